@@ -1,0 +1,68 @@
+"""Examples: past solutions, each with its instance."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.data.instance import Instance, Value
+from unwritten.rules.syntax import Decision
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Example:
+    """`values` has an entry per decision, laid out by `Instance.spans`.
+
+    Its type is bool where every decision is Boolean and known. Otherwise it is float64: a category is its
+    position in `Decision.categories`, and NaN is unknown.
+    """
+
+    id: str
+    instance: Instance
+    values: NDArray[Any]
+    source: str = ""  # the path that it came from; ids are unique only within one
+    valid: bool | None = None
+    score: float | None = None
+    group: str | None = None
+    chosen: bool | None = None
+
+    def tensor(self, decision: Decision) -> NDArray[Any]:
+        """One `decide` line's values, with an axis per dimension."""
+        return self.values[self.instance.spans[decision.name]].reshape(self.instance.shape(decision))
+
+    def true(self, decision: Decision) -> list[tuple[Value, ...]]:
+        """The objects of each true decision."""
+        labels = [self.instance.sets[dimension.set].labels for dimension in decision.dimensions]
+        return [
+            tuple(objects[i] for objects, i in zip(labels, index, strict=True))
+            for index in np.argwhere(self.tensor(decision) == 1).tolist()
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Examples in input order, at least one. All have the same `decide` lines and the same sets by name.
+
+    A folder without solutions gives examples in which nothing is true, and `solved` is false.
+    """
+
+    items: tuple[Example, ...]
+    solved: bool = True
+    notes: tuple[str, ...] = ()  # how the input was understood, for the user
+    titles: Mapping[str, str] = field(default_factory=dict)  # a name's spelling in the data's header
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        return self.items[0].instance.decisions
+
+    @property
+    def instances(self) -> list[Instance]:
+        return list(dict.fromkeys(example.instance for example in self.items))
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def __iter__(self) -> Iterator[Example]:
+        return iter(self.items)

@@ -1,0 +1,82 @@
+"""The objects and facts that an example's decisions are about."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, time
+from enum import Enum
+from functools import cached_property
+
+from unwritten.rules.syntax import Decision, Dimension
+
+Value = bool | int | float | str | date | time  # a `datetime` is a `date`
+
+
+class Kind(Enum):
+    BOOLEAN = "true/false"
+    NUMBER = "number"
+    DATE = "date"
+    TIME = "time"
+    TEXT = "text"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Values of one kind. None is an empty cell: unknown, not zero or false."""
+
+    kind: Kind
+    values: tuple[Value | None, ...]
+
+
+@dataclass(frozen=True)
+class Objects:
+    """A set of objects, in order. Numbers, dates and times always ascend."""
+
+    kind: Kind
+    labels: tuple[Value, ...]
+    attributes: Mapping[str, Column] = field(default_factory=dict)
+    # The data list the set (DIMENSION.csv, a grid's header). If not, these are the objects that were seen,
+    # and the order of names means nothing.
+    listed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Rows of objects, each given by its position in its key's set. A key may recur with other values."""
+
+    keys: tuple[Dimension, ...]
+    rows: tuple[tuple[int, ...], ...]
+    values: Mapping[str, Column] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """What is to be decided, about which objects, given which facts.
+
+    Examples with equal objects and facts share one Instance, so that rules are grounded once for them all.
+    Sets, attributes, relations and their values are keyed by `rules.names.normal` names.
+    """
+
+    decisions: tuple[Decision, ...]
+    sets: Mapping[str, Objects] = field(default_factory=dict)
+    relations: Mapping[str, Relation] = field(default_factory=dict)
+
+    def shape(self, decision: Decision) -> tuple[int, ...]:
+        return tuple(len(self.sets[dimension.set]) for dimension in decision.dimensions)
+
+    @cached_property
+    def spans(self) -> Mapping[str, slice]:
+        """Where each `decide` line lies in an example's values: in turn, each in row-major order."""
+        spans, start = {}, 0
+        for decision in self.decisions:
+            stop = start + math.prod(self.shape(decision))
+            spans[decision.name], start = slice(start, stop), stop
+        return spans
+
+    @cached_property
+    def width(self) -> int:
+        """The number of decisions in an example."""
+        return max((span.stop for span in self.spans.values()), default=0)

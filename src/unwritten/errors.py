@@ -1,0 +1,25 @@
+"""The error that bad input raises, whatever was being read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Data, rules or options that cannot be used. The message says where, what, and what to do."""
+
+    def __init__(
+        self, cause: str, file: object = None, line: int | None = None, column: int | None = None
+    ) -> None:
+        self.cause = cause
+        self.file = None if file is None else str(file)
+        self.line = line
+        self.column = column
+        place = ", ".join(filter(None, [self.file, line and f"line {line}", column and f"column {column}"]))
+        super().__init__(f"{place}: {cause}" if place else cause)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence to append to a message, with its leading space; empty if nothing is close."""
+    by_folded = {name.casefold(): name for name in known}
+    close = get_close_matches(word.casefold(), by_folded, n=1)
+    return f' Did you mean "{by_folded[close[0]]}"?' if close else ""

@@ -1,0 +1,46 @@
+"""What every learner is told, and what it hands back."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from unwritten.rules.syntax import Decision, Known, Rule
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A rule or a hunch (see `Rule.status`), with the evidence for it."""
+
+    rule: Rule
+    bits: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    """New rules, then hunches, best first. The given rules are not repeated."""
+
+    found: tuple[Finding, ...]
+    known: tuple[Known, ...] = ()
+    decisions: tuple[Decision, ...] | None = None  # set by a learner that renames or bounds the decisions
+    notes: tuple[str, ...] = ()
+    complete: bool = True  # false if the time limit cut the search short
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How a search may run. `progress` is told the stage and the share of the whole that is done."""
+
+    seed: int = 0
+    deadline: float = math.inf  # on the clock of time.monotonic
+    jobs: int = 1
+    scheduler: str | None = None
+    progress: Callable[[str, float], None] = field(default=lambda stage, done: None)
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    @property
+    def expired(self) -> bool:
+        return self.seconds_left == 0

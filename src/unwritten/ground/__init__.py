@@ -1,0 +1,1 @@
+"""Rule x instance -> sparse rows `lo <= a.x <= hi`."""
