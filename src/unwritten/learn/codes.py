@@ -9,7 +9,7 @@ _NORMALISER = 2.865064
 
 
 def universal(n: int) -> float:
-    """Rissanen's code for an integer from 1: log c + log n + log log n + ..., while the terms are positive."""
+    """Rissanen's code for an integer from 1: log c + log n + log log n + ..., the positive terms only."""
     if n < 1:
         raise ValueError(f"the universal code starts at 1, not {n}")
     bits, term = math.log2(_NORMALISER), math.log2(n)
