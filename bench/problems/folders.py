@@ -40,9 +40,15 @@ def write_folder(folder: Path, examples: Sequence[Example]) -> None:
 
 
 def read_solutions(path: Path, problem: Problem) -> dict[str, Solution]:
-    """A `solutions.csv` in terms of the problem's own objects, by example."""
+    """A `solutions.csv` in terms of the problem's own objects, by example.
+
+    Columns match the dimensions by name, and the rest in order.
+    """
     objects = {name: {str(item): item for item in items} for name, items in problem.dimensions.items()}
     found: dict[str, set[tuple[Any, ...]]] = {}
     for row in read_rows(path):
-        found.setdefault(row["example"], set()).add(tuple(objects[name][row[name]] for name in objects))
+        example = row.pop("example")
+        others = [cell for column, cell in row.items() if column not in objects]
+        cells = {name: row[name] if name in row else others.pop(0) for name in objects}
+        found.setdefault(example, set()).add(tuple(objects[name][cell] for name, cell in cells.items()))
     return {example: frozenset(decisions) for example, decisions in found.items()}

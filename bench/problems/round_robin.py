@@ -106,3 +106,13 @@ class League(DoubleRoundRobin):
         venues = {(day, side, team) for day, *teams in solution for side, team in enumerate(teams)}
         three = any({(day + 1, side, team), (day + 2, side, team)} <= venues for day, side, team in venues)
         return super().holds(solution) | {"no three running": not three}
+
+
+class UnmirroredLeague(League):
+    rules = ("once a round", "each pairing once", "no three running")
+
+    def holds(self, solution: Solution) -> dict[str, bool]:
+        return {rule: held for rule, held in super().holds(solution).items() if rule in self.rules}
+
+    def change(self, solution: Solution, rng: Random) -> Solution:
+        return rng.choice([SingleRoundRobin.change, DoubleRoundRobin.change])(self, solution, rng)
