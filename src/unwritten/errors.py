@@ -14,7 +14,8 @@ class InputError(ValueError):
         self.file = None if file is None else str(file)
         self.line = line
         self.column = column
-        place = ", ".join(filter(None, [self.file, line and f"line {line}", column and f"column {column}"]))
+        parts = {self.file: self.file, f"line {line}": line, f"column {column}": column}
+        place = ", ".join(str(text) for text, known in parts.items() if known)
         super().__init__(f"{place}: {cause}" if place else cause)
 
 

@@ -18,7 +18,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Findings:
-    """New rules, then hunches, best first. The given rules are not repeated."""
+    """New rules, then hunches, best first. A given rule may be among them, to state its evidence."""
 
     found: tuple[Finding, ...]
     known: tuple[Known, ...] = ()

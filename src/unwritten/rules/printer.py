@@ -12,7 +12,7 @@ from unwritten.rules.names import normal
 
 KEYWORDS = frozenset(
     {"_", "and", "decide", "div", "else", "false", "for", "if", "in", "mod", "not", "objects", "or"}
-    | {"prefer", "minimise", "maximise", "then", "true"}
+    | {"prefer", "minimise", "minimize", "maximise", "maximize", "then", "true"}
 )
 
 
@@ -80,8 +80,6 @@ def _form(expression: s.Expression) -> tuple[str, _Binding]:
             return f"{_within(item, b.RANGE)} not in {_within(collection, b.RANGE)}", b.COMPARE
         case s.Not(operand):
             return f"not {_within(operand, b.NOT)}", b.NOT
-        case s.Negative(s.Number(value)):
-            return f"-({value})", b.SIGN
         case s.Negative(operand):
             return f"-{_within(operand, b.ATOM)}", b.SIGN
         case s.Arithmetic(operator, left, right):

@@ -1,0 +1,1 @@
+"""Which examples break which rules, where, and at what cost."""

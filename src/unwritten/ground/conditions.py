@@ -1,0 +1,164 @@
+"""Conditions -> the demands that they make, or their truth, in each case of a frame."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from unwritten.data.instance import Kind
+from unwritten.ground import demands
+from unwritten.ground.demands import OPPOSITE, Demand, between, clause, unless
+from unwritten.ground.frame import Frame, Term
+from unwritten.ground.operators import as_sums
+from unwritten.ground.rows import Mask, excess
+from unwritten.ground.scopes import is_several
+from unwritten.ground.stack import Facts
+from unwritten.ground.sums import Sums
+from unwritten.ground.terms import Terms, truths
+from unwritten.rules import syntax as s
+from unwritten.rules.build import any_of, compare, conjuncts, count, negate
+
+
+class Conditions(Terms):
+    """The whole evaluator. One serves one rule, whose gates it gathers in `circuit`."""
+
+    def condition(self, expression: s.Expression, frame: Frame) -> Term:
+        match expression:
+            case s.Not(operand):
+                return _negated(self.term(operand, frame))
+            case s.Compare((left, right), (operator,)) if not self.uses(expression)[1]:
+                first, second = self._comparable(left, operator, right, frame)
+                assert isinstance(first, Facts)
+                assert isinstance(second, Facts)
+                return truths(_holds(first, operator, second))
+        needs = self.demands(expression, frame)
+        if self.uses(expression)[1]:
+            return demands.truth(needs, len(frame), self.circuit)
+        holds = np.ones(len(frame), bool)
+        for need in needs:
+            holds[need.case[excess(need.sums.offset, need.low, need.high) > 0]] = False
+        return truths(holds)
+
+    def demands(self, expression: s.Expression, frame: Frame) -> list[Demand]:
+        """Rows that all hold exactly where the condition does, with as few gates as comes easily."""
+        match expression:
+            case s.And(operands):
+                return [need for operand in operands for need in self.demands(operand, frame)]
+            case s.Or((*others, last)):
+                return self.waived(last, [self.term(other, frame) for other in others], frame)
+            case s.Implies(premise, conclusion):
+                return self.waived(
+                    conclusion, [self.term(negate(p), frame) for p in conjuncts(premise)], frame
+                )
+            case s.Iff(left, right):
+                return [between(as_sums(self.term(left, frame)) - as_sums(self.term(right, frame)), 0, 0)]
+            case s.Compare(operands, operators):
+                return [
+                    self._comparison(a, o, b, frame)
+                    for a, o, b in zip(operands, operators, operands[1:], strict=False)
+                ]
+            case s.Member(item, collection):
+                return self._membership(item, collection, frame)
+            case s.Aggregate(s.Fold.ANY, _, scope):
+                return [clause(self.term(s.Aggregate(s.Fold.COUNT, None, scope), frame))]
+            case s.Aggregate(s.Fold.ALL, term, scope) if term:
+                inner = self.expand(scope, frame)
+                return [replace(need, case=inner.origin[need.case]) for need in self.in_each(term, inner)]
+            case s.Aggregate(s.Fold.ALLDIFFERENT, term, scope) if term:
+                return [self._all_different(term, scope, frame)]
+            case s.Not(s.And(operands)):
+                return self.demands(s.Or(tuple(map(negate, operands))), frame)
+            case s.Not(s.Compare(operands, (operator,))):
+                return self.demands(s.Compare(operands, (OPPOSITE[operator],)), frame)
+            case s.Not(s.Call(name, arguments) as call) if self._is_open(name, arguments):
+                return [between(as_sums(self.term(count(call), frame)), -np.inf, 0)]
+        return [clause(self.term(expression, frame))]
+
+    def _is_open(self, name: str, arguments: tuple[s.Expression, ...]) -> bool:
+        return name in self.stack.decisions and any(map(is_several, arguments))
+
+    def waived(self, expression: s.Expression, excuses: list[Term], frame: Frame) -> list[Demand]:
+        """The condition's demands, in the cases where no excuse is true."""
+        if any(isinstance(e, Sums) for e in excuses) and isinstance(negate(expression), s.Call):
+            needs = [clause(self.term(expression, frame))]  # the atom's gates are shared; a count's are not
+        else:
+            needs = self.demands(expression, frame)
+        return [unless(need, excuses, self.circuit) for need in needs]
+
+    def in_each(self, expression: s.Expression, frame: Frame) -> list[Demand]:
+        """The condition's demands in the cases of the frame that exist."""
+        needs = self.waived(expression, [guard.negated() for guard in frame.guards], frame)
+        return [need.where(~frame.void[need.case]) for need in needs]
+
+    def _comparable(
+        self, left: s.Expression, operator: s.Comparator, right: s.Expression, frame: Frame
+    ) -> tuple[Term, Term]:
+        first, second = self.pair(left, right, frame)
+        if operator not in ("=", "!=") and isinstance(first, Facts) and isinstance(second, Facts):
+            set_name = first.set or second.set
+            if first.kind is Kind.TEXT and set_name:  # names are in the order of their set
+                first, second = (
+                    Facts(self.locate(side, set_name, frame).astype(float), Kind.NUMBER)
+                    for side in (left, right)
+                )
+        return first, second
+
+    def _comparison(
+        self, left: s.Expression, operator: s.Comparator, right: s.Expression, frame: Frame
+    ) -> Demand:
+        first, second = self._comparable(left, operator, right, frame)
+        if isinstance(first, Facts) and isinstance(second, Facts):
+            return clause(truths(_holds(first, operator, second)))
+        if isinstance(first, Facts):
+            first, operator, second = second, demands.MIRRORED[operator], first
+        assert isinstance(first, Sums)
+        if first.categories:
+            second = self._as_category(second, first.categories)
+        return demands.comparison(first, operator, second, self.circuit)
+
+    def _as_category(self, term: Term, categories: tuple[str, ...]) -> Term:
+        """The position in `categories` of a text or of another category decision; -1 if it is not there."""
+        if isinstance(term, Facts):
+            position = np.full(len(term), -1.0)
+            for i, category in enumerate(categories):
+                position[term.values == self.stack.encode(category)] = i
+            return Facts(position, Kind.NUMBER)
+        if term.categories == categories:
+            return term
+        translated = Sums.of_constants(np.full(len(term), -1.0))
+        for i, category in enumerate(term.categories):
+            if category in categories:
+                same = np.full(len(term), float(i))
+                is_it = self.circuit.within(term, same, same)
+                translated += is_it.scaled(np.full(len(term), categories.index(category) + 1.0))
+        return translated
+
+    def _membership(self, item: s.Expression, collection: s.Expression, frame: Frame) -> list[Demand]:
+        match collection:
+            case s.Range(low, high):
+                return self.demands(s.Compare((low, item, high), ("<=", "<=")), frame)
+            case s.Listed(items):
+                return self.demands(any_of(*(compare(item, "=", listed) for listed in items)), frame)
+        other = s.Name(f"\0{id(collection)}")
+        return self.demands(
+            s.Aggregate(
+                s.Fold.ANY, None, s.Scope((s.Each(other.name, collection),), compare(other, "=", item))
+            ),
+            frame,
+        )
+
+    def _all_different(self, term: s.Expression, scope: s.Scope, frame: Frame) -> Demand:
+        inner = self.expand(scope, frame)
+        terms, present = self.term(term, inner), self.present(inner)
+        kept = np.flatnonzero(~inner.void)
+        present = None if present is None else present.take(kept)
+        return demands.all_different(terms.take(kept), present, inner.origin[kept], self.circuit)
+
+
+def _negated(truth: Term) -> Term:
+    return truth.negated() if isinstance(truth, Sums) else truths(truth.values == 0)
+
+
+def _holds(left: Facts, operator: s.Comparator, right: Facts) -> Mask:
+    # A constant that cannot be read as the other side's kind is NaN, and equals nothing.
+    readable = ~np.isnan(left.values + right.values)
+    return np.where(readable, demands.holds(left.values, operator, right.values), operator == "!=")

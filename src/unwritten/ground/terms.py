@@ -1,0 +1,193 @@
+"""Expressions -> their value in each case of a frame."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+
+from unwritten.data.instance import Kind
+from unwritten.errors import InputError
+from unwritten.ground import operators
+from unwritten.ground.arrays import join, matches
+from unwritten.ground.frame import Frame, Term
+from unwritten.ground.rows import Mask
+from unwritten.ground.scopes import Scopes, is_several, kind_of
+from unwritten.ground.stack import Facts, Stack
+from unwritten.ground.sums import Circuit, Sums
+from unwritten.rules import syntax as s
+from unwritten.rules.build import count
+from unwritten.rules.printer import expression_text
+
+
+class Terms(Scopes):
+    """Numbers, objects and atoms. Compound conditions are left to `condition`."""
+
+    def __init__(self, stack: Stack) -> None:
+        super().__init__(stack)
+        self.circuit = Circuit(stack.width)
+        self._views: dict[s.Call, tuple[Frame, Sums]] = {}
+
+    @abstractmethod
+    def condition(self, expression: s.Expression, frame: Frame) -> Term: ...
+
+    def term(self, expression: s.Expression, frame: Frame) -> Term:
+        if frame.outer is not None and self.belongs_outside(expression, frame):
+            return self.term(expression, frame.outer).take(frame.origin)
+        with np.errstate(all="ignore"):  # a division by zero voids its case
+            value = self._value(expression, frame)
+        return frame.require(value) if isinstance(value, Facts) else value
+
+    def _value(self, expression: s.Expression, frame: Frame) -> Term:
+        match expression:
+            case s.Number() | s.Text() | s.Truth():
+                return self.facts(expression, frame, kind_of(expression))
+            case s.Name(name):
+                return frame.own[name] if name in frame.own else self._decision(s.Call(name, ()), frame)
+            case s.Attribute(s.Call(name) as row, column) if name in self.stack.relations:
+                return self._relation_value(row, column, frame)
+            case s.Attribute(subject, name):
+                set_name = self.facts(subject, frame).set or self._owner(name)
+                return self.stack.sets[set_name].attributes[name].take(self.locate(subject, set_name, frame))
+            case s.Call(name) if name in self.stack.decisions:
+                return self._decision(expression, frame)
+            case s.Call(name) if name in self.stack.relations:
+                if any(isinstance(argument, s.Range | s.Listed) for argument in expression.arguments):
+                    return self.condition(s.Aggregate(s.Fold.ANY, None, s.Scope((expression,))), frame)
+                return truths(matches(*self.relation_keys(expression, frame))[2] > 0)
+            case s.Call():
+                return self._function(expression, frame)
+            case s.Negative(operand):
+                return operators.negative(self.term(operand, frame))
+            case s.Arithmetic():
+                return self._arithmetic(expression, frame)
+            case s.Conditional(condition, then, otherwise):
+                first, second = self.pair(then, otherwise, frame)
+                return operators.choose(self.term(condition, frame), first, second, self.circuit)
+            case s.Lookup(entries, key):
+                keys = self.facts(key, frame)
+                rows, found = join([keys.values], [self.stack.constants([k for k, _ in entries], keys.kind)])
+                values = np.full(len(frame), np.nan)
+                values[rows] = np.array([value.value for _, value in entries])[found]
+                return Facts(values, Kind.NUMBER)
+            case s.Aggregate(s.Fold.COUNT | s.Fold.SUM | s.Fold.MIN | s.Fold.MAX | s.Fold.PRODUCT):
+                return self._aggregate(expression, frame)
+        return self.condition(expression, frame)
+
+    def pair(self, left: s.Expression, right: s.Expression, frame: Frame) -> tuple[Term, Term]:
+        """Two terms that are to be compared. A constant takes the other's kind."""
+        if isinstance(left, s.Constant) and not isinstance(right, s.Constant):
+            second, first = self.pair(right, left, frame)
+            return first, second
+        first = self.term(left, frame)
+        if isinstance(right, s.Constant) and isinstance(first, Facts):
+            return first, self.facts(right, frame, first.kind)
+        if isinstance(right, s.Constant) and isinstance(first, Sums) and first.categories:
+            return first, self.facts(right, frame, Kind.TEXT)
+        return first, self.term(right, frame)
+
+    def present(self, frame: Frame) -> Sums | None:
+        """1 where all the frame's guards are; None if it has none."""
+        if len(frame.guards) < 2:
+            return next(iter(frame.guards), None)
+        return self.circuit.at_least(reduce(Sums.__add__, frame.guards), len(frame.guards))
+
+    def _owner(self, attribute: str) -> str:
+        return next(name for name, arrays in self.stack.sets.items() if attribute in arrays.attributes)
+
+    def _decision(self, call: s.Call, frame: Frame) -> Term:
+        decision = self.stack.decisions[call.name]
+        if any(isinstance(argument, s.Range) for argument in call.arguments):
+            return self.circuit.at_least(operators.as_sums(self.term(count(call), frame)), 1)
+        if any(map(is_several, call.arguments)):
+            return self._view(call, frame)
+        column = self.decision_column(decision, list(call.arguments), frame)
+        return replace(
+            Sums.of_columns(column, decision.sort is not s.Sort.REAL), categories=decision.categories
+        )
+
+    def _view(self, call: s.Call, frame: Frame) -> Sums:
+        """`works(n, d, _)`. Its gates are made once, and serve `works(n, d + 1, _)` as well."""
+        sets = [dimension.set for dimension in self.stack.decisions[call.name].dimensions]
+        free = {
+            i: f"\0{i}"
+            for i, a in enumerate(call.arguments)
+            if not (is_several(a) or isinstance(a, s.Constant))
+        }
+        pattern = s.Call(
+            call.name, tuple(s.Name(free[i]) if i in free else a for i, a in enumerate(call.arguments))
+        )
+        if pattern not in self._views:
+            every = self.expand(s.Scope(tuple(s.Each(free[i], s.Name(sets[i])) for i in free)), self.root)
+            counts = operators.as_sums(self.term(count(pattern), every))
+            self._views[pattern] = every, self.circuit.at_least(counts, 1)
+        every, view = self._views[pattern]
+        place = np.zeros(len(frame), np.int64)
+        named = np.ones(len(frame), bool)
+        for i in free:
+            arrays, objects = self.stack.sets[sets[i]], self.locate(call.arguments[i], sets[i], frame)
+            place = place * arrays.sizes[frame.member] + objects - arrays.starts[frame.member]
+            named &= objects >= 0
+        rows = np.flatnonzero(named)
+        return view.take((np.searchsorted(every.member, frame.member) + place)[rows]).totals(rows, len(frame))
+
+    def _relation_value(self, row: s.Call, name: str, frame: Frame) -> Facts:
+        column = self.stack.relations[row.name].columns[name]
+        cases, found = join(*self.relation_keys(row, frame))
+        values = np.full(len(frame), np.nan)
+        values[cases] = column.values[found]
+        if not np.array_equal(values[cases], column.values[found], equal_nan=True):
+            cause = f"{expression_text(row)} has several values of {name}. Bind each as a further argument."
+            raise InputError(cause, None, *(row.at or ()))
+        return Facts(values, column.kind, column.set)
+
+    def _function(self, call: s.Call, frame: Frame) -> Term:
+        match call:
+            case s.Call("size" | "first" | "last" as name, (s.Name(set_name),)):
+                arrays = self.stack.sets[set_name]
+                start, size = arrays.starts[frame.member], arrays.sizes[frame.member]
+                if name == "size":
+                    return Facts(size.astype(float), Kind.NUMBER)
+                return arrays.facts(np.where(size == 0, -1, start if name == "first" else start + size - 1))
+            case s.Call("position", (subject,)):
+                arrays = self.stack.sets[str(self.facts(subject, frame).set)]
+                return Facts(
+                    self.locate(subject, arrays.name, frame) - arrays.starts[frame.member] + 1.0, Kind.NUMBER
+                )
+        return operators.function(call.name, [self.term(a, frame) for a in call.arguments], self.circuit)
+
+    def _arithmetic(self, expression: s.Arithmetic, frame: Frame) -> Term:
+        left, right = self.term(expression.left, frame), self.term(expression.right, frame)
+        if isinstance(right, Facts) and expression.operator in ("/", "div", "mod"):
+            frame.void |= right.values == 0
+        if isinstance(left, Facts) and isinstance(right, Facts) and left.kind is Kind.TEXT and left.set:
+            arrays = self.stack.sets[left.set]
+            steps = right.values if expression.operator == "+" else -right.values
+            start = arrays.starts[frame.member]
+            target = self.locate(expression.left, left.set, frame) + steps
+            exists = (target >= start) & (target < start + arrays.sizes[frame.member]) & (steps % 1 == 0)
+            return arrays.facts(np.where(exists, target, -1).astype(np.int64))
+        return operators.arithmetic(expression.operator, left, right, self.circuit)
+
+    def _aggregate(self, aggregate: s.Aggregate, frame: Frame) -> Term:
+        inner = self.expand(aggregate.scope, frame)
+        terms = self.term(aggregate.term, inner) if aggregate.term else None
+        if (present := self.present(inner)) is not None:
+            terms = present if terms is None else operators.arithmetic("*", present, terms, self.circuit)
+        elif terms is None:
+            terms = Facts(np.ones(len(inner)), Kind.NUMBER)
+        origin = inner.origin
+        if inner.void.any():
+            kept = np.flatnonzero(~inner.void)
+            terms, origin = terms.take(kept), origin[kept]
+        if aggregate.fold in (s.Fold.COUNT, s.Fold.SUM):
+            if isinstance(terms, Sums):
+                return terms.totals(origin, len(frame))
+            return Facts(np.bincount(origin, terms.values, len(frame)).astype(float), Kind.NUMBER)
+        if aggregate.fold is not s.Fold.PRODUCT:
+            frame.void |= np.bincount(origin, minlength=len(frame)) == 0
+        return operators.reduce(aggregate.fold, terms, origin, len(frame), self.circuit)
+
+
+def truths(mask: Mask) -> Facts:
+    return Facts(mask.astype(float), Kind.BOOLEAN)

@@ -1,0 +1,1 @@
+"""Learners: one module or package for each kind."""

@@ -1,0 +1,137 @@
+"""The text of a rules file -> syntax tree."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from lark import Lark, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark.exceptions import VisitError
+
+from unwritten.errors import InputError
+from unwritten.rules.nodes import Nodes
+from unwritten.rules.syntax import FORMAT_VERSION, Decision, Known, Model, Rule
+
+# Rules that people write are under 15 levels deep; Python's stack would hold about 150.
+MAX_DEPTH = 100
+
+_CODE = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|`(?:[^`\\]|\\.)*`|[^#])*""")
+_HINTS = {"COLON": '":"', "RPAR": '")"', "RBRACE": '"}"', "RSQB": '"]"', "THEN": '"then"', "ELSE": '"else"'}
+
+
+@dataclass
+class _Passage:
+    """A statement's lines, with the comments above and beside them."""
+
+    line: int
+    code: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+
+def parse_model(text: str, file: object = None) -> Model:
+    """Read a whole rules file. `file` is only for messages."""
+    try:
+        return replace(_model(list(_passages(text))), file=None if file is None else str(file))
+    except InputError as error:
+        raise InputError(error.cause, file, error.line, error.column) from None
+
+
+def parse_rule(text: str) -> Rule:
+    """Read one rule, without a version line."""
+    statement = _statement(text, 1)
+    if not isinstance(statement, Rule):
+        raise InputError("expected a rule, not a declaration", line=1)
+    return statement
+
+
+def _model(passages: list[_Passage]) -> Model:
+    first, *rest, end = passages if len(passages) > 1 else [_Passage(1), *passages]
+    _check_version(first)
+    decisions: dict[str, Decision] = {}
+    rules, known, header = [], [], first.comments
+    for passage in rest:
+        statement = _statement("\n".join(passage.code).rstrip(), passage.line)
+        if isinstance(statement, Rule):
+            rules.append(replace(statement, comment="\n".join(passage.comments)))
+            continue
+        header += passage.comments
+        if isinstance(statement, Known):
+            known.append(statement)
+        elif decisions.setdefault(statement.name, statement) is not statement:
+            raise InputError(f'"{statement.name}" is declared twice', line=passage.line)
+    if not decisions:
+        raise InputError('there is no "decide" line, such as: decide works(nurse, day, shift)')
+    return Model(
+        tuple(decisions.values()), tuple(rules), tuple(known), "\n".join(header), "\n".join(end.comments)
+    )
+
+
+def _check_version(passage: _Passage) -> None:
+    found = re.fullmatch(r"unwritten\s+([0-9]{1,9})", " ".join(passage.code).strip(), re.IGNORECASE)
+    if not found:
+        raise InputError(f'a rules file starts with "unwritten {FORMAT_VERSION}"', line=passage.line)
+    if not 1 <= int(found[1]) <= FORMAT_VERSION:
+        cause = f"this file has format version {found[1]}, and this release reads up to {FORMAT_VERSION}"
+        raise InputError(f"{cause}. Upgrade unwritten.", line=passage.line)
+
+
+def _passages(text: str) -> Iterator[_Passage]:
+    """The statements, and last a passage without code for the comments at the end."""
+    current: _Passage | None = None
+    waiting: list[str] = []
+    margin = 0
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
+        code = line[: found.end()] if (found := _CODE.match(line)) else line
+        if len(code) < len(line):
+            waiting.append(line[len(code) + 1 :].removeprefix(" ").rstrip())
+        if not code.strip():
+            continue
+        indent = len(code) - len(code.lstrip())
+        if current and indent > margin:
+            current.code += [""] * (number - current.line - len(current.code))
+        else:
+            if current:
+                yield current
+            current, margin = _Passage(number), indent
+        current.code.append(code)
+        current.comments += waiting
+        waiting = []
+    if current:
+        yield current
+    yield _Passage(0, comments=waiting)
+
+
+@cache
+def _lark() -> Lark:
+    return Lark.open("grammar.lark", __file__, start="statement", parser="lalr", propagate_positions=True)
+
+
+def _statement(code: str, line: int) -> Decision | Known | Rule:
+    try:
+        tree = _lark().parse(code)
+    except UnexpectedInput as error:
+        raise _explained(error, code, line) from None
+    level = [tree]
+    for _ in range(MAX_DEPTH + 3):  # the statement, and a name at the bottom, are no levels of their own
+        level = [child for parent in level for child in parent.children if isinstance(child, Tree)]
+    if level:
+        raise InputError(f"this rule is nested more than {MAX_DEPTH} levels deep. Split it.", line=line)
+    try:
+        return Nodes(line).transform(tree)
+    except VisitError as error:
+        raise error.orig_exc from None
+
+
+def _explained(error: UnexpectedInput, code: str, line: int) -> InputError:
+    if isinstance(error, UnexpectedCharacters):
+        cause = "this quote is never closed" if error.char in '"`' else f"unexpected {error.char!r}"
+        if error.char in "'‘’“”":
+            cause += '. Text goes in straight double quotes: "N".'
+        return InputError(cause, line=line + error.line - 1, column=error.column)
+    assert isinstance(error, UnexpectedToken)
+    wanted = [hint for name, hint in _HINTS.items() if name in (error.accepts or ())]
+    advice = f". Is {' or '.join(wanted)} missing?" if wanted else ""
+    if error.token.type == "$END":
+        lines = code.split("\n")
+        return InputError(f"the line ends too soon{advice}", None, line + len(lines) - 1, len(lines[-1]) + 1)
+    return InputError(f'unexpected "{error.token}"{advice}', None, line + error.line - 1, error.column)
