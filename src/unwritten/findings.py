@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from unwritten.rules.syntax import Decision, Known, Rule
 
@@ -27,6 +27,10 @@ class Findings:
     complete: bool = True  # false if the time limit cut the search short
 
 
+def _silently(stage: str, done: float) -> None:
+    """Report no progress."""
+
+
 @dataclass(frozen=True)
 class Effort:
     """How a search may run. `progress` is told the stage and the share of the whole that is done."""
@@ -35,7 +39,7 @@ class Effort:
     deadline: float = math.inf  # on the clock of time.monotonic
     jobs: int = 1
     scheduler: str | None = None
-    progress: Callable[[str, float], None] = field(default=lambda stage, done: None)
+    progress: Callable[[str, float], None] = _silently
 
     @property
     def seconds_left(self) -> float:

@@ -83,6 +83,6 @@ def _once_per_run(rule: Rule, wheres: list[Where], example: Example) -> list[Whe
     if run is None or run.fold is not Fold.LONGEST_RUN:
         return wheres
     place = {label: i for i, label in enumerate(example.instance.sets[run.set].labels)}
-    starts = [(*list(where.values())[:-1], place[where[run.variable]]) for where in wheres]
+    starts = [(tuple(where.values())[:-1], place[where[run.variable]]) for where in wheres]
     broken = set(starts)
-    return [where for where, (*who, i) in zip(wheres, starts, strict=True) if (*who, i - 1) not in broken]
+    return [where for where, (who, i) in zip(wheres, starts, strict=True) if (who, i - 1) not in broken]

@@ -1,0 +1,1 @@
+"""The Python interface. `unwritten.__all__` lists what is public."""

@@ -1,0 +1,80 @@
+"""`check`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Unpack
+
+from unwritten.api.data import Data, Reading, options_of, require_solutions
+from unwritten.api.rules import RulesSource, model_of
+from unwritten.check.message import messages
+from unwritten.checking.verdict import Verdict, verdicts
+from unwritten.data.examples import Example
+from unwritten.data.instance import Value
+from unwritten.ground.typecheck import typecheck
+from unwritten.io.read import stream_examples
+from unwritten.rules.printer import rule_id
+from unwritten.rules.syntax import Rule
+
+
+@dataclass(frozen=True)
+class Violation:
+    rule: str  # its id
+    where: Mapping[str, Value]  # the object of each of the rule's variables
+    message: str
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The verdict on one example. `costs` has each preference's share of `cost`, by its id."""
+
+    example: str
+    source: str
+    violations: tuple[Violation, ...]
+    costs: Mapping[str, float]
+
+    @property
+    def valid(self) -> bool:
+        return not self.violations
+
+    @property
+    def cost(self) -> float:
+        return round(sum(self.costs.values()), 9)
+
+
+def check(rules: RulesSource, data: Data, **reading: Unpack[Reading]) -> list[Checked]:
+    """Say which examples break which rules, and where, in input order. Hunches play no part."""
+    return list(check_each(rules, data, reading, lambda note: None))
+
+
+def check_each(
+    rules: RulesSource, data: Data, reading: Reading, note: Callable[[str], None]
+) -> Iterator[Checked]:
+    """The verdicts one by one, without holding all the examples. Notes and warnings go to `note`."""
+    model = model_of(rules)
+    ids = {rule: rule_id(rule) for rule in model.active}
+    told: set[str] = set()
+    warnings: list[str] | None = None
+    for examples in stream_examples(data, options_of(reading), model):
+        require_solutions(examples)
+        found = typecheck(model.active, examples.instances, model.file)
+        warnings = [warning for warning in found if warnings is None or warning in warnings]
+        for text in examples.notes:
+            if text not in told:
+                told.add(text)
+                note(text)
+        for example, verdict in zip(examples, verdicts(model.active, examples.items), strict=True):
+            yield _checked(example, verdict, ids)
+    for warning in warnings or ():
+        note(warning)
+
+
+def _checked(example: Example, verdict: Verdict, ids: Mapping[Rule, str]) -> Checked:
+    violations = tuple(
+        Violation(ids[rule], where, message)
+        for rule, wheres in verdict.broken.items()
+        for where, message in zip(wheres, messages(rule, example, wheres), strict=True)
+    )
+    costs: dict[str, float] = {}
+    for rule, cost in verdict.costs.items():
+        costs[ids[rule]] = round(costs.get(ids[rule], 0) + cost, 9)
+    return Checked(example.id, example.source, violations, costs)

@@ -1,0 +1,97 @@
+"""A set of rules, as users hold it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from unwritten.io.files import read_text, write_atomically
+from unwritten.rules import syntax
+from unwritten.rules.english import english
+from unwritten.rules.printer import model_text, rule_id, rule_text
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One statement. `bits` and `broken_in` are known for rules that have just been learned."""
+
+    id: str
+    text: str
+    english: str
+    weight: float | None = None  # of a preference
+    bits: float | None = None  # the evidence
+    broken_in: tuple[str, ...] = ()  # the examples that break it
+
+    @property
+    def broken(self) -> int:
+        return len(self.broken_in)
+
+
+Evidence = Mapping[syntax.Rule, tuple[float, tuple[str, ...]]]  # bits, and the examples that break the rule
+
+
+class Rules:
+    """The contents of a rules file. Iterating gives the rules that are switched on; `str` gives the file.
+
+    Get one from `learn`, `Rules.load` or `Rules.parse`.
+    """
+
+    def __init__(
+        self,
+        model: syntax.Model,
+        evidence: Evidence | None = None,
+        notes: tuple[str, ...] = (),
+        complete: bool = True,
+    ) -> None:
+        self._model = model
+        self._evidence = evidence or {}
+        self.notes = notes  # how the data were understood, and what the learner chose
+        self.complete = complete  # false if a time limit cut the search short
+
+    @classmethod
+    def parse(cls, text: str) -> Rules:
+        from unwritten.rules.parser import parse_model  # lark takes a tenth of a second to load
+
+        return cls(parse_model(text))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Rules:
+        from unwritten.rules.parser import parse_model
+
+        return cls(parse_model(read_text(path), os.fspath(path)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file whole, or not at all."""
+        write_atomically(path, str(self))
+
+    @property
+    def hunches(self) -> tuple[Rule, ...]:
+        """Statements that are switched off for want of evidence, likeliest first."""
+        return tuple(self._described(r) for r in self._model.rules if r.status is syntax.Status.HUNCH)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return map(self._described, self._model.active)
+
+    def __len__(self) -> int:
+        return len(self._model.active)
+
+    def __str__(self) -> str:
+        return model_text(self._model)
+
+    def __repr__(self) -> str:
+        return f"<Rules: {len(self)} on, {len(self.hunches)} hunches>"
+
+    def _described(self, rule: syntax.Rule) -> Rule:
+        bits, broken_in = self._evidence.get(rule, (None, ()))
+        weight = None if rule.force is syntax.Force.MUST else rule.weight
+        return Rule(
+            rule_id(rule), rule_text(rule), english(rule, self._model.decisions), weight, bits, broken_in
+        )
+
+
+RulesSource = Rules | str | os.PathLike[str]
+
+
+def model_of(rules: RulesSource) -> syntax.Model:
+    return (rules if isinstance(rules, Rules) else Rules.load(rules))._model

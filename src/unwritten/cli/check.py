@@ -1,0 +1,82 @@
+"""`unwritten check`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import chain, groupby, islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unwritten.cli import terminal
+from unwritten.cli.flags import AS_FOUND, DataFlags, Json
+from unwritten.cli.status import BROKEN, DONE
+from unwritten.cli.terminal import counted, note, show
+
+if TYPE_CHECKING:
+    from unwritten.api.checking import Checked
+
+# Of one rule in one example. The JSON has them all.
+_VIOLATIONS_SHOWN = 20
+
+
+def check(rules: Path, data: list[Path], /, *, as_json: Json = False, flags: DataFlags = AS_FOUND) -> int:
+    """Say which examples break which rules, and where.
+
+    Args:
+        rules: A rules file.
+        data: Folders or files of solutions.
+    """
+    from unwritten.api.checking import check_each
+    from unwritten.api.rules import Rules
+
+    loaded = Rules.load(rules)
+    results = check_each(loaded, data, flags.reading, note)
+    # Take the first verdict before printing, so that bad input leaves standard output empty.
+    results = chain(list(islice(results, 1)), results)
+    if as_json:
+        return _show_json(results)
+    sentences = {rule.id: rule.english for rule in loaded}
+    total = invalid = 0
+    for result in results:
+        total, invalid = total + 1, invalid + (not result.valid)
+        is_file = Path(result.source).stem == result.example
+        origin = f" of {result.source}" * (len(data) > 1)
+        _show_one(result.source if is_file else f"Example {result.example}{origin}", result, sentences)
+    if total == 1:
+        show("The example breaks the rules." if invalid else "The example keeps every rule.")
+    else:
+        show(
+            f"{invalid:,} of {total:,} examples break a rule."
+            if invalid
+            else f"All {total:,} examples keep every rule."
+        )
+    return BROKEN if invalid else DONE
+
+
+def _show_one(name: str, result: "Checked", sentences: dict[str, str]) -> None:
+    if result.valid and not result.costs:
+        return
+    state = "valid" if result.valid else counted(len(result.violations), "violation")
+    show(f"{name}: {state}" + f", cost {result.cost:g}" * bool(result.costs))
+    for rule, group in groupby(result.violations, lambda violation: violation.rule):
+        violations = list(group)
+        show(f"  {sentences[rule]}")
+        for violation in violations[:_VIOLATIONS_SHOWN]:
+            show(f"    - {violation.message}")
+        if len(violations) > _VIOLATIONS_SHOWN:
+            show(f"    and {len(violations) - _VIOLATIONS_SHOWN:,} more; --json lists them all")
+    for rule, cost in result.costs.items():
+        if cost:
+            show(f"  {cost:>8g}  {sentences[rule]}")
+    show()
+
+
+def _show_json(results: Iterator["Checked"]) -> int:
+    """One example a line, as they come."""
+    status, separator = DONE, ""
+    print('{"examples": [', end="")
+    for result in results:
+        entry = {"example": result.example, "valid": result.valid, "cost": result.cost} | asdict(result)
+        print(f"{separator}\n{terminal.as_json(entry)}", end="")
+        status, separator = status if result.valid else BROKEN, ","
+    print("\n]}")
+    return status

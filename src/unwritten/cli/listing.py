@@ -1,0 +1,56 @@
+"""Save and print rules that have just been learned."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from unwritten.cli import terminal
+from unwritten.cli.status import DONE, OUT_OF_TIME
+from unwritten.cli.terminal import complain, counted, note, show, some
+
+if TYPE_CHECKING:
+    from unwritten.api.rules import Rule, Rules
+
+# The rest are in the file and in the JSON.
+_HUNCHES_SHOWN = 10
+
+
+def show_rules(rules: "Rules", output: Path | None, as_json: bool, seconds: float) -> int:
+    """Returns the exit status. A search that ran out of time with nothing leaves `output` as it was."""
+    for text in rules.notes:
+        note(text)
+    found, hunches = list(rules), rules.hunches
+    answered = rules.complete or bool(found)
+    if output and answered:
+        rules.save(output)
+    if as_json:
+        listing = {"rules": list(map(_entry, found)), "hunches": list(map(_entry, hunches))}
+        show(terminal.as_json(listing | {"seconds": round(seconds, 2), "complete": rules.complete}))
+    elif answered:
+        _show_list(found, f"{counted(len(found), 'rule')}:" if found else "No rules: the data prove none.")
+        if hunches:
+            advice = 'switched off. To confirm one, delete "hunch:" in the rules file'
+            _show_list(hunches[:_HUNCHES_SHOWN], f"\n{counted(len(hunches), 'hunch', 'hunches')}, {advice}:")
+        more = f"{len(hunches) - _HUNCHES_SHOWN} more hunches are in the file. " * (
+            len(hunches) > _HUNCHES_SHOWN
+        )
+        show(f"\n{more}Wrote {output}." if output else "\nNothing was saved. Name a rules file with -o.")
+    if not answered:
+        complain("the time limit ran out before any rule was found, and nothing was written")
+    elif not rules.complete:
+        note("the time limit cut the search short; these are the best rules so far")
+    return DONE if answered else OUT_OF_TIME
+
+
+def _entry(rule: "Rule") -> dict[str, object]:
+    fields = ("id", "text", "english", "bits", "broken", "broken_in", "weight")
+    return {name: getattr(rule, name) for name in fields if getattr(rule, name) is not None}
+
+
+def _show_list(rules: "Sequence[Rule]", heading: str) -> None:
+    show(heading)
+    for number, rule in enumerate(rules, 1):
+        exceptions = f"; broken in {counted(rule.broken, 'example')}: {some(rule.broken_in)}" * bool(
+            rule.broken
+        )
+        show(f"\n{number:>2}. {rule.english}\n    {rule.text}\n    {rule.bits or 0:,.0f} bits{exceptions}")
