@@ -5,8 +5,7 @@ import math
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from lark import Token, Transformer, v_args
-from lark.tree import Meta
+from lark import Token, Tree
 
 from unwritten.errors import InputError, did_you_mean
 from unwritten.rules import syntax as s
@@ -21,17 +20,6 @@ class _Refusal(Exception):
 
 def _refuse(cause: str, node: s.Node | None = None) -> NoReturn:
     raise _Refusal(cause, node and node.at)
-
-
-def _placed(method: Any, _: str, children: list[Any], meta: Meta) -> Any:
-    """Call a method with its children, and give the node that it makes its position in the file."""
-    at = (method.__self__.line + meta.line - 1, meta.column)
-    try:
-        made = method(*children)
-    except _Refusal as refusal:
-        cause, place = refusal.args
-        raise InputError(cause, None, *(place or at)) from None
-    return replace(made, at=at) if isinstance(made, s.Node) and made.at is None else made
 
 
 def _unquoted(token: str) -> str:
@@ -51,14 +39,27 @@ def _number(node: s.Expression) -> s.Number:
     return node if isinstance(node, s.Number) else _refuse("expected a number", node)
 
 
-@v_args(wrapper=_placed)
-class Nodes(Transformer[Token, s.Decision | s.Known | s.Rule]):
+def statement_of(tree: Tree[Token], line: int) -> s.Decision | s.Known | s.Rule:
     """`line` is the line of the file on which the statement starts."""
 
-    def __init__(self, line: int) -> None:
-        super().__init__()
-        self.line = line
+    def built(part: Any) -> Any:
+        if not isinstance(part, Tree):
+            return part
+        at = (line + part.meta.line - 1, part.meta.column)
+        children = [built(child) for child in part.children]
+        try:
+            made = getattr(productions, part.data)(*children)
+        except _Refusal as refusal:
+            cause, place = refusal.args
+            raise InputError(cause, None, *(place or at)) from None
+        return replace(made, at=at) if isinstance(made, s.Node) and made.at is None else made
 
+    productions = _Productions()
+    statement: s.Decision | s.Known | s.Rule = built(tree)
+    return statement
+
+
+class _Productions:
     def decision(
         self, name: str, dimensions: tuple[s.Dimension, ...] | None, sort: str | None, values: Any
     ) -> s.Decision:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from lark import Lark, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
-from lark.exceptions import VisitError
 
 from unwritten.errors import InputError
-from unwritten.rules.nodes import Nodes
+from unwritten.rules.nodes import statement_of
 from unwritten.rules.syntax import FORMAT_VERSION, Decision, Known, Model, Rule
 
 # Rules that people write are under 15 levels deep; Python's stack would hold about 150.
@@ -116,10 +115,7 @@ def _statement(code: str, line: int) -> Decision | Known | Rule:
         level = [child for parent in level for child in parent.children if isinstance(child, Tree)]
     if level:
         raise InputError(f"this rule is nested more than {MAX_DEPTH} levels deep. Split it.", line=line)
-    try:
-        return Nodes(line).transform(tree)
-    except VisitError as error:
-        raise error.orig_exc from None
+    return statement_of(tree, line)
 
 
 def _explained(error: UnexpectedInput, code: str, line: int) -> InputError:
