@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -13,7 +14,9 @@ from unwritten.cli.terminal import complain
 from unwritten.errors import InputError
 
 # In the order of the help page. The module of that name has a function of that name.
-_COMMANDS = ("learn", "check")
+_COMMANDS = (
+    "learn", "check", "solve", "repair", "export", "report", "compare", "prefer", "ask", "actions", "formulas",
+)  # fmt: skip
 
 
 def _app() -> App:
@@ -26,7 +29,8 @@ def _app() -> App:
         suppress_keyboard_interrupt=False,
     )
     for place, name in enumerate(_COMMANDS):
-        app.command(getattr(import_module(f"unwritten.cli.{name}"), name), sort_key=place)
+        if find_spec(f"unwritten.cli.{name}"):
+            app.command(getattr(import_module(f"unwritten.cli.{name}"), name), sort_key=place)
     return app
 
 
