@@ -1,0 +1,95 @@
+"""What is wrong in each broken case, in the user's terms and with the actual figures and objects."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from unwritten.checking.evidence import Case, Evidence, Where
+from unwritten.checking.figures import compared, count_of, found_in, repeated
+from unwritten.checking.runs import run_messages
+from unwritten.data.examples import Example
+from unwritten.rules import syntax as s
+from unwritten.rules.build import conjuncts
+from unwritten.rules.english.clauses import Parts, Tone
+from unwritten.rules.english.phrases import condition
+from unwritten.rules.english.voice import Voice
+from unwritten.rules.english.words import abridged, joined, listing
+from unwritten.rules.expand import run_limit
+from unwritten.rules.walk import descendants
+
+
+def messages(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[str]:
+    """A message for each case that the example breaks, without a capital or a full stop."""
+    if not wheres:
+        return []
+    voice = Voice.of(rule, example.instance.decisions)
+    if run := run_limit(rule.body):
+        return run_messages(voice, rule, run, example, wheres)
+    evidence = Evidence(example, rule.scope, wheres)
+    # A count that misses its bound speaks for itself. A forbidden decision needs the facts that forbid it.
+    grounds = [] if isinstance(rule.body, s.Compare) else _grounds(rule.scope)
+
+    def message(case: Case) -> str:
+        here = voice.at(case.where)
+        fault = _told(list(_reasons(here, case, rule.body, holds=False)))
+        facts = [reason for ground in grounds for reason in _reasons(here, case, ground, holds=True)]
+        return f"{fault}, although {_told(facts)}" if facts else fault
+
+    return [message(Case(evidence, number)) for number in range(len(wheres))]
+
+
+def _grounds(scope: s.Scope) -> list[s.Expression]:
+    """The facts that bring a case under the rule."""
+    tests = [*(binder for binder in scope.binders if isinstance(binder, s.Call)), *conjuncts(scope.condition)]
+    return [test for test in tests if any(isinstance(n, s.Call | s.Attribute) for n in descendants(test))]
+
+
+def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> Iterator[Parts | str]:
+    """What in the example makes the test hold, or fail."""
+
+    def each(*parts: s.Expression, only: bool | None = None) -> list[Parts | str]:
+        truths = [(part, bool(value)) for part in parts if (value := case.value(part)) is not None]
+        wanted = [(part, truth) for part, truth in truths if only in (None, truth)]
+        return [reason for part, truth in wanted for reason in _reasons(voice, case, part, holds=truth)]
+
+    reasons: Sequence[Parts | str] = []
+    match test:
+        case _ if pattern := voice.asked(test):
+            reasons = found_in(voice, case, pattern, holds=holds)
+        case s.Not(operand):
+            reasons = list(_reasons(voice, case, operand, holds=not holds))
+        case s.And(operands) | s.Or(operands):
+            reasons = each(*operands, only=holds)
+        case s.Implies(premise, conclusion) if holds:
+            reasons = each(premise, only=False) or each(conclusion)
+        case s.Implies(left, right) | s.Iff(left, right):
+            reasons = each(left, right)
+        case s.Conditional(choice, then, otherwise):
+            reasons = each(choice, then if case.value(choice) else otherwise)
+        case s.Compare():
+            reasons = compared(voice, case, test, holds=holds)
+        case s.Member(item, _) if figure := count_of(voice, case, item):
+            reasons = [figure]
+        case s.Aggregate(s.Fold.ALLDIFFERENT) if not holds:
+            reasons = repeated(voice, case, test)
+        case s.Aggregate(s.Fold.ALL, term, scope) if term and not holds:
+            failing = [inner for inner in case.within(scope) if inner.value(term) == 0]
+            told = [_told(list(_reasons(voice.at(c.where), c, term, holds=False))) for c in failing]
+            reasons = ["; ".join(abridged(told))] if told else []
+    yield from reasons or [condition(voice, test, Tone(negated=not holds))]
+
+
+def _told(reasons: list[Parts | str]) -> str:
+    """The reasons in one breath, without saying a subject or a verb twice running."""
+    clauses = []
+    for subject, run in groupby(dict.fromkeys(reasons), lambda r: r.subject if isinstance(r, Parts) else None):
+        if subject is None:
+            clauses += [str(reason) for reason in run]
+            continue
+        parts = [reason for reason in run if isinstance(reason, Parts)]
+        deeds = [
+            joined(verb, listing(part.rest for part in same))
+            for (verb, _), same in groupby(parts, lambda part: (part.verb, part.denies))
+        ]
+        contrast = len(deeds) == 2 and parts[0].denies != parts[-1].denies
+        clauses.append(joined(subject, listing(deeds, "but" if contrast else "and")))
+    return "; ".join(clauses) if len(clauses) > 1 and any("," in c or ";" in c for c in clauses) else listing(clauses)

@@ -1,0 +1,273 @@
+"""A clause about one decision: which dimension is the subject, which the object, and what the verb is."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from unwritten.rules.english.amounts import Amount
+from unwritten.rules.english.words import (
+    Label,
+    indefinite,
+    is_time,
+    joined,
+    named,
+    plural,
+    preposition,
+)
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Decision
+
+# Verbs that a user may give a decision as its name, with their plain forms. A guess from the ending alone
+# would take `shifts` and `queens` for verbs.
+_VERBS = {"carries": "carry", "does": "do", "flies": "fly", "occupies": "occupy", "teaches": "teach"} | {
+    f"{verb}s": verb
+    for verbs in (
+        ("attend", "contain", "cover", "drive", "get", "handle", "hold", "host", "lead", "like", "make"),
+        ("operate", "own", "perform", "play", "receive", "run", "serve", "take", "use", "visit", "work"),
+    )
+    for verb in verbs
+}
+_THIRD_PERSON = {plain: third for third, plain in _VERBS.items()} | {"have": "has"}
+
+
+@dataclass(frozen=True)
+class Tone:
+    """Whether a clause denies, and whether it demands."""
+
+    negated: bool = False
+    must: bool = False
+
+    def __invert__(self) -> "Tone":
+        return Tone(not self.negated, self.must)
+
+    def verb(self, plain: str, many: bool = False) -> str:
+        no = "not" if self.negated else ""
+        if self.must:
+            return joined("must", no, plain)
+        if plain == "be":
+            return joined("are" if many else "is", no)
+        if self.negated:
+            return f"{'do' if many else 'does'} not {plain}"
+        return plain if many else _THIRD_PERSON.get(plain, f"{plain}s")
+
+
+PLAIN = Tone()
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Definite words for one place of a clause. `bare` words need no preposition; no words leave it out."""
+
+    text: str = ""
+    many: bool = False
+    bare: bool = False
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A sort of object: `senior` nurse `other than Ann` `in that team`, or one of the `labels`."""
+
+    noun: str
+    before: str = ""
+    after: str = ""
+    within: str = ""
+    labels: tuple[Label, ...] = ()
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.before or self.after or self.labels)
+
+    @property
+    def plain(self) -> bool:
+        return not (self.narrowed or self.within)
+
+    @property
+    def one(self) -> str:
+        if self.labels:
+            return f"of {named(self.noun, self.labels, subject=True)}"
+        return joined(self.before, self.noun, self.within, self.after)
+
+    @property
+    def many(self) -> str:
+        return replace(self, noun=self.noun if self.labels else plural(self.noun)).one
+
+    def some(self, *, subject: bool = False) -> str:
+        if self.labels:
+            return named(self.noun, self.labels, "or", subject=subject)
+        return indefinite(self.one, self.noun)
+
+    def counted(self, amount: Amount) -> Phrase:
+        return Phrase(f"{amount.words} {self.one if amount.single else self.many}", many=not amount.single)
+
+    def together(self) -> Phrase:
+        text = named(self.noun, self.labels, subject=True) if self.labels else f"the {self.many}"
+        return Phrase(text, many=len(self.labels) != 1)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A clause, in pieces that can be shared with the next one."""
+
+    subject: str
+    verb: str
+    rest: str
+    denies: bool
+
+    @property
+    def text(self) -> str:
+        return joined(self.subject, self.verb, self.rest)
+
+
+Fillers = Mapping[int, Phrase | Kind]  # by dimension
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The grammar of one decision."""
+
+    decision: Decision
+
+    @cached_property
+    def roles(self) -> list[int]:
+        """The dimensions that name the parts which one set's objects can play, such as home and away."""
+        dimensions = self.decision.dimensions
+        own = {dimension.set for dimension in dimensions if normal(dimension.name) == dimension.set}
+        sets = [dimension.set for dimension in dimensions if dimension.set not in own]
+        return [i for i, dimension in enumerate(dimensions) if sets.count(dimension.set) > 1]
+
+    def title(self, index: int) -> str:
+        return self.decision.dimensions[index].name.replace("_", " ")
+
+    def noun(self, index: int) -> str:
+        return self.decision.dimensions[index].set.replace("_", " ") if index in self.roles else self.title(index)
+
+    @cached_property
+    def _things(self) -> list[int]:
+        """The dimensions that are not times: first the subject, last the object."""
+        everything = range(len(self.decision.dimensions))
+        things = [i for i in everything if not is_time(self.noun(i))] or list(everything)
+        agents = [i for i in things if not preposition(self.noun(i), "") and i != self.value]
+        return sorted(things, key=lambda i: i not in agents[:1])
+
+    @property
+    def value(self) -> int | None:
+        """The dimension whose objects are the numbers chosen."""
+        last = len(self.decision.dimensions) - 1
+        return last if last > 0 and normal(self.title(last)) == "value" else None
+
+    @property
+    def subject(self) -> int:
+        return (self.roles or self._things)[0]
+
+    @property
+    def object(self) -> int | None:
+        return self._things[-1] if len(self._things) > 1 and not self.roles else None
+
+    @property
+    def verb(self) -> str:
+        return _VERBS.get(self.decision.name, "have")
+
+    @property
+    def names_itself(self) -> bool:
+        """Whether its clauses tell it from other decisions."""
+        return self.decision.name == "assigned" or (self.decision.name in _VERBS and not self.roles)
+
+    def leader(self, fillers: Fillers) -> int:
+        """The subject of this clause: where there are roles, the first that anything is said of."""
+        return next((i for i in self.roles if not _is_plain(fillers[i])), self.subject)
+
+    def adjunct(self, index: int, filler: Phrase | Kind) -> str:
+        """`on day 4`, `with Ann as away`; nothing for any day at all."""
+        if isinstance(filler, Kind):
+            if filler.plain or (is_time(filler.noun) and not filler.narrowed):
+                return filler.within
+            filler = Phrase(filler.some(subject=index in self.roles))
+        if filler.bare or not filler.text:
+            return filler.text
+        if index in self.roles:
+            return f"with {filler.text} as {self.title(index)}"
+        return f"{preposition(self.noun(index))} {filler.text}"
+
+    def adjuncts(self, fillers: Fillers, *said: int | None) -> str:
+        rest = sorted((i for i in fillers if i not in said), key=lambda i: is_time(self.noun(i)))
+        return joined(*(self.adjunct(i, fillers[i]) for i in rest))
+
+    def parts(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> Parts:
+        """A Kind stands for at least one such object."""
+        leader = self.leader(fillers)
+        subject = fillers[leader]
+        if isinstance(subject, Kind) and tone.negated:
+            nobody = Phrase(f"{'none' if subject.labels else 'no'} {subject.one}")
+            parts = self.parts({**fillers, leader: nobody}, ~tone, times)
+            # `No nurse must` would deny the need, not the deed.
+            return replace(parts, verb=parts.verb.replace("must", "may"), denies=True)
+        if isinstance(subject, Kind):
+            subject = Phrase(subject.some(subject=True))
+        verb, denies, target = self.verb, tone.negated, None if self.object is None else fillers[self.object]
+        if leader in self.roles:
+            verb, complement = "be", self.title(leader)
+        elif target is None or target == Phrase() or (times and _is_plain(target)):
+            participle = self.decision.name if self.decision.name.endswith(("ed", "en")) else "assigned"
+            verb, complement = ("be", participle) if verb == "have" else (verb, "")
+        elif isinstance(target, Phrase):
+            complement = target.text
+        elif tone.negated and not target.labels:
+            complement, tone = f"no {target.one}", ~tone
+        else:
+            complement = target.some()
+        rest = joined(complement, times, self.adjuncts(fillers, leader, self.object))
+        return Parts(subject.text, tone.verb(verb, subject.many), rest, denies)
+
+    def clause(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> str:
+        return self.parts(fillers, tone, times).text
+
+    def counting(self, fillers: Fillers, amount: Amount, tone: Tone = PLAIN, holder: int | None = None) -> str:
+        """How many true decisions there are. If subjects are counted, the `holder` is said to have them."""
+        kinds = {i: filler for i, filler in fillers.items() if isinstance(filler, Kind)}
+        leader, target = self.leader(fillers), self.object
+        if len(kinds) == 1:
+            [(index, kind)] = kinds.items()
+            if index == leader and isinstance(owner := fillers.get(-1 if holder is None else holder), Phrase):
+                if holder == self.value and not kind.narrowed:
+                    verb = "must occur" if tone.must else "occurs"
+                    having = joined(verb, amount.times, kind.within)
+                else:
+                    having = f"{_needs(amount) if tone.must else 'has'} {kind.counted(amount).text}"
+                return joined(owner.text, having, self.adjuncts(fillers, index, holder)) + amount.tail
+            if index == leader or index not in self.roles:
+                return self.clause({**fillers, index: kind.counted(amount)}, tone) + amount.tail
+        if leader not in kinds:
+            others = [i for i in kinds if i != target]
+            if target in kinds and not kinds[target].labels and [is_time(self.noun(i)) for i in others] == [1]:
+                text = self.clause({**fillers, target: kinds[target].counted(amount)}, tone)
+                return text + (" in all" if kinds[others[0]].plain and not amount.tail else "") + amount.tail
+            return self.clause(fillers, tone, amount.times) + amount.tail
+        if kinds[leader].plain and target is not None and not _is_plain(head := fillers[target]):
+            shared = "between them" if isinstance(head, Kind) else ""
+            head = head.together() if isinstance(head, Kind) else head
+            rest = joined("assigned", amount.times, shared, self.adjuncts(fillers, target))
+            return joined(head.text, tone.verb("be", head.many), rest) + amount.tail
+        if self.roles and all(_is_plain(fillers[i]) for i in self.roles):
+            pairing = Kind("pairing").counted(amount)
+            there = f"there {tone.verb('be', pairing.many)} {pairing.text}"
+            return joined(there, self.adjuncts(fillers)) + amount.tail
+        together = {**fillers, leader: kinds[leader].together()}
+        return self.clause(together, tone, f"{amount.times} between them") + amount.tail
+
+    def gathered(self, fillers: Fillers, head: int) -> str:
+        """One dimension's objects in the true decisions: `the nurse's shifts in that week`."""
+        kind = fillers[head]
+        assert isinstance(kind, Kind)
+        index = self.subject if head != self.subject else self.object
+        owner = None if index is None else fillers[index]
+        if isinstance(owner, Phrase) and owner.text and head != self.subject and owner.text.count(" ") < 3:
+            return joined(f"{owner.text}'s {kind.many}", self.adjuncts(fillers, head, index))
+        return joined(f"the {kind.many}", self.adjuncts(fillers, head))
+
+
+def _is_plain(filler: Phrase | Kind) -> bool:
+    return isinstance(filler, Kind) and filler.plain
+
+
+def _needs(amount: Amount) -> str:
+    return "may have" if amount.words.startswith(("at most", "no more")) else "needs"

@@ -1,0 +1,93 @@
+"""Which decisions an expression is about: for each dimension, one object or a choice of them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from unwritten.rules import syntax as s
+from unwritten.rules.build import all_of, conjuncts
+from unwritten.rules.walk import descendants, fresh, names
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The objects that `variable` ranges over: those `among` a list or range that pass the filters."""
+
+    variable: str
+    among: s.Expression | None = None
+    filters: tuple[s.Expression, ...] = ()
+
+
+@dataclass(frozen=True)
+class Pattern:
+    decision: s.Decision
+    places: tuple[s.Expression | Choice, ...]
+
+    @property
+    def choices(self) -> dict[int, Choice]:
+        return {i: place for i, place in enumerate(self.places) if isinstance(place, Choice)}
+
+    @property
+    def scope(self) -> s.Scope:
+        """Ranges over the true decisions that match, with a variable for every choice."""
+        arguments = (s.Name(p.variable) if isinstance(p, Choice) else p for p in self.places)
+        conditions: list[s.Expression] = []
+        for choice in self.choices.values():
+            conditions += [s.Member(s.Name(choice.variable), choice.among)] if choice.among else []
+            conditions += choice.filters
+        return s.Scope((s.Call(self.decision.name, tuple(arguments)),), all_of(conditions))
+
+    def placed(self, index: int, place: s.Expression | Choice) -> "Pattern":
+        return replace(self, places=(*self.places[:index], place, *self.places[index + 1 :]))
+
+
+def is_choice(argument: s.Expression) -> bool:
+    is_set = isinstance(argument, s.Aggregate) and argument.fold is s.Fold.SET
+    return is_set or isinstance(argument, s.Wildcard | s.Listed | s.Range)
+
+
+def matched(scope: s.Scope, decisions: Mapping[str, s.Decision], bound: Collection[str]) -> Pattern | None:
+    """The scope as a pattern, if it has one decision as its binder and each condition narrows a choice."""
+    match scope.binders:
+        case (*ranging, s.Call(name, arguments)) if name in decisions:
+            decision = decisions[name]
+        case _:
+            return None
+    if decision.sort is not s.Sort.BOOLEAN or len(arguments) != len(decision.dimensions):
+        return None
+    new = [a.name for a in arguments if isinstance(a, s.Name) and a.name not in {*bound, *decisions}]
+    implied = [
+        s.Each(a.name, s.Name(dimension.set))
+        for a, dimension in zip(arguments, decision.dimensions, strict=True)
+        if isinstance(a, s.Name)
+    ]
+    entangled = any(names(a) & set(new) for a in arguments if not isinstance(a, s.Name))
+    if entangled or len(set(new)) < len(new) or any(binder not in implied for binder in ranging):
+        return None
+    filters: dict[str, list[s.Expression]] = {variable: [] for variable in new}
+    for condition in conjuncts(scope.condition):
+        about = names(condition) & set(new)
+        if len(about) != 1:
+            return None
+        filters[about.pop()].append(condition)
+    taken = {*bound, *decisions, *names(scope)}
+
+    def place(argument: s.Expression, dimension: s.Dimension) -> s.Expression | Choice:
+        if isinstance(argument, s.Name) and argument.name in filters:
+            return Choice(argument.name, None, tuple(filters[argument.name]))
+        if is_choice(argument):
+            return Choice(fresh(dimension.set[:1], taken), None if argument == s.Wildcard() else argument)
+        return argument
+
+    return Pattern(decision, tuple(map(place, arguments, decision.dimensions)))
+
+
+def shift(term: object) -> tuple[s.Expression, int] | None:
+    """`d - 2` as d and -2."""
+    match term:
+        case s.Arithmetic("+" | "-" as operator, s.Name() as base, s.Number(int(steps))) if steps:
+            return base, steps if operator == "+" else -steps
+    return None
+
+
+def uses(variable: str, node: s.Node) -> int:
+    return sum(part == s.Name(variable) for part in descendants(node))
