@@ -3,15 +3,20 @@
 from dataclasses import replace
 from functools import partial
 
+from bench.problems.bin_packing import BinPacking
 from bench.problems.bits import Bits
+from bench.problems.call_centre import CallCentre
+from bench.problems.car_sequencing import CarSequencing
 from bench.problems.colouring import Colouring
 from bench.problems.dataset import Dataset
+from bench.problems.exams import Exams
+from bench.problems.fire_station import FireStation
 from bench.problems.knapsack import Knapsack
 from bench.problems.noise import NOISES
 from bench.problems.problem import names
 from bench.problems.queens import Queens
 from bench.problems.rostering import Rostering
-from bench.problems.round_robin import DoubleRoundRobin
+from bench.problems.round_robin import DoubleRoundRobin, SingleRoundRobin
 from bench.problems.sudoku import Sudoku
 
 PAPER = {
@@ -56,6 +61,20 @@ LARGE = [
     Dataset("colouring-1000-nodes", partial(Colouring, nodes=1000), 100, unseen=10),
     sized("queens-8", 10_000),
 ]
+WORKPLACES = [
+    Dataset(f"{name}-{months}-months", workplace, months, varied=True, unseen=10, misses=5)
+    for name, workplace in (("call-centre", CallCentre), ("fire-station", FireStation))
+    for months in (12, 3)
+]
+PUZZLES = [
+    Dataset("latin-square", lambda _: Sudoku(1, 7, matrix=True), 30),
+    Dataset("sudoku-2x3", lambda _: Sudoku(2, 3, hidden=True), 30),
+    Dataset("sudoku-diagonals", lambda _: Sudoku(3, 3, diagonals=True, matrix=True), 30),
+    Dataset("bin-packing", BinPacking, 50, varied=True),
+    Dataset("single-round-robin", lambda _: SingleRoundRobin(names("club", 10)), 20),
+    Dataset("exams", Exams, 30, varied=True),
+    Dataset("car-sequencing", CarSequencing, 50, varied=True),
+]
 
 DATASETS = PAPER | {
     dataset.name: dataset
@@ -66,5 +85,7 @@ DATASETS = PAPER | {
         *FEW,
         NEW_GRAPHS,
         *LARGE,
+        *PUZZLES,
+        *WORKPLACES,
     )
 }

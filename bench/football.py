@@ -67,7 +67,7 @@ def bundesliga_case(year: int) -> Case:
 
 
 def england(bench: Bench) -> Result:
-    """The season is not mirrored, so a mirror rule would reject it, and its copy with the venues exchanged."""
+    """The season is not mirrored, so a mirror rule would reject it, at either venue."""
     columns = ("round", "home", "away")
     path, folder = bench.shared("football/england-2015.csv"), bench.folder("england-2015")
     league, matches = read_season(path, columns, UnmirroredLeague)

@@ -28,8 +28,8 @@ class Verdict:
         return cls(truth, checked["valid"], frozenset(found["rule"] for found in checked["violations"]))
 
 
-def read_answers(path: Path) -> dict[str, str]:
-    return {example: broken for example, broken in (row.values() for row in read_rows(path))}
+def read_answers(path: Path, column: str = "broken") -> dict[str, str]:
+    return {row["example"]: row[column] for row in read_rows(path)}
 
 
 def judge_folder(product: Product, rules: Path, test: Path, answers: Mapping[str, str]) -> list[Verdict]:
@@ -57,7 +57,7 @@ def missed(verdicts: Sequence[Verdict]) -> Counter[str]:
 
 
 def without_false_rules(verdicts: Sequence[Verdict]) -> list[Verdict]:
-    """The verdicts of those learned rules that no valid example breaks, so that a false hunch earns nothing."""
+    """The verdicts of the learned rules that no valid example breaks: a false hunch earns nothing."""
     false = frozenset().union(*(verdict.violated for verdict in verdicts if not verdict.truth))
     return [Verdict(v.truth, v.violated <= false, v.violated - false) for v in verdicts]
 
@@ -113,7 +113,7 @@ def score_dataset(bench: Bench, dataset: Dataset, target: Target) -> Result:
 
 
 def dataset_case(dataset: Dataset, target: Target | None = None, paper: str = "") -> Case:
-    """By default: every verdict right, with at most three rules more than the true model, in 60 s and 2 GB."""
+    """By default: every verdict right, at most three rules more than the true model, 60 s and 2 GB."""
     target = target or Target(rules=len(dataset.problem().rules) + 3, seconds=60, gigabytes=2)
     return Case(dataset.name, str(target), lambda bench: score_dataset(bench, dataset, target), paper)
 

@@ -1,7 +1,6 @@
 """From a problem to folders of training and test examples."""
 
 import hashlib
-import inspect
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -74,8 +73,7 @@ class Dataset:
 
     def _digest(self, seed: int) -> str:
         problem = self.problem(seed)
-        code = [Dataset, write_folder, spoil, *(c for c in type(problem).__mro__ if issubclass(c, Problem))]
-        sources = [Path(inspect.getfile(part)).read_text(encoding="utf-8") for part in code]
+        sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
         settings = [value for value in vars(self).values() if not callable(value)]
         described = [seed, settings, problem.rules, problem.dimensions, problem.tables(), sources]
         return hashlib.sha256(repr(described).encode()).hexdigest()

@@ -39,8 +39,8 @@ def write_folder(folder: Path, examples: Sequence[Example]) -> None:
             write_rows(folder / f"{stem}.csv", own)
 
 
-def read_solutions(path: Path, problem: Problem) -> dict[str, Solution]:
-    """A `solutions.csv` in terms of the problem's own objects, by example.
+def read_solutions(path: Path, problem: Problem, only: str | None = None) -> dict[str, Solution]:
+    """A `solutions.csv` in terms of the problem's own objects, by example, or `only` one.
 
     Columns match the dimensions by name, and the rest in order.
     """
@@ -48,6 +48,8 @@ def read_solutions(path: Path, problem: Problem) -> dict[str, Solution]:
     found: dict[str, set[tuple[Any, ...]]] = {}
     for row in read_rows(path):
         example = row.pop("example")
+        if only not in (None, example):
+            continue
         others = [cell for column, cell in row.items() if column not in objects]
         cells = {name: row[name] if name in row else others.pop(0) for name in objects}
         found.setdefault(example, set()).add(tuple(objects[name][cell] for name, cell in cells.items()))

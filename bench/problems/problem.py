@@ -101,3 +101,11 @@ def exchange(problem: Problem, solution: Solution, rng: Random) -> Solution:
     one, other = pick(solution, rng), pick(solution, rng)
     axis = rng.randrange(len(one))
     return solution - {one, other} | {replaced(one, axis, other[axis]), replaced(other, axis, one[axis])}
+
+
+def walk(problem: Problem, solution: Solution, rng: Random, steps: int) -> Solution:
+    """A random walk over the valid solutions, by moves and exchanges."""
+    for _ in range(steps):
+        if not problem.broken(changed := rng.choice((move, exchange))(problem, solution, rng)):
+            solution = changed
+    return solution

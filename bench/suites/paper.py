@@ -1,6 +1,6 @@
 """The paper's data sets, noise, few examples and real leagues.
 
-Published figures are from Wiegand, Klakow and Vreeken, "What Are the Rules?" (AAAI 2024); times are its Table 2.
+The published figures are from Wiegand, Klakow and Vreeken, "What Are the Rules?" (AAAI 2024).
 """
 
 from bench.case import Bench, Case, Result
