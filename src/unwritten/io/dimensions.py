@@ -1,0 +1,135 @@
+"""Which columns are the dimensions, and which of them share a set of objects."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+
+from unwritten.errors import InputError
+from unwritten.io.cells import Cell, spell
+from unwritten.io.kinds import fold
+from unwritten.io.numbers import readings
+from unwritten.io.tables import Field, Table
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Dimension
+
+MAX_DIMENSIONS = 16
+
+
+def pick(table: Table, columns: Sequence[str]) -> dict[str, Field]:
+    """The columns that --columns picks, or else all, under the names that they are to have."""
+    picked: dict[str, Field] = {}
+    for entry in columns or [column.title for column in table.titled]:
+        name, renames, title = (part.strip() for part in entry.partition("="))
+        if renames and name and title and not table.find(entry):
+            column = table.find(title) or table.find(name) or table.require(title)
+        elif normal(entry) == "example":
+            continue
+        else:
+            column = table.require(entry)
+            name = column.title
+        if column in picked.values() or normal(name) in map(normal, picked):
+            raise InputError(f'--columns has "{entry}" twice')
+        picked[name] = column
+    if not picked:
+        raise table.error("there are no columns to decide on")
+    return picked
+
+
+def check_header(table: Table, columns: Iterable[Field]) -> None:
+    """Refuse a first row of data, which would otherwise be lost as the titles."""
+    for column in columns:
+        if table.separator and (readings(column.title)[0] is not None or column.title in column.cells):
+            raise table.error(f'"{column.title}" looks like data and not a title. Add a header row above it')
+
+
+def match(table: Table, picked: Mapping[str, Field], wanted: Sequence[str], whose: str) -> list[Field]:
+    """A column for each wanted dimension: by name, and the rest in order."""
+    by_name = {normal(name): column for name, column in picked.items()}
+    found = [by_name.get(normal(name)) for name in wanted]
+    spare = [column for column in picked.values() if column not in found]
+    if None in found and found.count(None) != len(spare):
+        raise table.error(
+            f"the columns {', '.join(picked)} do not match the dimensions of {whose}: {', '.join(wanted)}. "
+            f"Pick {len(wanted)} of them, in that order, with --columns"
+        )
+    return [column or spare.pop(0) for column in found]
+
+
+def share_sets(
+    names: Sequence[str], columns: Sequence[Sequence[Field]], listings: Mapping[str, Sequence[Field]]
+) -> tuple[Dimension, ...]:
+    """Give each dimension its set. `columns` has its column in each source; `listings` are by table name."""
+    if len(names) > MAX_DIMENSIONS:
+        raise InputError(
+            f"{len(names)} columns are over the limit of {MAX_DIMENSIONS} dimensions. Pick some with --columns; "
+            "or pass --layout grid for people by days, or --layout table for a row per example",
+            columns[0][0].table.place if columns[0] else None,
+        )
+    keys = [normal(name) for name in names]
+    seen = [spellings(fields) for fields in columns]
+    listed = {name: spellings(fields) for name, fields in listings.items()}
+    sets = [_listed_as(key, objects, listed) for key, objects in zip(keys, seen, strict=True)]
+    groups = [{i} for i in range(len(keys))]
+    for i, j in combinations(range(len(keys)), 2):
+        alike = are_names(seen[i] | seen[j]) or stem(keys[i]) == stem(keys[j])
+        if alike and not (sets[i] and sets[j]) and overlap(seen[i], seen[j]) > 0.5:
+            merged = groups[i] | groups[j]
+            for member in merged:
+                groups[member] = merged
+    named = []
+    for i, group in enumerate(map(sorted, groups)):
+        others = [key for j, key in enumerate(keys) if j not in group]
+        shared = next((sets[j] for j in group if sets[j]), None)
+        named.append(sets[i] or shared or _common_name([keys[j] for j in group], others))
+    return tuple(map(Dimension, names, named))
+
+
+def stem(name: str) -> str:
+    """`team_1`, `team2` and `team_a` are all `team`."""
+    return re.sub(r"(?<=\D)_?\d+$|_[a-z]$", "", name)
+
+
+def singulars(name: str) -> list[str]:
+    """What a table called `nurses` may list."""
+    return [name, name.removesuffix("s"), name.removesuffix("es"), re.sub("ies$", "y", name)]
+
+
+def spellings(fields: Iterable[Field]) -> set[str]:
+    return {_spelling(cell) for field in fields for cell in field.cells} - {""}
+
+
+def are_names(objects: Iterable[str]) -> bool:
+    """Whether they are not plain numbers."""
+    return any(readings(text) == (None, None) for text in objects)
+
+
+def overlap(one: set[str], other: set[str]) -> float:
+    """The share of the smaller that is in the larger, or of the larger if the two differ much in size."""
+    small, large = sorted((len(one), len(other)))
+    return len(one & other) / max(1, small if 2 * small >= large else large)
+
+
+def _spelling(cell: Cell) -> str:
+    return fold(spell(cell)).removesuffix(".0")
+
+
+def _listed_as(key: str, objects: set[str], listed: Mapping[str, set[str]]) -> str | None:
+    for name in (key, stem(key)):
+        if name in listed:
+            return name
+    for name, members in listed.items():
+        if name in key.split("_") and 2 * len(objects & members) >= len(objects):
+            return name
+    if are_names(objects):
+        return next(
+            (name for name, members in listed.items() if len(objects & members) > 0.8 * len(objects)), None
+        )
+    return None
+
+
+def _common_name(keys: list[str], taken: list[str]) -> str:
+    if len(keys) == 1:
+        return keys[0]
+    words = [stem(key).split("_") for key in keys]
+    common = "_".join(word for word in words[0] if all(word in other for other in words))
+    return common if common and common not in taken else "_or_".join(keys)

@@ -1,0 +1,44 @@
+"""How to read the data. Each field is also the command-line flag of the same name."""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from unwritten.errors import InputError
+
+Layout = Literal["folder", "list", "grid", "table"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Decimal = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class DataOptions:
+    """Whatever is left at its default is told from the data, or asked for where the data are ambiguous."""
+
+    layout: Layout | None = None
+    columns: tuple[str, ...] = ()  # the dimensions, or a table's variables; "name=Title" renames
+    facts: Path | None = None  # a folder of attribute and relation tables
+    off: tuple[str, ...] = ()  # codes that give no decision
+    sheets: tuple[str, ...] = ()  # the sheets of a workbook to read
+    grid_range: str | None = None  # a grid's cells of codes, such as "C4:AG33"
+    date_order: DateOrder | None = None
+    decimal: Decimal | None = None
+    text: tuple[str, ...] = ()  # columns that hold names, however much they look like numbers or dates
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("layout", Layout), ("date_order", DateOrder), ("decimal", Decimal)):
+            if (value := getattr(self, name)) not in (None, *get_args(allowed)):
+                choices = ", ".join(get_args(allowed))
+                raise InputError(f'--{name.replace("_", "-")} cannot be "{value}". Use one of: {choices}')
+        for name in ("columns", "off", "sheets", "text"):
+            given = getattr(self, name) or ()
+            words = given.split(",") if isinstance(given, str) else given
+            object.__setattr__(self, name, tuple(filter(None, (str(word).strip() for word in words))))
+        try:
+            "".encode(codecs.lookup(self.encoding).name)
+        except LookupError:
+            raise InputError(
+                f'--encoding "{self.encoding}" is not known. Try utf-8, cp1252, utf-16 or shift_jis'
+            ) from None

@@ -1,0 +1,150 @@
+"""Read examples from files or from memory, in any layout."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from tempfile import SpooledTemporaryFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.io.folders import Opener, Source, is_path, is_row
+from unwritten.io.instances import Assembler
+from unwritten.io.kinds import Interpreter
+from unwritten.io.options import DataOptions
+from unwritten.io.schema import find_schema
+from unwritten.rules.syntax import Model
+
+MAX_HELD_BYTES = 2_000_000_000  # of all examples' decisions together
+_BATCH_BYTES = 2_000_000
+_BATCH_EXAMPLES = 1000
+_BATCH_INSTANCES = 64
+_SPOOL_BYTES = 4_000_000  # beyond this, rows wait in a temporary file
+_DEFAULTS = DataOptions()
+
+
+@dataclass(frozen=True)
+class _Reading:
+    examples: Iterator[Example]
+    solved: bool
+    titles: Mapping[str, str]
+    notes: list[str]
+
+    def collect(self, items: Iterable[Example]) -> Examples:
+        return Examples(tuple(items), self.solved, tuple(dict.fromkeys(self.notes)), self.titles)
+
+
+def read_examples(
+    sources: Source | Sequence[Source], options: DataOptions = _DEFAULTS, model: Model | None = None
+) -> Examples:
+    """Pool the examples of one source or several. With `model`, they are read in its terms.
+
+    A source is a path, a data frame, a sequence of rows, or a mapping from table names to frames or rows.
+    """
+    with _open(sources, options, model) as reading:
+        items, held = [], 0
+        for example in reading.examples:
+            items.append(example)
+            held += example.values.nbytes
+            if held > MAX_HELD_BYTES:
+                raise InputError(
+                    f"the first {len(items):,} examples are already over the limit of "
+                    f"{MAX_HELD_BYTES // 10**9} GB of decisions. Use fewer of them",
+                    example.source,
+                )
+        return reading.collect(items)
+
+
+def stream_examples(
+    sources: Source | Sequence[Source], options: DataOptions = _DEFAULTS, model: Model | None = None
+) -> Iterator[Examples]:
+    """The same examples in the same order, a batch at a time. Each batch has all the notes so far."""
+    with _open(sources, options, model) as reading:
+        items: list[Example] = []
+        instances, held = set(), 0
+        for example in reading.examples:
+            items.append(example)
+            instances.add(example.instance)
+            held += example.values.nbytes
+            if held >= _BATCH_BYTES or len(items) == _BATCH_EXAMPLES or len(instances) == _BATCH_INSTANCES:
+                yield reading.collect(items)
+                items, instances, held = [], set(), 0
+        if items:
+            yield reading.collect(items)
+
+
+def read_decisions(path: Source, instance: Instance, options: DataOptions = _DEFAULTS) -> NDArray[np.intp]:
+    """The ascending positions, in an example's values, of the decisions that a file lists.
+
+    A column that is left out, or a cell that is left empty, stands for all the objects of its dimension.
+    """
+    from unwritten.io.selection import select
+
+    names = [dimension.name for decision in instance.decisions for dimension in decision.dimensions]
+    with _opener(replace(options, sheets=()), names or [d.name for d in instance.decisions]) as opener:
+        return select(opener, path, instance)
+
+
+@contextmanager
+def _opener(options: DataOptions, names: Sequence[str]) -> Iterator[Opener]:
+    expected = [column.split("=")[-1].strip() for column in options.columns] or names
+    with SpooledTemporaryFile(_SPOOL_BYTES) as spool:
+        yield Opener(options, spool, tuple(expected), [])
+
+
+@contextmanager
+def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterator[_Reading]:
+    named = _named(sources)
+    model = model if model and model.decisions else None
+    names = [dimension.name for dimension in model.decisions[0].dimensions] if model else []
+    is_table = options.layout == "table" or (options.layout is None and model is not None and not names)
+    if is_table and model:
+        names = [decision.name for decision in model.decisions]
+    with _opener(options, names) as opener:
+        reader = Interpreter(options, opener.notes)
+        if is_table:
+            from unwritten.io.variables import read_variables
+
+            examples, titles, solved = read_variables(named, opener, reader, model)
+            yield _Reading(examples, solved, titles, opener.notes)
+            return
+        if options.layout == "grid":
+            from unwritten.io.grid.read import read_grids
+
+            folders = [folder for name, source in named for folder in read_grids(source, name, opener, model)]
+        else:
+            folders = [folder for name, source in named for folder in opener.folders(source, name)]
+        facts = {} if options.facts is None else opener.tables(options.facts, "facts")
+        facts.pop("solutions", None)
+        if labels := facts.pop("examples", None):
+            labels.require("example")
+        schema = find_schema(folders, facts, options, model, opener.notes)
+        assembler = Assembler(schema, reader, model, labels)
+        solved = any(folder.headings or (folder.solutions and folder.solutions.length) for folder in folders)
+        yield _Reading(assembler.examples(), solved, schema.titles(), opener.notes)
+
+
+def _named(sources: Source) -> list[tuple[str, Source]]:
+    """Each source with what messages call it. Rows are one source, and a list of lists of rows is several."""
+    if not (is_path(sources) or isinstance(sources, Mapping) or hasattr(sources, "columns")):
+        if not isinstance(sources, Iterable):
+            raise InputError(f"expected a path, a data frame or rows, not {type(sources).__name__}")
+        sources = list(sources)
+        if not sources:
+            raise InputError("there are no data to read")
+    if not isinstance(sources, list) or _is_row_of_cells(sources[0]):
+        sources = [sources]
+    return [
+        (str(source) if is_path(source) else "data" if len(sources) == 1 else f"data {number}", source)
+        for number, source in enumerate(sources, 1)
+    ]
+
+
+def _is_row_of_cells(item: Source) -> bool:
+    if not is_row(item):
+        return False
+    cells = list(item.values() if isinstance(item, Mapping) else item)
+    return not all(is_row(cell) or hasattr(cell, "columns") for cell in cells)

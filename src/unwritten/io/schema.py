@@ -1,0 +1,270 @@
+"""What each table of the sources is: solutions, the listing of a set, or a relation."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from unwritten.errors import InputError
+from unwritten.io.dimensions import (
+    are_names,
+    check_header,
+    match,
+    pick,
+    share_sets,
+    singulars,
+    spellings,
+    stem,
+)
+from unwritten.io.folders import Folder
+from unwritten.io.kinds import fold
+from unwritten.io.objects import natural
+from unwritten.io.options import DataOptions
+from unwritten.io.tables import Field, Table
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Decision, Dimension, Model, Sort
+
+DECISION = "assigned"
+# Of a relation's two keys in one set, these come first, though the alphabet says otherwise.
+_LEADING = ("before", "home", "parent", "previous", "prev", "start", "origin", "this", "current", "today")
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """A table of a set's objects and their attributes."""
+
+    set: str
+    key: Field
+    attributes: Mapping[str, Field]
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """A table of a relation's rows."""
+
+    name: str
+    table: Table
+    keys: Mapping[Dimension, Field]
+    values: Mapping[str, Field]
+    is_own: bool  # it is the folder's, and not one of --facts
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One folder's share of the schema. Of several listings of a set, the first says which objects it has."""
+
+    folder: Folder
+    columns: Sequence[Field]  # of the solutions, one per dimension; none without solutions
+    listings: Sequence[Listing]
+    links: Sequence[Link]
+
+
+@dataclass(frozen=True)
+class Schema:
+    decision: Decision
+    parts: Sequence[Part]
+
+    def titles(self) -> dict[str, str]:
+        """How the data spell the names of dimensions, attributes and relations' values."""
+        titles = {normal(dimension.name): dimension.name for dimension in self.decision.dimensions}
+        for part in self.parts:
+            for columns in [x.attributes for x in part.listings] + [x.values for x in part.links]:
+                for name, column in columns.items():
+                    titles.setdefault(name, column.title)
+        return titles
+
+
+def find_schema(
+    folders: Sequence[Folder],
+    facts: Mapping[str, Table],
+    options: DataOptions,
+    model: Model | None,
+    notes: list[str],
+) -> Schema:
+    names, columns = _dimension_columns(folders, options, model, notes)
+    tables = list(dict.fromkeys([*(item for f in folders for item in f.tables.items()), *facts.items()]))
+    by_dimension = [[fields[i] for fields in columns if fields] for i in range(len(names))]
+    if model:
+        decision = model.decisions[0]
+    else:
+        listings: dict[str, list[Field]] = {}
+        for name, table in tables:
+            if key := next(filter(None, map(table.find, singulars(name))), None):
+                listings.setdefault(key.name, []).append(key)
+            elif name in (stem(normal(title)) for title in names) and table.titled:
+                listings.setdefault(name, []).append(table.titled[0])
+        decision = Decision(DECISION, share_sets(names, by_dimension, listings))
+    roles = _Roles(decision, by_dimension, tables, notes)
+    parts = []
+    for folder, fields in zip(folders, columns, strict=True):
+        own = [roles.of(name, table, True) for name, table in folder.tables.items()]
+        added = [roles.of(name, table, False) for name, table in facts.items()]
+        headings = [
+            _listing(dimension.set, folder.headings[column.index].fields[0])
+            for dimension, column in zip(decision.dimensions, fields, strict=False)
+            if column.index in folder.headings
+        ]
+        links: dict[str, Link] = {}
+        for link in (role for role in own + added if isinstance(role, Link)):
+            if links.setdefault(link.name, link) is not link:
+                raise InputError(
+                    f"holds the same table as {links[link.name].table.place}. Remove one", link.table.place
+                )
+        listed = headings + [role for role in own + added if isinstance(role, Listing)]
+        parts.append(Part(folder, fields, listed, list(links.values())))
+    return Schema(decision, parts)
+
+
+def _dimension_columns(
+    folders: Sequence[Folder], options: DataOptions, model: Model | None, notes: list[str]
+) -> tuple[list[str], list[list[Field]]]:
+    """The dimensions' names, and each folder's columns for them."""
+    names: list[str] = []
+    whose = "the rules"
+    if model:
+        if len(model.decisions) != 1 or model.decisions[0].sort is not Sort.BOOLEAN:
+            raise InputError(
+                "folders, lists and grids hold one true-or-false decision, so the rules need one such decide line",
+                model.file,
+            )
+        names = [dimension.name for dimension in model.decisions[0].dimensions]
+    columns: list[list[Field]] = []
+    for folder in folders:
+        if (table := folder.solutions) is None:
+            columns.append([])
+            continue
+        if folder.is_list and not table.length:
+            raise InputError("there are no rows. A list needs a header, then a row per decision", table.place)
+        picked = pick(table, () if folder.headings else options.columns)
+        if not names:
+            names, whose = list(picked), table.place
+        fields = match(table, picked, names, whose)
+        check_header(table, fields)
+        called = {column: name for name, column in picked.items()}
+        renamed = [
+            (f, name) for f, name in zip(fields, names, strict=True) if normal(called[f]) != normal(name)
+        ]
+        if not model and (len(picked) != len(names) or len(renamed) > (len(names) - 1) * folder.is_list):
+            raise table.error(
+                f"the columns {', '.join(picked)} are not those of {whose}: {', '.join(names)}. "
+                "Data that are read together need the same dimensions"
+            )
+        if renamed and not folder.headings:
+            notes.append(
+                f"{table.place}: " + ", ".join(f'"{f.title}" stands for {n}' for f, n in renamed) + "."
+            )
+        columns.append(fields)
+    names = names or [column.split("=")[0].strip() for column in options.columns]
+    if not names:
+        raise InputError(
+            "there is no solutions.csv. If the folder is yet to be solved, name its dimensions with --columns; "
+            "if each file is an example, pass --layout list or --layout grid",
+            folders[0].source,
+        )
+    return names, columns
+
+
+def _listing(set_name: str, key: Field) -> Listing:
+    others = [column for column in key.table.titled if column is not key]
+    return Listing(set_name, key, {column.name: key.table.require(column.title) for column in others})
+
+
+class _Roles:
+    """Tells what a table is from its name, its titles and the objects that it mentions."""
+
+    def __init__(
+        self,
+        decision: Decision,
+        columns: list[list[Field]],
+        tables: list[tuple[str, Table]],
+        notes: list[str],
+    ) -> None:
+        self.dimensions = decision.dimensions
+        self.notes = notes
+        self.sets = {dimension.set: dimension.set for dimension in self.dimensions}  # by each of their names
+        self.objects: dict[str, set[str]] = {name: set() for name in self.sets}
+        for dimension, fields in zip(self.dimensions, columns, strict=True):
+            for name in (normal(dimension.name), *(field.name for field in fields)):
+                self.sets.setdefault(name, dimension.set)
+            self.objects[dimension.set] |= spellings(fields)
+        self.known: dict[Table, Listing | Link | None] = {}
+        for name, table in tables:
+            if listing := self._as_listing(name, table):
+                self.known[table] = listing
+                if listing.set in self.objects:
+                    self.objects[listing.set] |= spellings([listing.key])
+
+    def of(self, name: str, table: Table, is_own: bool) -> Listing | Link | None:
+        if table not in self.known:
+            self.known[table] = self._as_link(name, table, is_own) or self._as_other_set(name, table)
+        return self.known[table]
+
+    def _as_listing(self, name: str, table: Table) -> Listing | None:
+        set_name = next((self.sets[word] for word in singulars(name) if word in self.sets), None)
+        if set_name is None or not table.titled:
+            return self._as_renamed_listing(name, table)
+        keys = [column for column in table.titled if self.sets.get(column.name) == set_name]
+        if name not in self.sets and any(self.sets.get(c.name, set_name) != set_name for c in table.titled):
+            return None  # shifts.csv, with a day and a shift, is a relation
+        objects = self.objects[set_name]
+        key = keys[0] if keys else max(table.titled, key=lambda column: len(spellings([column]) & objects))
+        if not keys and fold(key.title) in objects:
+            raise table.error(
+                f'"{key.title}" looks like data and not a title. Add a header row with "{set_name}"'
+            )
+        return _listing(set_name, key)
+
+    def _as_renamed_listing(self, name: str, table: Table) -> Listing | None:
+        """team.csv lists the set of `home` and `away`, even if the rules call that `home_or_away`."""
+        key = next(filter(None, map(table.find, singulars(name))), None)
+        if key and not any(column.name in self.sets for column in table.titled):
+            listed = spellings([key])
+            for set_name, objects in self.objects.items():
+                if are_names(objects) and len(objects & listed) > 0.8 * len(objects):
+                    self.sets[key.name] = set_name
+                    return _listing(set_name, key)
+        return None
+
+    def _as_other_set(self, name: str, table: Table) -> Listing | None:
+        if key := next(filter(None, map(table.find, singulars(name))), None):
+            return _listing(key.name, key)
+        names = ", ".join(dimension.name for dimension in self.dimensions)
+        self.notes.append(f"{table.place}: no column names a dimension ({names}); left out.")
+        return None
+
+    def _as_link(self, name: str, table: Table, is_own: bool) -> Link | None:
+        found = {c: set_name for c in table.titled if (set_name := self._set_of(table.require(c.title)))}
+        found = found or self._pair_of_numbers(table)
+        if not found:
+            return None
+        # Arguments go by position, so their order must not depend on the order of the columns.
+        sets = [dimension.set for dimension in self.dimensions]
+        names = [normal(dimension.name) for dimension in self.dimensions]
+
+        def rank(column: Field) -> tuple[object, ...]:
+            place = names.index(column.name) if column.name in names else len(names)
+            leads = not set(column.name.split("_")).isdisjoint(_LEADING)
+            return sets.index(found[column]), not leads, place, natural(column.name)
+
+        keys = {Dimension(column.title, found[column]): column for column in sorted(found, key=rank)}
+        return Link(name, table, keys, {c.name: c for c in table.titled if c not in found}, is_own)
+
+    def _set_of(self, column: Field) -> str | None:
+        if set_name := self.sets.get(column.name) or self.sets.get(stem(column.name)):
+            return set_name
+        cells = spellings([column])
+        for set_name, objects in self.objects.items():
+            # `from_node` and `to_node` are nodes even if nodes are numbers; `hours_per_day` is not a day.
+            in_title = [
+                c for c in column.table.titled if set_name in c.name.split("_")[-1:] + c.name.split("_")[:1]
+            ]
+            is_paired = len(in_title) == 2 and column in in_title
+            if is_paired and are_names(cells) == are_names(objects) and cells <= (objects or cells):
+                return set_name
+            if are_names(cells) and len(cells & objects) >= 0.75 * len(cells) and "" not in column.cells:
+                return set_name
+        return None
+
+    def _pair_of_numbers(self, table: Table) -> dict[Field, str]:
+        """The first two columns, such as `from` and `to`, if they fit just one set."""
+        pair = table.titled[:2]
+        fitting = [name for name, objects in self.objects.items() if spellings(pair) <= objects]
+        return dict.fromkeys(pair, fitting[0]) if len(pair) == 2 and len(fitting) == 1 else {}
