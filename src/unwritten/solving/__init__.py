@@ -1,0 +1,1 @@
+"""Find values that keep rules, with CP-SAT."""

@@ -1,0 +1,104 @@
+"""The bridge from a rule's rows to CP-SAT."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unwritten.ground.rows import Forms, Gates, Ints, Operation, Rows
+from unwritten.rules.syntax import Force
+from unwritten.solving.formula import TRUE, Formula
+from unwritten.solving.linear import LARGEST, Linear
+
+Cost = list[tuple[int, float]]  # the sum of these multiples of variables or literals
+
+
+class Bridge:
+    """One rule's rows in one formula. `decisions` has the formula's variable for each decision."""
+
+    def __init__(self, formula: Formula, decisions: Ints, rows: Rows) -> None:
+        self.formula, self.rows = formula, rows
+        self._columns = decisions  # per column: a variable or a literal
+        for gates in rows.gates:
+            self._columns = np.append(self._columns, self._outputs(gates))
+
+    def require(self, switches: Mapping[int, int] | None = None) -> None:
+        """The rows must hold. With `switches`, a case must hold only if it has a literal and that is true."""
+        for case, term, low, high in self._bounded():
+            if switches is None:
+                self.formula.require(term, low, high)
+            elif case in switches:
+                self.formula.require(term, low, high, [switches[case]])
+
+    def broken(self) -> list[int]:
+        """For each case that has rows, a literal that is true exactly if it is broken."""
+        failures: dict[int, list[int]] = {}
+        for case, term, low, high in self._bounded():
+            failures.setdefault(case, []).append(~self.formula.within(term, low, high))
+        return [self.formula.any_of(literals) for literals in failures.values()]
+
+    def amount(self, force: Force) -> Cost:
+        """What a preference's weight multiplies: the cases broken, the units missed, or the quantity."""
+        if force is Force.MINIMISE:
+            return [part for term in self._terms(self.rows.forms) for part in self._parts(term)]
+        if force is not Force.PREFER_NEAR:
+            return [(literal, 1.0) for literal in self.broken()]
+        beyond = []
+        for _, term, low, high in self._bounded():
+            if high < math.inf:
+                beyond.append(term._replace(offset=term.offset - high))
+            if low > -math.inf:
+                beyond.append(term._replace(weights=[-w for w in term.weights], offset=low - term.offset))
+        return [(self.formula.maximum(term, Linear((), ())), 1.0) for term in beyond]
+
+    def _parts(self, term: Linear) -> Cost:
+        units = self.formula.units
+        pairs = zip(term.variables, term.weights, strict=True)
+        return [(TRUE, term.offset), *((v, float(w * term.step / units.get(v, 1))) for v, w in pairs)]
+
+    def _bounded(self) -> Iterator[tuple[int, Linear, float, float]]:
+        rows = self.rows
+        return zip(
+            rows.case.tolist(), self._terms(rows.forms), rows.low.tolist(), rows.high.tolist(), strict=True
+        )
+
+    def _outputs(self, gates: Gates) -> Sequence[int]:
+        formula, inputs = self.formula, [self._terms(forms) for forms in gates.inputs]
+        match gates.operation:
+            case Operation.WITHIN:
+                return list(map(formula.within, inputs[0], gates.low.tolist(), gates.high.tolist()))
+            case Operation.PRODUCT:
+                return list(map(formula.product, *inputs))
+            case Operation.MAX:
+                return list(map(formula.maximum, *inputs))
+            case Operation.FLOOR:
+                return list(map(formula.floor, *inputs))
+
+    def _terms(self, forms: Forms) -> Iterator[Linear]:
+        matrix, offsets = self._over_variables(forms)
+        formula, variables, ends = self.formula, matrix.indices.tolist(), matrix.indptr.tolist()
+        size = max(-min(formula.lows), max(formula.highs))
+        plain = not formula.units and not (matrix.data % 1).any() and abs(matrix.data).sum() * size < LARGEST
+        factors = (matrix.data.astype(np.int64) if plain else matrix.data).tolist()
+        for start, stop, offset in zip(ends, ends[1:], offsets, strict=False):
+            some, weights = variables[start:stop], factors[start:stop]
+            if not plain:
+                yield formula.linear(some, weights, offset)
+            elif (step := math.gcd(*weights)) > 1:
+                yield Linear(some, [weight // step for weight in weights], step, offset)
+            else:
+                yield Linear(some, weights, 1, offset)
+
+    def _over_variables(self, forms: Forms) -> tuple[csr_array, list[float]]:
+        """The forms with each column replaced by its variable; a negated literal is 1 minus its variable."""
+        columns = self._columns[: forms.matrix.shape[1]]
+        negated = columns < 0
+        variables, signs = np.where(negated, ~columns, columns), np.where(negated, -1.0, 1.0)
+        constant = variables == TRUE
+        offsets = forms.offset + forms.matrix @ (negated + signs * constant)
+        shape = (len(columns), len(self.formula.lows))
+        matrix = forms.matrix @ csr_array((signs * ~constant, variables, np.arange(len(columns) + 1)), shape)
+        matrix.eliminate_zeros()
+        matrix.sort_indices()
+        return matrix, offsets.tolist()

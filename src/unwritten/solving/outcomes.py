@@ -1,0 +1,28 @@
+"""What a search can end in. No answer in time is not the same as no solution."""
+
+from dataclasses import dataclass
+
+from unwritten.ground.rows import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """`values` are laid out as an example's. `optimal` says that no others have a lower objective."""
+
+    values: Floats
+    optimal: bool = True
+
+
+@dataclass(frozen=True)
+class Impossible:
+    """It is proven that there are no such values. `core` has assumed literals that suffice for the proof."""
+
+    core: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """The work or the time ran out first."""
+
+
+Outcome = Found | Impossible | Unknown
