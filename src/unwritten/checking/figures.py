@@ -6,11 +6,14 @@ from dataclasses import replace
 from unwritten.checking.evidence import Case, Where
 from unwritten.data.instance import Value
 from unwritten.rules import syntax as s
-from unwritten.rules.english import phrases
 from unwritten.rules.english.amounts import Amount, Limit, bounded
 from unwritten.rules.english.clauses import Frame, Kind, Parts, Phrase, Tone
+from unwritten.rules.english.conditions import summed
+from unwritten.rules.english.counts import counting, distinct, holder, in_any_role
 from unwritten.rules.english.patterns import Choice, Pattern
-from unwritten.rules.english.phrases import fillers, term
+from unwritten.rules.english.places import fillers
+from unwritten.rules.english.tallies import tally
+from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import abridged, is_plural, joined, listing, named, spelt
 from unwritten.rules.expand import expanded
@@ -35,7 +38,9 @@ def found_in(voice: Voice, case: Case, pattern: Pattern, *, holds: bool) -> list
 
 
 def _naming(frame: Frame, index: int, labels: Sequence[Value]) -> Phrase:
-    return Phrase(named(frame.noun(index), labels, subject=index in (frame.subject, *frame.roles)), len(labels) > 1)
+    return Phrase(
+        named(frame.noun(index), labels, subject=index in (frame.subject, *frame.roles)), len(labels) > 1
+    )
 
 
 def _resolved(case: Case, pattern: Pattern) -> Pattern:
@@ -100,7 +105,7 @@ def count_of(voice: Voice, case: Case, quantity: s.Expression) -> str | None:
         return counted
     if hours := _measured(voice, quantity, value):
         return hours
-    if total := phrases.summed(voice, quantity):
+    if total := summed(voice, quantity):
         return f"{total} {spelt(value)}"
     return f"{term(voice, quantity)} is {spelt(value)}"
 
@@ -108,17 +113,17 @@ def count_of(voice: Voice, case: Case, quantity: s.Expression) -> str | None:
 def _counted(voice: Voice, case: Case, quantity: s.Expression, count: float) -> str | None:
     """`day 12 has 1 nurse on shift E (nurse04)`."""
     amount = Amount(spelt(count) if count else "no", single=count == 1)
-    if either := phrases.in_any_role(voice, quantity):
+    if either := in_any_role(voice, quantity):
         seen = [part.text for p in either if count for part in found_in(voice, case, p, holds=True)]
-        return joined(phrases.counting(voice, quantity, amount) or "", f"({'; '.join(abridged(seen))})" * bool(seen))
+        return joined(counting(voice, quantity, amount) or "", f"({'; '.join(abridged(seen))})" * bool(seen))
     if not (isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT):
         return None
     if pattern := voice.matching(quantity.scope):
         frame, bindings = Frame(pattern.decision), case.bindings(pattern.scope) if count else []
         filled = fillers(voice, _resolved(case, pattern))
-        text = frame.counting(filled, amount, holder=phrases.holder(voice, pattern))
+        text = tally(frame, filled, amount, holder=holder(voice, pattern))
         return joined(text, _which(frame, pattern, bindings))
-    if (found := phrases.distinct(voice, quantity)) and (clause := phrases.counting(voice, quantity, amount)):
+    if (found := distinct(voice, quantity)) and (clause := counting(voice, quantity, amount)):
         labels = [binding[found[0]] for binding in case.bindings(quantity.scope)]
         return joined(clause, f"({listing(abridged([spelt(label) for label in labels]))})" * bool(labels))
     return None
@@ -149,10 +154,18 @@ def _measured(voice: Voice, total: s.Expression, value: Value) -> str | None:
             pattern = voice.matching(scope)
         case _:
             return None
-    if pattern is None or (frame := Frame(pattern.decision)).object is None or frame.subject in pattern.choices:
+    if (
+        pattern is None
+        or (frame := Frame(pattern.decision)).object is None
+        or frame.subject in pattern.choices
+    ):
         return None
     filled, choice = fillers(voice, pattern), pattern.choices.get(frame.object)
-    if choice is None or choice.variable != variable or filled[frame.object] != Kind(frame.noun(frame.object)):
+    if (
+        choice is None
+        or choice.variable != variable
+        or filled[frame.object] != Kind(frame.noun(frame.object))
+    ):
         return None
     return frame.clause({**filled, frame.object: Phrase(f"{spelt(value)} {unit}")})
 

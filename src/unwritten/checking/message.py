@@ -1,20 +1,22 @@
 """What is wrong in each broken case, in the user's terms and with the actual figures and objects."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from unwritten.checking.evidence import Case, Evidence, Where
 from unwritten.checking.figures import compared, count_of, found_in, repeated
 from unwritten.checking.runs import run_messages
 from unwritten.data.examples import Example
+from unwritten.ground.probe import Probe
 from unwritten.rules import syntax as s
-from unwritten.rules.build import conjuncts
+from unwritten.rules.build import conjuncts, number
 from unwritten.rules.english.clauses import Parts, Tone
-from unwritten.rules.english.phrases import condition
+from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import abridged, joined, listing
 from unwritten.rules.expand import run_limit
-from unwritten.rules.walk import descendants
+from unwritten.rules.walk import children, descendants, map_children
 
 
 def messages(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[str]:
@@ -22,6 +24,7 @@ def messages(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[st
     if not wheres:
         return []
     voice = Voice.of(rule, example.instance.decisions)
+    rule = replace(rule, body=_sized(rule.body, Probe(example)))
     if run := run_limit(rule.body):
         return run_messages(voice, rule, run, example, wheres)
     evidence = Evidence(example, rule.scope, wheres)
@@ -34,7 +37,27 @@ def messages(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[st
         facts = [reason for ground in grounds for reason in _reasons(here, case, ground, holds=True)]
         return f"{fault}, although {_told(facts)}" if facts else fault
 
-    return [message(Case(evidence, number)) for number in range(len(wheres))]
+    return [message(Case(evidence, k)) for k in range(len(wheres))]
+
+
+def _sized(expression: s.Expression, probe: Probe) -> s.Expression:
+    """With this example's figure for each formula of its sizes: 17 for `size(round) / 2`."""
+    if isinstance(expression, s.Arithmetic | s.Call) and _is_size(expression, probe):
+        value = probe.value(expression, {})
+        return number(value) if isinstance(value, int | float) else expression
+    return map_children(expression, lambda part: _sized(part, probe))
+
+
+def _is_size(node: s.Node, probe: Probe) -> bool:
+    instance = probe.example.instance
+    match node:
+        case s.Call(name) if name in instance.relations or name in instance.spans:
+            return False
+        case s.Call("size", (s.Name(),)):
+            return True
+    return isinstance(node, s.Number | s.Arithmetic | s.Call) and all(
+        _is_size(p, probe) for p in children(node)
+    )
 
 
 def _grounds(scope: s.Scope) -> list[s.Expression]:
@@ -81,7 +104,9 @@ def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> It
 def _told(reasons: list[Parts | str]) -> str:
     """The reasons in one breath, without saying a subject or a verb twice running."""
     clauses = []
-    for subject, run in groupby(dict.fromkeys(reasons), lambda r: r.subject if isinstance(r, Parts) else None):
+    for subject, run in groupby(
+        dict.fromkeys(reasons), lambda r: r.subject if isinstance(r, Parts) else None
+    ):
         if subject is None:
             clauses += [str(reason) for reason in run]
             continue
@@ -92,4 +117,8 @@ def _told(reasons: list[Parts | str]) -> str:
         ]
         contrast = len(deeds) == 2 and parts[0].denies != parts[-1].denies
         clauses.append(joined(subject, listing(deeds, "but" if contrast else "and")))
-    return "; ".join(clauses) if len(clauses) > 1 and any("," in c or ";" in c for c in clauses) else listing(clauses)
+    return (
+        "; ".join(clauses)
+        if len(clauses) > 1 and any("," in c or ";" in c for c in clauses)
+        else listing(clauses)
+    )

@@ -9,14 +9,16 @@ from unwritten.data.instance import Value
 from unwritten.rules import syntax as s
 from unwritten.rules.build import each, plus
 from unwritten.rules.english.clauses import Phrase
-from unwritten.rules.english.idioms import Run
-from unwritten.rules.english.phrases import condition
+from unwritten.rules.english.conditions import condition
+from unwritten.rules.english.idioms.runs import Run
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import LISTED, named, preposition, spelt
 from unwritten.rules.expand import RunLimit
 
 
-def run_messages(voice: Voice, rule: s.Rule, run: RunLimit, example: Example, wheres: Sequence[Where]) -> list[str]:
+def run_messages(
+    voice: Voice, rule: s.Rule, run: RunLimit, example: Example, wheres: Sequence[Where]
+) -> list[str]:
     """Each `where` has the run's variable at the run's first object."""
     owners = [{v: label for v, label in where.items() if v != run.variable} for where in wheres]
     evidence = Evidence(example, rule.scope, owners)
@@ -24,7 +26,11 @@ def run_messages(voice: Voice, rule: s.Rule, run: RunLimit, example: Example, wh
     said = []
     for number, labels in enumerate(_runs(evidence, run, [where[run.variable] for where in wheres])):
         case, here = Case(evidence, number), voice.at(owners[number])
-        when = named(noun, labels) if len(labels) <= LISTED else f"every {noun} from {spelt(labels[0])} to {spelt(labels[-1])}"
+        when = (
+            named(noun, labels)
+            if len(labels) <= LISTED
+            else f"every {noun} from {spelt(labels[0])} to {spelt(labels[-1])}"
+        )
         if idiom := Run.of(here, rule.body):
             text = idiom.clause(here, Phrase(when, many=len(labels) > 1))
         else:
@@ -43,7 +49,9 @@ def _runs(evidence: Evidence, run: RunLimit, starts: list[Value]) -> list[list[V
     owners = {tuple(where.values()): where for where in evidence.wheres}
     everywhere = [{**where, run.variable: label} for where in owners.values() for label in labels]
     along = Evidence(evidence.example, evidence.around(s.Scope((each(run.variable, run.set),))), everywhere)
-    holds = dict(zip((tuple(where.values()) for where in everywhere), along.values(run.condition), strict=True))
+    holds = dict(
+        zip((tuple(where.values()) for where in everywhere), along.values(run.condition), strict=True)
+    )
     steps = along.probe.values(plus(s.Name(run.variable), 1), everywhere[: len(labels)])
     following = {a: b for a, b in zip(labels, steps, strict=True) if b is not None}
     runs = []

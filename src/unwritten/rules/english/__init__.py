@@ -4,11 +4,14 @@ from collections.abc import Mapping
 
 from unwritten.rules import syntax as s
 from unwritten.rules.english.clauses import Frame, Tone
-from unwritten.rules.english.idioms import Run, statement
+from unwritten.rules.english.conditions import condition
+from unwritten.rules.english.idioms import statement
+from unwritten.rules.english.idioms.runs import Run
 from unwritten.rules.english.opening import Opening
-from unwritten.rules.english.phrases import condition, fillers, term
+from unwritten.rules.english.places import fillers
+from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import Label, joined, listing, sentence, spelt
+from unwritten.rules.english.words import Label, listing, sentence, spelt
 
 __all__ = ["case_english", "english"]
 
@@ -19,26 +22,30 @@ def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
     if rule.force is s.Force.MUST:
         return sentence(statement(voice, rule))
     opening = Opening.of(voice, rule.scope)
-    price = f"{'earns' if rule.weight < 0 else 'costs'} {spelt(abs(rule.weight))}"
+    price = f"a {'reward' if rule.weight < 0 else 'penalty'} of {spelt(abs(rule.weight))}"
     if rule.force is s.Force.MINIMISE:
-        return sentence(opening.before(lambda inner: _objective(inner, rule.body, price)))
-    nouns = [voice.nouns.get(variable) or variable for variable in opening.variables]
-    cases = "case" if len(set(nouns)) < len(nouns) else listing(nouns) if nouns else ""
-    rate = "per unit of the miss" if rule.force is s.Force.PREFER_NEAR else cases and f"per {cases}"
+        return sentence(opening.before(lambda inner: _objective(inner, rule, price)))
+    nouns = [voice.nouns.get(variable, "") for variable in opening.variables]
+    if rule.force is s.Force.PREFER_NEAR:
+        rate = "for each unit by which it is missed"
+    elif nouns:
+        rate = f"for each {listing(nouns) if len(set(nouns) - {''}) == len(nouns) else 'case'} where it fails"
+    else:
+        rate = "if it fails"
     wish = "it is better if this fails:" if rule.weight < 0 else "preferably,"
-    return sentence(joined(wish, f"{statement(voice, rule)}; failing", price, rate))
+    return sentence(f"{wish} {statement(voice, rule)} ({price} {rate})")
 
 
-def _objective(voice: Voice, quantity: s.Expression, price: str) -> str:
-    match quantity:
+def _objective(voice: Voice, rule: s.Rule, price: str) -> str:
+    match quantity := rule.body:
         case s.Aggregate(s.Fold.COUNT, _, scope) if pattern := voice.matching(scope):
-            return f"it {price} each time that {Frame(pattern.decision).clause(fillers(voice, pattern))}"
-        case s.Not() | s.And() | s.Or() | s.Implies() | s.Iff() | s.Compare() | s.Member():
-            return f"it {price} if {condition(voice, quantity)}"
-    if voice.asked(quantity):
-        return f"it {price} if {condition(voice, quantity)}"
-    direction = "higher" if price.startswith("earns") else "lower"
-    return f"the {direction} the better: {term(voice, quantity)}, of which each unit {price}"
+            return f"there is {price} each time {Frame(pattern.decision).clause(fillers(voice, pattern))}"
+    if voice.asked(quantity) or isinstance(
+        quantity, s.Not | s.And | s.Or | s.Implies | s.Iff | s.Compare | s.Member
+    ):
+        return f"there is {price} if {condition(voice, quantity)}"
+    direction = "high" if rule.weight < 0 else "low"
+    return f"{term(voice, quantity)} should be as {direction} as possible ({price} for each unit)"
 
 
 def case_english(rule: s.Rule, decisions: tuple[s.Decision, ...], where: Mapping[str, Label]) -> str:

@@ -8,8 +8,22 @@ from unwritten.rules.english.words import listing, spelt
 
 Limit = tuple[s.Comparator, s.Expression]
 
-MIRRORED: dict[s.Comparator, s.Comparator] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-OPPOSITE: dict[s.Comparator, s.Comparator] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+MIRRORED: dict[s.Comparator, s.Comparator] = {
+    "<": ">",
+    "<=": ">=",
+    ">": "<",
+    ">=": "<=",
+    "=": "=",
+    "!=": "!=",
+}
+OPPOSITE: dict[s.Comparator, s.Comparator] = {
+    "<": ">=",
+    "<=": ">",
+    ">": "<=",
+    ">=": "<",
+    "=": "!=",
+    "!=": "=",
+}
 RELATIONS = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least", "=": "", "!=": "not"}
 _COUNTS = RELATIONS | {"<": "fewer than", "=": "exactly", "!=": "more or fewer than"}
 _COMPARATIVES = {
@@ -32,6 +46,8 @@ class Amount:
 
     @property
     def times(self) -> str:
+        if self.words == "no":
+            return "at no time"
         if self.single:
             return self.words.removesuffix("one").removesuffix("1") + "once"
         return f"{self.words} times"
@@ -71,6 +87,8 @@ def amount(limits: tuple[Limit, ...], term: Callable[[s.Expression], str]) -> Am
             return Amount(extent(limits, term))
         case ((operator, s.Lookup(entries, s.Name()) as table),) if term(table).startswith(cases(entries)):
             return Amount(f"{_COUNTS[operator]} this many", f": {cases(entries)}")
+        case ((operator, s.Arithmetic() as formula),):
+            return Amount(f"{_COUNTS[operator]} this many", f": {term(formula)}")
         case ((operator, limit),):
             words, link = _COMPARATIVES[operator]
             return Amount(words, f" {link} {term(limit)}")

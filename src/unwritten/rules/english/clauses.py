@@ -36,6 +36,7 @@ class Tone:
 
     negated: bool = False
     must: bool = False
+    limiting: bool = False  # the demand is an upper limit, which reads better with `may`
 
     def __invert__(self) -> "Tone":
         return Tone(not self.negated, self.must)
@@ -43,7 +44,7 @@ class Tone:
     def verb(self, plain: str, many: bool = False) -> str:
         no = "not" if self.negated else ""
         if self.must:
-            return joined("must", no, plain)
+            return joined("may" if self.limiting else "must", no, plain)
         if plain == "be":
             return joined("are" if many else "is", no)
         if self.negated:
@@ -119,6 +120,7 @@ class Parts:
 
 
 Fillers = Mapping[int, Phrase | Kind]  # by dimension
+REGION = -1  # the place of words about several dimensions together
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,11 @@ class Frame:
         return self.decision.dimensions[index].name.replace("_", " ")
 
     def noun(self, index: int) -> str:
-        return self.decision.dimensions[index].set.replace("_", " ") if index in self.roles else self.title(index)
+        return (
+            self.decision.dimensions[index].set.replace("_", " ")
+            if index in self.roles
+            else self.title(index)
+        )
 
     @cached_property
     def _things(self) -> list[int]:
@@ -174,7 +180,7 @@ class Frame:
 
     def leader(self, fillers: Fillers) -> int:
         """The subject of this clause: where there are roles, the first that anything is said of."""
-        return next((i for i in self.roles if not _is_plain(fillers[i])), self.subject)
+        return next((i for i in self.roles if not is_plain(fillers[i])), self.subject)
 
     def adjunct(self, index: int, filler: Phrase | Kind) -> str:
         """`on day 4`, `with Ann as away`; nothing for any day at all."""
@@ -189,7 +195,9 @@ class Frame:
         return f"{preposition(self.noun(index))} {filler.text}"
 
     def adjuncts(self, fillers: Fillers, *said: int | None) -> str:
-        rest = sorted((i for i in fillers if i not in said), key=lambda i: is_time(self.noun(i)))
+        rest = sorted(
+            (i for i in fillers if i not in said), key=lambda i: (i == REGION, is_time(self.noun(i)))
+        )
         return joined(*(self.adjunct(i, fillers[i]) for i in rest))
 
     def parts(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> Parts:
@@ -206,7 +214,7 @@ class Frame:
         verb, denies, target = self.verb, tone.negated, None if self.object is None else fillers[self.object]
         if leader in self.roles:
             verb, complement = "be", self.title(leader)
-        elif target is None or target == Phrase() or (times and _is_plain(target)):
+        elif target is None or target == Phrase() or (times and is_plain(target)):
             participle = self.decision.name if self.decision.name.endswith(("ed", "en")) else "assigned"
             verb, complement = ("be", participle) if verb == "have" else (verb, "")
         elif isinstance(target, Phrase):
@@ -216,43 +224,21 @@ class Frame:
         else:
             complement = target.some()
         rest = joined(complement, times, self.adjuncts(fillers, leader, self.object))
-        return Parts(subject.text, tone.verb(verb, subject.many), rest, denies)
+        words = tone.verb(verb, subject.many)
+        if (
+            tone.negated
+            and not tone.must
+            and any(is_plain(f) and is_time(self.noun(i)) for i, f in fillers.items())
+        ):
+            words = (
+                f"{words.removesuffix(' not')} never"
+                if verb == "be"
+                else f"never {PLAIN.verb(verb, subject.many)}"
+            )
+        return Parts(subject.text, words, rest, denies)
 
     def clause(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> str:
         return self.parts(fillers, tone, times).text
-
-    def counting(self, fillers: Fillers, amount: Amount, tone: Tone = PLAIN, holder: int | None = None) -> str:
-        """How many true decisions there are. If subjects are counted, the `holder` is said to have them."""
-        kinds = {i: filler for i, filler in fillers.items() if isinstance(filler, Kind)}
-        leader, target = self.leader(fillers), self.object
-        if len(kinds) == 1:
-            [(index, kind)] = kinds.items()
-            if index == leader and isinstance(owner := fillers.get(-1 if holder is None else holder), Phrase):
-                if holder == self.value and not kind.narrowed:
-                    verb = "must occur" if tone.must else "occurs"
-                    having = joined(verb, amount.times, kind.within)
-                else:
-                    having = f"{_needs(amount) if tone.must else 'has'} {kind.counted(amount).text}"
-                return joined(owner.text, having, self.adjuncts(fillers, index, holder)) + amount.tail
-            if index == leader or index not in self.roles:
-                return self.clause({**fillers, index: kind.counted(amount)}, tone) + amount.tail
-        if leader not in kinds:
-            others = [i for i in kinds if i != target]
-            if target in kinds and not kinds[target].labels and [is_time(self.noun(i)) for i in others] == [1]:
-                text = self.clause({**fillers, target: kinds[target].counted(amount)}, tone)
-                return text + (" in all" if kinds[others[0]].plain and not amount.tail else "") + amount.tail
-            return self.clause(fillers, tone, amount.times) + amount.tail
-        if kinds[leader].plain and target is not None and not _is_plain(head := fillers[target]):
-            shared = "between them" if isinstance(head, Kind) else ""
-            head = head.together() if isinstance(head, Kind) else head
-            rest = joined("assigned", amount.times, shared, self.adjuncts(fillers, target))
-            return joined(head.text, tone.verb("be", head.many), rest) + amount.tail
-        if self.roles and all(_is_plain(fillers[i]) for i in self.roles):
-            pairing = Kind("pairing").counted(amount)
-            there = f"there {tone.verb('be', pairing.many)} {pairing.text}"
-            return joined(there, self.adjuncts(fillers)) + amount.tail
-        together = {**fillers, leader: kinds[leader].together()}
-        return self.clause(together, tone, f"{amount.times} between them") + amount.tail
 
     def gathered(self, fillers: Fillers, head: int) -> str:
         """One dimension's objects in the true decisions: `the nurse's shifts in that week`."""
@@ -260,14 +246,10 @@ class Frame:
         assert isinstance(kind, Kind)
         index = self.subject if head != self.subject else self.object
         owner = None if index is None else fillers[index]
-        if isinstance(owner, Phrase) and owner.text and head != self.subject and owner.text.count(" ") < 3:
+        if isinstance(owner, Phrase) and owner.text and owner.text.count(" ") < 3:
             return joined(f"{owner.text}'s {kind.many}", self.adjuncts(fillers, head, index))
         return joined(f"the {kind.many}", self.adjuncts(fillers, head))
 
 
-def _is_plain(filler: Phrase | Kind) -> bool:
+def is_plain(filler: Phrase | Kind) -> bool:
     return isinstance(filler, Kind) and filler.plain
-
-
-def _needs(amount: Amount) -> str:
-    return "may have" if amount.words.startswith(("at most", "no more")) else "needs"

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english import phrases
 from unwritten.rules.english.clauses import Kind
+from unwritten.rules.english.conditions import nested
+from unwritten.rules.english.places import kind, members_of
+from unwritten.rules.english.scopes import introduced, opened
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import listing, preposition
 from unwritten.rules.walk import names
@@ -18,17 +20,17 @@ class Opening:
     voice: Voice
     variables: Mapping[str, s.Expression | None]
     tests: tuple[s.Expression, ...]
-    leading: tuple[str, ...] = ()
+    leading: tuple[Kind, ...] = ()
 
     @classmethod
     def of(cls, voice: Voice, scope: s.Scope) -> "Opening":
-        variables, tests = phrases.opened(voice, scope)
+        variables, tests = opened(voice, scope)
         return cls(voice, variables, tuple(tests))
 
     @property
     def inside(self) -> Voice:
         """A voice in which every variable is bound."""
-        return phrases.introduced(self.voice, dict(self.variables), list(self.tests))[0]
+        return introduced(self.voice, dict(self.variables), list(self.tests))[0]
 
     def members(self, variable: str) -> Kind | None:
         """What the variable ranges over, if that has a noun and depends on no other variable."""
@@ -38,7 +40,7 @@ class Opening:
         if collection is None:
             return Kind(noun)
         is_dependent = names(collection) & self.variables.keys()
-        return None if is_dependent else phrases.members_of(self.voice, collection, variable)
+        return None if is_dependent else members_of(self.voice, collection, variable)
 
     def alone(self, variable: str) -> Kind | None:
         """The objects of a variable that can be introduced by itself, wherever the sentence wants it."""
@@ -53,7 +55,7 @@ class Opening:
             return None
         if any(names(test) & others for test in own):
             return None
-        return phrases.kind(self.voice, variable, own, members)
+        return kind(self.voice, variable, own, members)
 
     def pair(self, *players: object) -> Kind | None:
         """The objects of two variables that are tied only by being different, or by a relation."""
@@ -89,15 +91,17 @@ class Opening:
     def fronting(self, variable: str) -> "Opening":
         members = self.alone(variable)
         assert members is not None
-        words = f"{preposition(members.noun)} each {members.one}"
-        return replace(self.placing(variable, ""), leading=(*self.leading, words))
+        return replace(self.placing(variable, ""), leading=(*self.leading, members))
 
     def before(self, say: Callable[[Voice], str]) -> str:
         """What is left of the scope, and then the clause."""
-        voice, leading = self.voice, list(self.leading)
+        voice, leading = self.voice, []
+        if self.leading:
+            link = "for" if self.leading[1:] else preposition(self.leading[0].noun)
+            leading.append(f"{link} each {listing(members.one for members in self.leading)}")
         if self.variables:
-            voice, cases = phrases.introduced(voice, dict(self.variables), list(self.tests))
+            voice, cases = introduced(voice, dict(self.variables), list(self.tests))
             leading.append(f"for each {cases}")
         elif self.tests:
-            leading.insert(0, f"if {listing(phrases.nested(voice, test) for test in self.tests)}")
+            leading.insert(0, f"if {listing(nested(voice, test) for test in self.tests)}")
         return f"{listing(leading)}, {say(voice)}" if leading else say(voice)

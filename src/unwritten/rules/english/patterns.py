@@ -21,6 +21,7 @@ class Choice:
 class Pattern:
     decision: s.Decision
     places: tuple[s.Expression | Choice, ...]
+    ties: tuple[s.Expression, ...] = ()  # conditions on several choices together, such as a diagonal
 
     @property
     def choices(self) -> dict[int, Choice]:
@@ -34,7 +35,7 @@ class Pattern:
         for choice in self.choices.values():
             conditions += [s.Member(s.Name(choice.variable), choice.among)] if choice.among else []
             conditions += choice.filters
-        return s.Scope((s.Call(self.decision.name, tuple(arguments)),), all_of(conditions))
+        return s.Scope((s.Call(self.decision.name, tuple(arguments)),), all_of([*conditions, *self.ties]))
 
     def placed(self, index: int, place: s.Expression | Choice) -> "Pattern":
         return replace(self, places=(*self.places[:index], place, *self.places[index + 1 :]))
@@ -46,7 +47,7 @@ def is_choice(argument: s.Expression) -> bool:
 
 
 def matched(scope: s.Scope, decisions: Mapping[str, s.Decision], bound: Collection[str]) -> Pattern | None:
-    """The scope as a pattern, if it has one decision as its binder and each condition narrows a choice."""
+    """The scope as a pattern, if it has one decision as its binder and each condition narrows its choices."""
     match scope.binders:
         case (*ranging, s.Call(name, arguments)) if name in decisions:
             decision = decisions[name]
@@ -64,11 +65,16 @@ def matched(scope: s.Scope, decisions: Mapping[str, s.Decision], bound: Collecti
     if entangled or len(set(new)) < len(new) or any(binder not in implied for binder in ranging):
         return None
     filters: dict[str, list[s.Expression]] = {variable: [] for variable in new}
-    for condition in conjuncts(scope.condition):
-        about = names(condition) & set(new)
-        if len(about) != 1:
-            return None
-        filters[about.pop()].append(condition)
+    about = {test: names(test) & set(new) for test in conjuncts(scope.condition)}
+    if not all(about.values()):
+        return None
+    # Formulas that place several choices describe one region, such as a block.
+    placing = [test for test in about if keyed(test)]
+    region = placing if len({v for test in placing for v in about[test]}) > 1 else []
+    ties = tuple(test for test in about if len(about[test]) > 1 or test in region)
+    for test in about:
+        if test not in ties:
+            filters[min(about[test])].append(test)
     taken = {*bound, *decisions, *names(scope)}
 
     def place(argument: s.Expression, dimension: s.Dimension) -> s.Expression | Choice:
@@ -78,7 +84,7 @@ def matched(scope: s.Scope, decisions: Mapping[str, s.Decision], bound: Collecti
             return Choice(fresh(dimension.set[:1], taken), None if argument == s.Wildcard() else argument)
         return argument
 
-    return Pattern(decision, tuple(map(place, arguments, decision.dimensions)))
+    return Pattern(decision, tuple(map(place, arguments, decision.dimensions)), ties)
 
 
 def shift(term: object) -> tuple[s.Expression, int] | None:
@@ -89,5 +95,52 @@ def shift(term: object) -> tuple[s.Expression, int] | None:
     return None
 
 
+def keyed(test: s.Expression) -> tuple[s.Arithmetic, str] | None:
+    """`r - c = k` as the formula and the variable."""
+    match test:
+        case s.Compare((s.Arithmetic() as key, s.Name(variable)), ("=",)):
+            return key, variable
+    return None
+
+
+def block(key: s.Expression) -> tuple[s.Expression, s.Expression] | None:
+    """`(c.row - 1) div 3`, which cuts the rows into threes, as `c.row` and 3."""
+    match key:
+        case s.Arithmetic(
+            "div", s.Arithmetic("-", s.Name() | s.Attribute(s.Name()) as along, s.Number(1)), width
+        ):
+            return None if names(width) & names(along) else (along, width)
+    return None
+
+
+def spanning(member: str, test: s.Expression) -> tuple[str, str, str] | None:
+    """`member.start <= other.start < member.end` as the other variable and the two attributes."""
+    match test:
+        case s.Compare(
+            (s.Attribute(first, start), s.Attribute(s.Name(other), now), s.Attribute(last, end)), ("<=", "<")
+        ) if first == last == s.Name(member) and now == start and other != member:
+            return other, start, end
+    return None
+
+
 def uses(variable: str, node: s.Node) -> int:
     return sum(part == s.Name(variable) for part in descendants(node))
+
+
+def placed(pattern: Pattern) -> dict[str, int]:
+    """The variables that fill a place of the clause, as an argument or as the group of one."""
+    found = {p.name: i for i, p in enumerate(pattern.places) if isinstance(p, s.Name)}
+    for index, choice in pattern.choices.items():
+        groups = (group(choice.variable, test) for test in choice.filters)
+        found |= {variable: index for variable in groups if variable}
+    return found
+
+
+def group(member: str, test: s.Expression) -> str | None:
+    """The variable whose group the member must be in: `w` in `d.week = w`, `q` in `part_of(c, q)`."""
+    match test:
+        case s.Compare((key, s.Name(variable)), ("=",)) if names(key) >= {member} and variable != member:
+            return variable
+        case s.Call(_, (s.Name(first), s.Name(second))) if (first == member) != (second == member):
+            return second if first == member else first
+    return None

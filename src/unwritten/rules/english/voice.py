@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 from unwritten.rules import syntax as s
 from unwritten.rules.english.clauses import Frame, Phrase
 from unwritten.rules.english.patterns import Pattern, is_choice, matched, shift
-from unwritten.rules.english.words import Label, is_time, joined, named, spelt
+from unwritten.rules.english.words import Label, joined, named, spelt
 from unwritten.rules.walk import children, descendants, names
 
 
@@ -63,7 +63,7 @@ class Voice:
         taken = any(r.noun == noun and r.label is None for v, r in self.referents.items() if v != variable)
         if letter or taken or not noun or variable in self.lettered:
             return self.calling(variable, Referent(noun, joined(noun, variable), variable))
-        return self.calling(variable, Referent(noun, f"{'that' if is_time(noun) else 'the'} {noun}"))
+        return self.calling(variable, Referent(noun, f"that {noun}"))
 
     def at(self, where: Mapping[str, Label]) -> "Voice":
         """With these variables standing for these objects."""
@@ -81,11 +81,20 @@ class Voice:
         if (step := shift(term)) and (base := self.referent(step[0])):
             if isinstance(base.label, int | float):
                 return self.object(base.noun, base.label + step[1])
-            if isinstance(base.label, date) and not isinstance(base.label, datetime):
-                if 0 < base.label.toordinal() + step[1] <= date.max.toordinal():
-                    return self.object(base.noun, base.label + timedelta(step[1]))
-                return None
+            if type(base.label) is date and 0 < base.label.toordinal() + step[1] <= date.max.toordinal():
+                return self.object(base.noun, base.label + timedelta(step[1]))
         return None
+
+    def settled(self, term: s.Expression) -> s.Expression:
+        """The number that a table's entry or a sum comes to, once its variables stand for objects."""
+        match term:
+            case s.Lookup(entries, key) if (referent := self.referent(key)) and referent.label is not None:
+                return next((number for k, number in entries if spelt(k.value) == referent.symbol), term)
+            case s.Arithmetic("+" | "-" as operator, s.Name() as left, s.Name() as right):
+                a, b = (referent and referent.label for referent in map(self.referent, (left, right)))
+                if isinstance(a, int) and isinstance(b, int):
+                    return s.Number(a + b if operator == "+" else a - b)
+        return term
 
     def matching(self, scope: s.Scope) -> Pattern | None:
         pattern = matched(scope, self.decisions, self.referents)
@@ -142,7 +151,11 @@ def _in_formulas(node: s.Node, decisions: Mapping[str, s.Decision]) -> set[str]:
     match node:
         case s.Call(name, arguments):
             parts = [e for a in arguments for e in ((a.low, a.high) if isinstance(a, s.Range) else (a,))]
-            return {v for part in parts if not shift(part) for v in _in_formulas(part, decisions)}
+            is_value = name in decisions and len(arguments) < len(decisions[name].dimensions)
+            twice = {
+                a.name for a in arguments if is_value and isinstance(a, s.Name) and arguments.count(a) > 1
+            }
+            return twice.union(*(_in_formulas(part, decisions) for part in parts if not shift(part)))
         case s.Attribute(subject) if shift(subject):
             return set()
         case s.Arithmetic() | s.Negative():

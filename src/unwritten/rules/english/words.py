@@ -21,7 +21,7 @@ _PLACES |= dict.fromkeys(["group", "region", "room", "row", "team", "unit", "war
 _PLACES |= dict.fromkeys(["index", "location", "position", "site", "station", "table", "venue"], "at")
 _PLACES |= dict.fromkeys(["duty", "floor", "line", "machine", "route", "shift", "square", "task"], "on")
 
-# The words that this package puts first in a sentence. Any other first word is the user's, and keeps its case.
+# The words that this package puts first. Any other first word is the user's, and keeps its case.
 _OPENINGS = re.compile(
     r"(an?(?! (is|must|and|or)\b)(?= [a-z])|any|at|between|each|either|exactly|fewer|for|if|in|it|more"
     r"|neighbouring|no|on|one|other|preferably|the|there|whenever)[ ,]"

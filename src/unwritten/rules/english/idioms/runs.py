@@ -1,0 +1,90 @@
+"""Limits on runs."""
+
+from dataclasses import dataclass
+
+from unwritten.rules import syntax as s
+from unwritten.rules.english.amounts import OPPOSITE, amount, bounded, extent
+from unwritten.rules.english.clauses import PLAIN, Frame, Kind, Phrase, Tone
+from unwritten.rules.english.opening import Opening
+from unwritten.rules.english.patterns import Pattern, uses
+from unwritten.rules.english.places import fillers
+from unwritten.rules.english.terms import term
+from unwritten.rules.english.voice import Voice
+from unwritten.rules.english.words import joined, plural, preposition
+
+
+@dataclass(frozen=True)
+class Run:
+    """A limit on how long a pattern goes on holding, or failing, along one of its dimensions."""
+
+    pattern: Pattern
+    index: int
+    variable: str
+    negated: bool
+    is_longest: bool
+    limit: tuple[s.Comparator, s.Expression]
+
+    @classmethod
+    def of(cls, voice: Voice, body: s.Expression) -> "Run | None":
+        match bounded(body):
+            case s.Aggregate(fold, test, s.Scope((s.Each(variable, s.Name()),), None)), (limit,) if test:
+                operators = {s.Fold.LONGEST_RUN: ("<=", "<"), s.Fold.SHORTEST_RUN: (">=", ">")}.get(fold, ())
+                core = test.operand if isinstance(test, s.Not) else test
+                pattern = voice.binding(variable).asked(core)
+                if pattern and limit[0] in operators and uses(variable, test) == 1:
+                    frame = Frame(pattern.decision)
+                    for index, place in enumerate(pattern.places):
+                        if place == s.Name(variable) and index not in (frame.object, *frame.roles):
+                            is_longest = fold is s.Fold.LONGEST_RUN
+                            return cls(pattern, index, variable, core is not test, is_longest, limit)
+        return None
+
+    @property
+    def noun(self) -> str:
+        return Frame(self.pattern.decision).noun(self.index)
+
+    def bind(self, voice: Voice) -> Voice:
+        return voice.binding(self.variable)
+
+    def clause(self, voice: Voice, when: Phrase) -> str:
+        filled = {**fillers(self.bind(voice), self.pattern), self.index: when}
+        return Frame(self.pattern.decision).clause(filled, Tone(self.negated))
+
+    def demand(self, voice: Voice, tone: Tone = PLAIN) -> str:
+        """`the days on which a nurse has no shift come in runs of at least 2`."""
+        is_subject = self.index == Frame(self.pattern.decision).subject
+        clause = self.clause(voice, Phrase("that", many=True) if is_subject else Phrase())
+        link = "" if is_subject else f"{preposition(self.noun)} which"
+        length = extent((self.limit,), lambda part: term(voice, part))
+        text = joined("the", plural(self.noun), link, clause, "must" * tone.must, "come in runs of", length)
+        return text if self.is_longest else f"{text}, except at the start, at the end or beside a gap"
+
+
+def run_length(opening: Opening, body: s.Expression) -> str | None:
+    """No team is home in more than 2 rounds running."""
+    if not (run := Run.of(opening.inside, body)):
+        return None
+    frame = Frame(run.pattern.decision)
+    leader = frame.leader(fillers(run.bind(opening.inside), run.pattern))
+    subject = run.pattern.places[leader]
+    members = opening.alone(subject.name) if isinstance(subject, s.Name) else None
+    if (
+        not (isinstance(subject, s.Name) and members)
+        or members.labels
+        or uses(subject.name, run.pattern.scope) > 1
+    ):
+        return opening.before(run.demand)
+    if not run.is_longest or (run.negated and (frame.object is None or leader == run.index)):
+        return opening.placing(subject.name, members.some()).before(run.demand)
+
+    def say(inner: Voice) -> str:
+        operator, limit = run.limit
+        excess = amount(((OPPOSITE[operator], limit),), lambda part: term(inner, part))
+        running = Phrase(f"{Kind(run.noun).counted(excess).text} running")
+        filled = {**fillers(run.bind(inner), run.pattern), run.index: running}
+        if not run.negated:
+            return frame.clause(filled) + excess.tail
+        lack = frame.parts({**filled, run.index: Phrase()})
+        return f"{lack.subject} goes {running.text} without {lack.rest}{excess.tail}"
+
+    return opening.placing(subject.name, f"no {members.one}").before(say)

@@ -1,0 +1,252 @@
+"""Any term as a noun phrase. Terms, conditions and scopes contain one another, and so do their modules."""
+
+from dataclasses import replace
+from typing import cast
+
+from unwritten.rules import syntax as s
+from unwritten.rules.build import conjuncts
+from unwritten.rules.english import conditions, places, scopes
+from unwritten.rules.english.amounts import (
+    cases,
+)
+from unwritten.rules.english.clauses import Frame, Phrase
+from unwritten.rules.english.patterns import (
+    shift,
+    uses,
+)
+from unwritten.rules.english.voice import Voice
+from unwritten.rules.english.words import (
+    is_time,
+    joined,
+    listing,
+    plural,
+    spelt,
+)
+from unwritten.rules.walk import map_children, names
+
+_FUNCTIONS = {
+    "abs": "the absolute value of {}",
+    "ceil": "{} rounded up",
+    "floor": "{} rounded down",
+    "position": "the position of {}",
+    "round": "{} rounded",
+    "sqrt": "the square root of {}",
+}
+
+
+_FOLDS = {s.Fold.SUM: "sum", s.Fold.PRODUCT: "product", s.Fold.MIN: "minimum", s.Fold.MAX: "maximum"}
+
+
+def term(voice: Voice, expression: s.Expression) -> str:
+    """A noun phrase."""
+    if referent := voice.referent(expression):
+        return referent.text
+    match expression := voice.settled(expression):
+        case s.Number(value) | s.Text(value) | s.Truth(value):
+            return spelt(value)
+        case s.Name(name):
+            return name
+        case s.Wildcard():
+            return "anything"
+        case s.Attribute(s.Call(relation, keys), name) if relation not in ("first", "last"):
+            return f"the {name} in {relation} for {together(voice, keys)}"
+        case s.Attribute(s.Name(variable) as subject, name) if variable in voice.referents:
+            return f"{term(voice, subject)}'s {name}"
+        case s.Attribute(subject, name):
+            return f"the {name} of {in_formula(voice, subject)}"
+        case s.Call():
+            return _call(voice, expression)
+        case s.Negative(operand):
+            return f"-{in_formula(voice, operand)}"
+        case s.Arithmetic():
+            return step_from(voice, expression) or _formula(voice, expression)
+        case s.Conditional(test, then, otherwise):
+            return f"{in_formula(voice, then)} if {conditions.nested(voice, test)}, or else {in_formula(voice, otherwise)}"
+        case s.Range(low, high):
+            return f"the range from {term(voice, low)} to {term(voice, high)}"
+        case s.Listed(items):
+            return listing((spelt(item.value) for item in items), "or")
+        case s.Lookup(entries, key):
+            return f"{cases(entries)}, going by {term(voice, key)}"
+        case s.Aggregate(fold) if fold not in (s.Fold.ANY, s.Fold.ALL, s.Fold.ALLDIFFERENT):
+            return _aggregate(voice, expression)
+    return f"(1 if {conditions.nested(voice, expression)}, or else 0)"
+
+
+def together(voice: Voice, arguments: tuple[s.Expression, ...]) -> str:
+    """`that day and shift`."""
+    texts = [f"({term(voice, a)})" if isinstance(a, s.Listed) else term(voice, a) for a in arguments]
+    if all(
+        isinstance(a, s.Name) and text.startswith("that ") for a, text in zip(arguments, texts, strict=True)
+    ):
+        texts[1:] = [text.removeprefix("that ") for text in texts[1:]]
+    return listing(texts)
+
+
+def in_formula(voice: Voice, expression: s.Expression) -> str:
+    """A term in a formula: in brackets, unless it is plain where it ends."""
+    if (referent := voice.referent(expression)) and referent.symbol:
+        return referent.symbol
+    match expression:
+        case s.Call(name, arguments) if voice.is_value(expression):
+            return f"{name}({', '.join(_argument(voice, argument) for argument in arguments)})"
+        case s.Name() | s.Number() | s.Text() | s.Truth() | s.Attribute(s.Name()) | s.Call("size"):
+            return term(voice, expression)
+    text = _formula(voice, expression) if isinstance(expression, s.Arithmetic) else term(voice, expression)
+    return (
+        text if text.startswith("(1 if") and text.endswith("else 0)") and "(" not in text[1:] else f"({text})"
+    )
+
+
+def _argument(voice: Voice, expression: s.Expression) -> str:
+    if (referent := voice.referent(expression)) and referent.symbol:
+        return referent.symbol
+    return _formula(voice, expression) if isinstance(expression, s.Arithmetic) else term(voice, expression)
+
+
+def _formula(voice: Voice, formula: s.Arithmetic) -> str:
+    def side(part: s.Expression, is_left: bool) -> str:
+        if isinstance(part, s.Arithmetic) and not voice.referent(part):
+            tighter = formula.operator in "+-" and part.operator not in "+-"
+            if tighter or (is_left and (formula.operator in "+-" or part.operator in "*/")):
+                return _formula(voice, part)
+        return in_formula(voice, part)
+
+    left, right = side(formula.left, True), side(formula.right, False)
+    return f"{left} {formula.operator.replace('*', '×')} {right}"
+
+
+def step_from(voice: Voice, expression: s.Expression) -> str | None:
+    """`the next day`, `the day 2 before Monday`."""
+    step = shift(expression)
+    base = step and voice.referent(step[0])
+    if not step or not base or not base.noun or (base.symbol and base.label is None):
+        return None
+    steps, is_later = abs(step[1]), step[1] > 0
+    gap = "" if steps == 1 else f"{steps} {plural(base.noun) if is_time(base.noun) else 'places'}"
+    if base.text != f"that {base.noun}":
+        return joined("the", base.noun, gap, "after" if is_later else "before", base.text)
+    if gap:
+        return f"the {base.noun} {gap} {'later' if is_later else 'earlier'}"
+    return f"the {'next' if is_later else 'previous'} {base.noun}"
+
+
+def _call(voice: Voice, call: s.Call) -> str:
+    if voice.is_value(call):
+        frame = Frame(voice.decisions[call.name])
+        noun = frame.noun(len(call.arguments)) if frame.decision.sort is s.Sort.BOOLEAN else call.name
+        several = sum(bool(decision.dimensions) for decision in voice.decisions.values()) > 1
+        if len(call.arguments) > 1 and all(names(a) and names(a) <= voice.lettered for a in call.arguments):
+            return in_formula(voice, call)
+        adjuncts = list(
+            filter(
+                None,
+                (frame.adjunct(i, places.place(voice, frame, i, a)) for i, a in enumerate(call.arguments)),
+            )
+        )
+        if len({text.split()[0] for text in adjuncts}) == 1 and len(adjuncts) == len(call.arguments):
+            adjuncts = [listing([adjuncts[0], *(text.partition(" ")[2] for text in adjuncts[1:])])]
+        return joined("the", call.name if several else noun, *adjuncts)
+    match call:
+        case s.Call(name) if name in voice.decisions:
+            pass
+        case s.Call("size", (collection,)):
+            return f"the number of {places.members_of(voice, collection).many}"
+        case s.Call("first" | "last" as end, (collection,)):
+            return f"the {end} {places.members_of(voice, collection).one}"
+        case s.Call("abs", (s.Arithmetic("-", left, right),)):
+            return f"the distance between {in_formula(voice, left)} and {in_formula(voice, right)}"
+        case s.Call("min" | "max" as name, arguments):
+            parts = listing(in_formula(voice, argument) for argument in arguments)
+            return f"the {'least' if name == 'min' else 'greatest'} of {parts}"
+        case s.Call(name, (argument,)) if name in _FUNCTIONS:
+            return _FUNCTIONS[name].format(in_formula(voice, argument))
+    return f"(1 if {conditions.condition(voice, call)}, or else 0)"
+
+
+def _aggregate(voice: Voice, aggregate: s.Aggregate) -> str:
+    if aggregate.term is None:
+        if pattern := voice.matching(aggregate.scope):
+            return f"the number of times {Frame(pattern.decision).clause(places.fillers(voice, pattern))}"
+        match aggregate.scope:
+            case s.Scope((s.Each(variable, collection),), test):
+                members = places.members_of(voice, collection, variable)
+                return f"the number of {places.kind(voice, variable, conjuncts(test), members).many}"
+        return f"the number of combinations of {scopes.scope(voice, aggregate.scope)[1]}"
+    if weighed := weighed_by(voice, aggregate):
+        return f"the total {weighed[0]} of {weighed[1]}"
+    inner, over = scopes.scope(voice, aggregate.scope)
+    if aggregate.fold in _FOLDS:
+        return f"the {_FOLDS[aggregate.fold]}, over each {over}, of {term(inner, aggregate.term)}"
+    if aggregate.fold is s.Fold.SET:
+        return f"the values of {term(inner, aggregate.term)} for each {over}"
+    longest = "longest" if aggregate.fold is s.Fold.LONGEST_RUN else "shortest"
+    return f"the {longest} run, over each {over}, in which {conditions.nested(inner, aggregate.term)}"
+
+
+def weighed_by(voice: Voice, total: s.Expression) -> tuple[str, str] | None:
+    """A sum of one attribute over true decisions, as `hours` and `the nurse's shifts`."""
+    match total:
+        case s.Aggregate(s.Fold.SUM, s.Attribute(s.Name(variable), name), over):
+            if (pattern := voice.matching(over)) and not (frame := Frame(pattern.decision)).roles:
+                for index, choice in pattern.choices.items():
+                    # One object in several decisions counts several times. Only `a nurse's shifts` says so.
+                    if choice.variable == variable and (index == frame.object or len(pattern.choices) == 1):
+                        return name, frame.gathered(places.fillers(voice, pattern), index)
+    return None
+
+
+def series(voice: Voice, aggregate: s.Aggregate) -> str | None:
+    """The terms of an aggregate along whole dimensions: `the values in that row`, or their differences."""
+    along = {s.Name(b.variable): b.collection for b in aggregate.scope.binders if isinstance(b, s.Each)}
+    if aggregate.scope.condition or len(along) < len(aggregate.scope.binders):
+        return None
+
+    def values(call: s.Expression | None) -> str | None:
+        if not (isinstance(call, s.Call) and voice.is_value(call)):
+            return None
+        dimensions = voice.decisions[call.name].dimensions
+        whole = {a: s.Name(d.set) for a, d in zip(call.arguments, dimensions, strict=False) if a in along}
+        if whole != along or any(uses(variable.name, call) != 1 for variable in along):
+            return None
+        unsaid = replace(voice, said={**voice.said, **dict.fromkeys(along, Phrase())})
+        _, noun, *rest = term(unsaid, call).split(" ", 2)
+        return joined(plural(noun), *rest)
+
+    match aggregate.term:
+        case s.Arithmetic("-", later, earlier) | s.Call("abs", (s.Arithmetic("-", later, earlier),)):
+            if (what := values(earlier)) and (gap := distance(voice, earlier, later, *along)):
+                sort = "absolute differences" if isinstance(aggregate.term, s.Call) else "differences"
+                pairs = f"neighbouring {what}" if gap == "1" else f"{what} that are {gap} places apart"
+                return f"the {sort} between {pairs}"
+    what = values(aggregate.term)
+    return what and f"the {what}"
+
+
+def distance(voice: Voice, earlier: s.Expression, later: s.Expression, *along: s.Name) -> str | None:
+    """`k`, where the second call is the first with its one running variable moved on by k."""
+    match earlier, later, along:
+        case s.Call(name, first), s.Call(other, second), (variable,) if (name, len(first)) == (
+            other,
+            len(second),
+        ):
+            match [(a, b) for a, b in zip(first, second, strict=True) if a != b]:
+                case [(a, s.Arithmetic("+", b, s.Number() | s.Name() as gap))] if a == b == variable != gap:
+                    return in_formula(voice, gap)
+    return None
+
+
+def key_text(voice: Voice, nouns: dict[str, str], key: s.Expression) -> str:
+    """A formula of some objects and their attributes, without their variables: `row - col`."""
+
+    def bare(part: s.Node) -> s.Node:
+        match part:
+            case s.Attribute(s.Name(variable), name) if list(nouns) == [variable] or names(
+                key
+            ) & nouns.keys() == {variable}:
+                return s.Text(name)
+            case s.Name(variable) if variable in nouns:
+                return s.Text(nouns[variable])
+        return map_children(part, bare)
+
+    return term(voice, cast(s.Expression, bare(key)))
