@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from unwritten.ground.stack import Stack
 from unwritten.learn.urpils.constraints import Constraint, Count, Frame, rule_of
 from unwritten.learn.urpils.formula import Formula
 from unwritten.learn.urpils.vocabulary import Variable, Vocabulary
-from unwritten.rules.build import call, number, plus
+from unwritten.rules.build import call, compare, number, plus
 from unwritten.rules.syntax import Arithmetic, Expression, Force, Rule, Scope
 from unwritten.rules.walk import names
 
@@ -86,8 +87,20 @@ class Batch:
     def extend(self, formula: Formula, constraint: Constraint) -> Formula:
         if isinstance(constraint, Count):
             return formula.with_count(self.ground(rule_of(constraint, self.vocabulary)))
-        frame = constraint.frame
-        pairs = np.zeros_like(formula.excludes)
-        holds = self.where(frame.differences + constraint.filter)
-        pairs[self._decisions(frame.x), self._decisions(frame.y)] = holds
+        x, y = self.vocabulary.x, self.vocabulary.y
+        frame = (
+            compare(a.term, "=" if a == chosen else "!=", b.term)
+            for a, b, chosen in zip(x, y, constraint.frame.y, strict=True)
+        )
+        pairs = reduce(np.logical_and, map(self._pairs, [*frame, *constraint.filter]))
         return formula.with_pairs(pairs, constraint.requires)
+
+    def _pairs(self, atom: Expression) -> Mask:
+        """(decisions, decisions): where an atom holds. Copying rows is far quicker than broadcasting."""
+        truth, dimensions = self.truth(atom), len(self.vocabulary.x)
+        full = self.shape(self.vocabulary.x)[:dimensions]
+        rows, columns = (
+            np.broadcast_to(np.arange(math.prod(side)).reshape(side), full).ravel()
+            for side in (truth.shape[:dimensions], truth.shape[dimensions:])
+        )
+        return truth.reshape(rows[-1] + 1, -1).take(columns, axis=1).take(rows, axis=0)
