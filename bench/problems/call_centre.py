@@ -9,8 +9,8 @@ from bench.problems.problem import Rows, names
 from bench.problems.roster_rules import absent, never_after, one_shift, total
 from bench.problems.workplace import Workplace
 
-HOURS = {"open": 8, "mid": 6, "close": 9}
-TOO_SOON = [("close", "open"), ("close", "mid"), ("mid", "open")]
+HOURS = {"open": 8, "mid": 6, "late": 8, "close": 9}
+TOO_SOON = [("close", "open"), ("close", "mid"), ("late", "open")]
 CONTRACTS = [24, 24, 32, 32, 32, 32, 32, 40, 40, 40, 40, 40, 40, 40]
 
 
@@ -22,18 +22,16 @@ class CallCentre(Workplace):
         agents = sorted(rng.sample(names("agent", 18), len(CONTRACTS)))
         self.contracts = dict(zip(agents, rng.sample(CONTRACTS, len(agents)), strict=True))
         self.spanish = rng.sample(agents, 5)
-        self.keyholders = rng.sample(agents, 10)
+        self.keyholders = rng.sample(agents, 7)
         self.holidays = {agent: sorted(rng.sample(days, 2)) for agent in agents}
         weeks = [list(week) for _, week in groupby(days, lambda day: dates[day].isocalendar().week)]
         saturdays = [day for day in days[:-1] if dates[day].weekday() == SATURDAY]
         self.demand = {
-            (day, shift): rng.choice((1, 2) if dates[day].weekday() >= SATURDAY else (2, 2, 3))
+            (day, shift): rng.choice((1, 1, 2) if dates[day].weekday() >= SATURDAY else (1, 2, 2, 2))
             for day, shift in product(days, HOURS)
         }
         # Whole weekends need as many heads on Sunday as on Saturday.
-        for day in saturdays:
-            seats = rng.sample([self.demand[day, shift] for shift in HOURS], len(HOURS))
-            self.demand |= {(day + 1, shift): count for shift, count in zip(HOURS, seats, strict=True)}
+        self.demand |= {(day + 1, shift): self.demand[day, shift] for day in saturdays for shift in HOURS}
         super().__init__(
             {"agent": agents, "date": dates, "slot": list(HOURS)},
             {
