@@ -64,13 +64,9 @@ def likely_orders(cell: Cell) -> Sequence[str]:
     return ("dmy",) if isinstance(cell, str) and re.search(r"\d\. ?\d+\. ?\d", cell) else ("dmy", "mdy")
 
 
-def calendar(days: Sequence[date]) -> dict[str, Column]:
+def calendar(dates: Sequence[date]) -> dict[str, Column]:
     """The attributes that ascending dates have without being given them."""
-    return week_columns([day.toordinal() - 1 for day in days])  # ordinal 1 is a Monday
-
-
-def week_columns(days: Sequence[int]) -> dict[str, Column]:
-    """The same, for days that are counted from some Monday."""
+    days = [day.toordinal() - 1 for day in dates]  # ordinal 1 is a Monday
     return {
         "weekday": Column(Kind.TEXT, tuple(WEEKDAYS[day % 7] for day in days)),
         "week": Column(Kind.NUMBER, tuple(day // 7 - days[0] // 7 + 1 for day in days)),

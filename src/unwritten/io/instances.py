@@ -90,7 +90,9 @@ class Assembler:
                 if part.folder.headings and column.index not in part.folder.headings:
                     codes.add(dimension.set)
             for listed in part.listings:
-                fields.setdefault(listed.set, {})[listed.key] = listing[listed.set][listed.key] = None
+                fields.setdefault(listed.set, {})[listed.key] = None
+                if listed.key.table not in part.folder.headings.values():
+                    listing[listed.set][listed.key] = None
             for link in part.links:
                 for dimension, column in link.keys.items():
                     fields[dimension.set][column] = None

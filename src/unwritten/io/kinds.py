@@ -20,7 +20,7 @@ from unwritten.rules.names import normal
 _TRUE = "true yes y wahr ja vrai oui verdadero sí si vero sim verdadeiro waar истина да はい 是"
 _FALSE = "false no n falsch nein faux non falso não onwaar nee nej ложь нет いいえ 否"
 TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
-_TICKS = {"x", "✓", "✔"}
+TICKS = {"x", "✓", "✔"}
 UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 _PLAIN_NUMBERS = re.compile(r"(?:-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?\n|\n)*+")
 
@@ -64,21 +64,27 @@ class Interpreter:
         """Attributes and variables, in which "n/a" and the like are unknown and a number may have a unit."""
         if self._is_text(fields):
             return self.texts(fields)
-        if plain := self._plain_numbers(fields):
+        if all(fold(spell(cell)) in UNKNOWN for field in fields for cell in field.cells):
+            return self.texts(fields)
+        if plain := self._plain_numbers(fields) or self.ticks(fields):
             return plain
-        words = {fold(spell(cell)) for field in fields for cell in field.cells}
-        if "" in words and len(words) == 2 and words & _TICKS:
-            return Typed(Kind.BOOLEAN, {field: [cell != "" for cell in field.cells] for field in fields})
         nearest = None
         for typed in self._readings(fields, measured=True):
             misfits = _misfits(typed, UNKNOWN)
-            if not misfits and words - UNKNOWN:
+            if not misfits:
                 return typed
-            if misfits and nearest is None and _share(typed, misfits) >= _MOSTLY:
+            if nearest is None and _share(typed, misfits) >= _MOSTLY:
                 nearest = typed.kind, *misfits[0]
         if nearest:
             raise _slip(*nearest)
         return self.texts(fields)
+
+    def ticks(self, fields: Sequence[Field]) -> Typed | None:
+        """A column with an "x" for true and nothing for false."""
+        marks = {fold(spell(cell)) for field in fields for cell in field.cells}
+        if "" in marks and len(marks) == 2 and marks & TICKS:
+            return _each(Kind.BOOLEAN, fields, lambda cell: cell != "")
+        return None
 
     def objects(self, fields: Sequence[Field], listing: Sequence[Field], spellings: Collection[str]) -> Typed:
         """Names of objects. If some fields are a `listing`, these settle the kind and the spelling."""
@@ -159,11 +165,10 @@ class Interpreter:
 
     def _readings(self, fields: Sequence[Field], measured: bool) -> Iterator[Typed]:
         """The fields as each kind of which they have enough cells for it to be worth trying."""
-        truths = TRUTHS if measured else {"true": True, "false": False}
+        truths = TRUTHS if measured else {"true": True, "false": False}  # "N" is more often a night
         sample = [cell for field in fields for cell in field.cells[:100]]
         if any(fold(spell(cell)) in truths for cell in sample):
-            as_truth = lambda cell: truths.get(fold(spell(cell))) if not measured else _worded_truth(cell)
-            yield _each(Kind.BOOLEAN, fields, as_truth)
+            yield _each(Kind.BOOLEAN, fields, lambda cell: truths.get(fold(spell(cell))))
         if any(_looks_numeric(cell) for cell in sample):
             yield self.numbers(fields, measured)
         if any(date_readings(cell) for cell in sample):
@@ -205,10 +210,6 @@ class Interpreter:
             mark = mark or "point"
             values.append(comma if mark == "comma" else point)
         return values
-
-
-def _worded_truth(cell: Cell) -> bool | None:
-    return TRUTHS.get(fold(spell(cell)))
 
 
 def _looks_numeric(cell: Cell) -> bool:

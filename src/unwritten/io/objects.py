@@ -62,11 +62,8 @@ def find_universe(
 ) -> Universe:
     """`fields` are all that mention the set, `listing` among them. Codes may mix digits with letters."""
     spellings = {spell(cell) for field in listing for cell in field.cells} | set(map(spell, known))
-    mixed = are_codes and not all(spell(cell).isdecimal() for field in fields for cell in field.cells)
-    if mixed or any(
-        isinstance(label, str) and _as_kind(label, Kind.DATE) is None and _as_kind(label, Kind.TIME) is None
-        for label in known
-    ):
+    is_mixed = are_codes and not all(spell(cell).isdecimal() for field in fields for cell in field.cells)
+    if is_mixed or any(map(_is_name, known)):
         typed = reader.texts(fields, spellings)
     else:
         typed = reader.objects(fields, listing, spellings)
@@ -81,6 +78,10 @@ def find_universe(
     position: dict[Value | None, int] = {label: i for i, label in enumerate(labels)} | {None: -1}
     ids = {f: np.array([position[value] for value in values], np.intp) for f, values in typed.values.items()}
     return Universe(kind, labels, ids, np.array([position[label] for label in declared], np.intp))
+
+
+def _is_name(label: Value) -> bool:
+    return isinstance(label, str) and _as_kind(label, Kind.DATE) is _as_kind(label, Kind.TIME) is None
 
 
 def _as_kind(label: Value, kind: Kind) -> Value | None:

@@ -114,16 +114,18 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         if options.layout == "grid":
             from unwritten.io.grid.read import read_grids
 
-            folders = [folder for name, source in named for folder in read_grids(source, name, opener, model)]
+            folders = read_grids(named, opener, model)
         else:
             folders = [folder for name, source in named for folder in opener.folders(source, name)]
+        if options.layout != "grid" and options.grid_range:
+            raise InputError("--grid-range applies only with --layout grid")
         facts = {} if options.facts is None else opener.tables(options.facts, "facts")
         facts.pop("solutions", None)
         if labels := facts.pop("examples", None):
             labels.require("example")
         schema = find_schema(folders, facts, options, model, opener.notes)
         assembler = Assembler(schema, reader, model, labels)
-        solved = any(folder.headings or (folder.solutions and folder.solutions.length) for folder in folders)
+        solved = any(folder.solutions and folder.solutions.length for folder in folders)
         yield _Reading(assembler.examples(), solved, schema.titles(), opener.notes)
 
 

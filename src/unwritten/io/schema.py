@@ -91,7 +91,9 @@ def find_schema(
                 listings.setdefault(key.name, []).append(key)
             elif name in (stem(normal(title)) for title in names) and table.titled:
                 listings.setdefault(name, []).append(table.titled[0])
-        decision = Decision(DECISION, share_sets(names, by_dimension, listings))
+        is_grid = options.layout == "grid"  # people called A and B are not the shifts A and B
+        apart = tuple(Dimension(name, normal(name)) for name in names)
+        decision = Decision(DECISION, apart if is_grid else share_sets(names, by_dimension, listings))
     roles = _Roles(decision, by_dimension, tables, notes)
     parts = []
     for folder, fields in zip(folders, columns, strict=True):

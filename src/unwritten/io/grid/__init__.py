@@ -1,0 +1,1 @@
+"""The grid layout: people down, days across, a code in each cell."""

@@ -1,0 +1,138 @@
+"""Find the grids on a sheet: usually one, but weeks, teams or months may stand one below another."""
+
+import re
+from dataclasses import dataclass
+
+from unwritten.errors import InputError
+from unwritten.io.cells import Area, Cell, Sheet, column_number
+from unwritten.io.grid.body import Body, read_body
+from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
+from unwritten.io.grid.header import Cells, Header, read_header
+from unwritten.io.options import DataOptions
+
+HOW_TO_SETTLE = "Name the cells that hold the codes with --grid-range, such as --grid-range C4:AG33"
+_HEADER_WITHIN = 30  # rows from the top, for a header that has nothing but weekdays
+
+
+@dataclass(frozen=True)
+class Block:
+    header: Header
+    body: Body
+    titles: list[Cell]  # whatever stands above its people
+
+
+def unmerge(sheet: Sheet) -> tuple[list[int], list[list[Cell]]]:
+    """The sheet's lines and cells, with the value of merged cells in each of them."""
+    lines, cells = sheet.cells()
+    for area in sheet.merged:
+        for row in cells[area.top : area.bottom + 1]:
+            for column in range(area.left, min(area.right + 1, len(row))):
+                row[column] = cells[area.top][area.left]
+    return lines, cells
+
+
+def find_blocks(cells: Cells, options: DataOptions, person: str, place: str) -> list[Block]:
+    """None, if no row of days has people below it."""
+    if options.grid_range:
+        return [_within(cells, _area(options.grid_range), options, person, place)]
+    day_rows = _day_rows(cells, options)
+    _check_direction(cells, day_rows, options, place)
+    if not day_rows:
+        return []
+    limits = [*list(day_rows)[1:], len(cells)]
+    headers = [
+        read_header(cells, *found, limit) for found, limit in zip(day_rows.items(), limits, strict=True)
+    ]
+    blocks, top = [], 0
+    for header, end in zip(headers, [*(h.rows.start for h in headers[1:]), len(cells)], strict=True):
+        if body := read_body(cells, header, range(header.rows.stop, end), person, is_exact=False):
+            blocks.append(Block(header, body, _titles(cells, top, header)))
+            top = body.people[-1] + 1
+    return blocks
+
+
+def _titles(cells: Cells, top: int, header: Header) -> list[Cell]:
+    above = [cell for row in cells[top : header.rows.start] for cell in row]
+    beside = [cell for row in header.rows for cell in cells[row][: header.days.columns[0]]]
+    return [cell for cell in dict.fromkeys(above + beside) if cell != ""]
+
+
+def _day_rows(cells: Cells, options: DataOptions) -> dict[int, Days]:
+    found = {at: days for at, row in enumerate(cells) if (days := find_days(row, options.date_order))}
+    longest = max(map(len, found.values()), default=0)
+    named = (days for row in cells[:_HEADER_WITHIN] if (days := find_weekdays(row)))
+    if (
+        ((weekdays := next(named, None))
+        and len(weekdays) > 1.5 * longest)
+        or (weekdays and _only_below(found, cells))
+    ):
+        found = {at: days for at, row in enumerate(cells) if (days := find_weekdays(row))}
+    if not found:
+        return {}
+    best = max(found.values(), key=lambda days: days.merit)
+    rows: dict[int, Days] = {}
+    for at, days in found.items():
+        is_alike = days.form is best.form and days.columns[0] - best.columns[0] in range(-7, 8)
+        # The last week of a month may be short, but a few ascending numbers are just somebody's shifts.
+        if is_alike and (len(days) >= 0.8 * len(best) or days.form is Form.DATE) and at - 1 not in rows:
+            rows[at] = days
+    return rows
+
+
+def _only_below(numbered: dict[int, Days], cells: Cells) -> bool:
+    """Whether numbers run on only among the codes, well below a row of weekdays, as 1, 2, 3 may."""
+    top = next(at for at, row in enumerate(cells) if find_weekdays(row))
+    return all(at > top + 2 or len(days) < 5 for at, days in numbered.items())
+
+
+def _check_direction(cells: Cells, day_rows: dict[int, Days], options: DataOptions, place: str) -> None:
+    if any(days.form is not Form.WORDED for days in day_rows.values()):
+        return
+    for column in list(zip(*cells[:400], strict=True))[:3]:
+        days = find_days(column, options.date_order)
+        if (days and days.form is Form.DATE and len(days) >= 7) or find_weekdays(column):
+            raise InputError(
+                "the days run down the sheet, but a grid has people down and days across. "
+                "Transpose it; or, if each row is one decision, use --layout list",
+                place,
+            )
+
+
+def _area(text: str) -> Area:
+    corner = r"\$?([A-Za-z]{1,3})\$?([1-9]\d{0,6})"
+    if match := re.fullmatch(f"{corner}:{corner}", text.strip()):
+        left, right = sorted(map(column_number, (match[1], match[3])))
+        top, bottom = sorted((int(match[2]) - 1, int(match[4]) - 1))
+        if top and left:
+            return Area(top, left, bottom, right)
+    raise InputError(
+        f'--grid-range "{text}" must be the cells of codes, below the days and beside the names, such as C4:AG33'
+    )
+
+
+def _within(cells: Cells, area: Area, options: DataOptions, person: str, place: str) -> Block:
+    if area.top >= len(cells) or area.left >= len(cells[0]):
+        raise InputError(f"--grid-range {area} lies outside the sheet's cells", place)
+    above = {at: [""] * area.left + list(cells[at][area.left : area.right + 1]) for at in range(area.top)}
+    found = {
+        at: days
+        for at, row in above.items()
+        if (days := find_days(row, options.date_order) or find_weekdays(row))
+    }
+    found = {at: days for at, days in found.items() if days.columns[0] == area.left}
+    if found:
+        row = max(found, key=lambda at: (found[at].merit, at))
+        days = found[row]
+    else:
+        row = area.top - 1
+        titles = above[row]
+        columns = [c for c in range(area.left, len(titles)) if titles[c] not in ("", titles[c - 1])]
+        if len(columns) < 2 or len({titles[column] for column in columns}) < len(columns):
+            raise InputError(f"the row above {area} must give each day a title of its own", place, area.top)
+        days = Days(Form.LABEL, columns, range(1, len(columns) + 1), range(len(columns)))
+    cut = [line[: area.right + 1] for line in cells]
+    header = read_header(cut, row, days, area.top)
+    body = read_body(cut, header, range(area.top, min(area.bottom + 1, len(cells))), person, is_exact=True)
+    if body is None:
+        raise InputError(f"there are no names to the left of {area}", place)
+    return Block(header, body, _titles(cut, 0, header))

@@ -1,0 +1,139 @@
+"""Find a row of days, by the way that they follow one another."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import IntEnum
+from itertools import pairwise
+
+from unwritten.io.cells import Cell, spell
+from unwritten.io.dates import ORDERS, date_readings
+from unwritten.io.grid.weekdays import meanings
+
+FEWEST_DAYS = 3
+_LONGEST_GAP = 4  # days from one column to the next, as over a long weekend
+_LOOK_AHEAD = 13  # columns; a day may span one per shift, and a week may be followed by its totals
+_SERIALS = range(30_000, 70_000)  # a spreadsheet's numbers for the dates of 1982 to 2091
+_SERIAL_ZERO = date(1899, 12, 30).toordinal()
+
+
+class Form(IntEnum):
+    """How days are written, from the form that says least."""
+
+    LABEL = 0
+    WEEKDAY = 1
+    WORDED = 2  # "Mon 3", "D3", "3 March"
+    NUMBER = 3
+    DATE = 4
+
+
+@dataclass(frozen=True)
+class Days:
+    """Each day's first column, its number (a date's ordinal) and how many days it comes after the first."""
+
+    form: Form
+    columns: Sequence[int]
+    numbers: Sequence[int]
+    offsets: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @property
+    def merit(self) -> tuple[int, Form]:
+        return len(self), self.form
+
+
+def find_days(row: Sequence[Cell], date_order: str | None) -> Days | None:
+    """The longest run of days in the row."""
+    if len(set(row) - {""}) < FEWEST_DAYS:
+        return None
+    runs = [run for form, numbers in _readings(row, date_order) for run in _runs(form, numbers)]
+    return max(runs, key=lambda run: run.merit, default=None)
+
+
+def find_weekdays(row: Sequence[Cell]) -> Days | None:
+    """The longest run of weekdays' names in the row."""
+    options = {cell: meanings(cell) for cell in set(row) if isinstance(cell, str) and 0 < len(cell) < 15}
+    best: list[tuple[int, int]] = []
+    for start in (at for at, cell in enumerate(row) if options.get(cell)):
+        if best and start <= best[-1][0]:
+            continue
+        for language, first in sorted(options[str(row[start])]):
+            run = [(start, first)]  # columns, and days from the Monday before the first
+            for column in range(start + 1, len(row)):
+                last, day = run[-1]
+                named = options.get(str(row[column]), set())
+                steps = (
+                    (1, 7 - day % 7) if day % 7 in (4, 5) else (1,)
+                )  # a week may end on Friday or Saturday
+                if step := next((step for step in steps if (language, (day + step) % 7) in named), 0):
+                    run.append((column, day + step))
+                elif row[column] not in ("", row[last]) and (named or column - last > 2):
+                    break
+            best = max(best, run, key=len)
+    if len(best) < 5:  # fewer could be anybody's codes
+        return None
+    offsets = [day - best[0][1] for _, day in best]
+    return Days(Form.WEEKDAY, [column for column, _ in best], [offset + 1 for offset in offsets], offsets)
+
+
+def _readings(row: Sequence[Cell], date_order: str | None) -> Iterator[tuple[Form, list[int | None]]]:
+    """Each way of giving the cells numbers."""
+    dates = [date_readings(cell) for cell in row]
+    if any(dates):
+        for order in [date_order] if date_order else ORDERS:
+            days = [found.get(order) for found in dates]
+            yield (
+                Form.DATE,
+                [day.toordinal() if day and not isinstance(day, datetime) else None for day in days],
+            )
+    texts = [
+        unicodedata.normalize("NFKC", spell(c)) if not d else "" for c, d in zip(row, dates, strict=True)
+    ]
+    bare = [int(m[1]) if (m := re.fullmatch(r"(\d{1,5})(?:\.0?|,0)?", text)) else None for text in texts]
+    yield Form.NUMBER, [n if n is None or n not in _SERIALS else None for n in bare]
+    yield Form.DATE, [n + _SERIAL_ZERO if n is not None and n in _SERIALS else None for n in bare]
+    digits = [
+        re.findall(r"\d+", t) if n is None and len(t) < 30 else [] for t, n in zip(texts, bare, strict=True)
+    ]
+    for part in (0, -1):
+        yield Form.WORDED, [int(found[part]) if 0 < len(found) <= 2 else None for found in digits]
+
+
+def _runs(form: Form, numbers: list[int | None]) -> Iterator[Days]:
+    taken: set[int] = set()
+    for start, first in enumerate(numbers):
+        if first is None or start in taken:
+            continue
+        columns, values, offsets = [start], [first], [0]
+        last = start  # the last column of the last day
+        is_unbroken = True
+        for column in range(start + 1, len(numbers)):
+            if column - last > _LOOK_AHEAD:
+                break
+            if (number := numbers[column]) is None:
+                continue
+            step = _step(form, values[-1], number)
+            if step == 0 and is_unbroken:
+                last = column
+            elif step == 1 or (1 < step <= _LONGEST_GAP and is_unbroken and column - last <= 2):
+                columns.append(column)
+                values.append(number)
+                offsets.append(offsets[-1] + step)
+                last, is_unbroken = column, True
+            else:
+                is_unbroken = False
+        steps = [later - earlier for earlier, later in pairwise(offsets)]
+        if len(columns) >= FEWEST_DAYS and (2 * steps.count(1) > len(steps) or form is Form.DATE):
+            taken.update(columns)
+            yield Days(form, columns, values, offsets)
+
+
+def _step(form: Form, earlier: int, later: int) -> int:
+    """The fewest days from one to the other."""
+    if form is not Form.DATE and 26 <= earlier <= 31 and 1 <= later <= 3:
+        return max(earlier, 28) - earlier + later
+    return later - earlier

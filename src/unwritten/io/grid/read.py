@@ -1,0 +1,111 @@
+"""Grids as the tables of a folder, so that from there on they are read like any other data."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from unwritten.errors import InputError
+from unwritten.io.cells import Cell, Sheet, held_blocks, read_sheets, spell
+from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
+from unwritten.io.grid.blocks import HOW_TO_SETTLE
+from unwritten.io.grid.rosters import Facts, Roster, read_rosters
+from unwritten.io.kinds import fold
+from unwritten.io.tables import Table, make_table
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Model
+
+DIMENSIONS = ("person", "day", "shift")
+
+
+def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Model | None) -> list[Folder]:
+    """A folder for each roster, in order."""
+    entries = opener.options.columns or DIMENSIONS
+    if len(entries) != len(DIMENSIONS) or len({normal(entry.split("=")[0]) for entry in entries}) != len(
+        entries
+    ):
+        raise InputError(
+            "a grid has three dimensions, so --columns needs three names, such as nurse,day,shift"
+        )
+    if model and len(model.decisions[0].dimensions) != len(DIMENSIONS):
+        raise InputError(
+            "a grid has three dimensions, and these rules do not. Use another --layout", model.file
+        )
+    names = [entry.split("=")[0].strip() for entry in entries]
+    off = set(map(fold, opener.options.off))
+    folders = []
+    codes: set[str] = set()
+    for name, source in sources:
+        for sheets in _files(source, name, opener):
+            for sheet, rosters in _rosters(sheets, opener, entries[0].split("=")[-1]).items():
+                for number, roster in enumerate(rosters, 1):
+                    codes |= {spell(code) for *_, code in roster.decisions}
+                    opener.notes.append(f"{sheet.place}: {' '.join(roster.notes)}")
+                    ids = sheet_ids(sheet, len(sheets) == 1)
+                    ids = ids if len(rosters) == 1 else (f"{ids[0]} {number}", *ids)
+                    folders.append(_folder(roster, sheet, ids, names, off, opener))
+    for code in opener.options.off:
+        if fold(code) not in map(fold, codes):
+            opener.notes.append(f'--off "{code}" is in no cell.')
+    return folders
+
+
+def _files(source: Source, name: str, opener: Opener) -> list[list[Sheet]]:
+    if is_path(source):
+        files = files_in(Path(source)) if Path(source).is_dir() else [Path(source)]
+        return [opener.chosen(read_sheets(file, opener.options.encoding)) for file in files]
+    if isinstance(source, list) and all(isinstance(row, list | tuple) for row in source):
+        rows = source
+    else:
+        table = opener.held(source, name)
+        body = [[column.cells[row[column.index]] for column in table.fields] for row in table.rows().tolist()]
+        rows = [[column.title for column in table.fields], *body]
+    return [[Sheet(name, partial(held_blocks, rows))]]
+
+
+def _rosters(sheets: list[Sheet], opener: Opener, person: str) -> dict[Sheet, list[Roster]]:
+    """A workbook may also have a legend, a summary or an empty template."""
+    found = {sheet: read_rosters(sheet, opener.options, person) for sheet in sheets}
+    codes = {sheet: {spell(d[-1]) for roster in found[sheet] for d in roster.decisions} for sheet in sheets}
+    has_words = any(not code[0].isdigit() for used in codes.values() for code in used)
+    for sheet in sheets:
+        if not found[sheet] and (opener.options.sheets or not any(found.values())):
+            raise InputError(
+                f"found no row of dates, day numbers or weekdays with people's names below it. {HOW_TO_SETTLE}",
+                sheet.place,
+            )
+    for sheet in sheets if not opener.options.sheets else ():
+        others = {code for other in sheets if other is not sheet for code in codes[other]}
+        is_summary = (
+            has_words and codes[sheet].isdisjoint(others) and all(c[0].isdigit() for c in codes[sheet])
+        )
+        if not found[sheet] or (others and (not codes[sheet] or is_summary)):
+            reason = (
+                "none of the other sheets' codes" if found[sheet] else "no row of days with people below it"
+            )
+            opener.notes.append(f"{sheet.place}: has {reason}; left out.")
+            del found[sheet]
+    return found
+
+
+def _folder(
+    roster: Roster, sheet: Sheet, ids: tuple[str, ...], names: list[str], off: set[str], opener: Opener
+) -> Folder:
+    def listing(name: str, objects: Mapping[Cell, Facts], lines: Sequence[int]) -> Table:
+        titles = list(dict.fromkeys(title for facts in objects.values() for title in facts))
+        rows = [[label, *(facts.get(title, "") for title in titles)] for label, facts in objects.items()]
+        titles = [f"{title} 2" if normal(title) == normal(name) else title for title in titles]
+        table = make_table(sheet.place, [name, *titles], [(lines, rows)], opener.spool)
+        table.separator = sheet.separator
+        return table
+
+    headings = {
+        0: listing(names[0], roster.people, [roster.lines[person] for person in roster.people]),
+        1: listing(names[1], roster.days, [0] * len(roster.days)),
+    }
+    if shifts := [shift for shift in roster.shifts if fold(spell(shift)) not in off]:
+        headings[2] = listing(names[2], {shift: {} for shift in shifts}, [0] * len(shifts))
+    decisions = [decision for decision in roster.decisions if not off or fold(spell(decision[-1])) not in off]
+    block = [line for line, *_ in decisions], [decision[1:] for decision in decisions]
+    return Folder(
+        sheet.file, make_table(sheet.place, names, [block], opener.spool), ids=ids, headings=headings
+    )

@@ -1,0 +1,101 @@
+"""A file of decisions to pin or forbid, read against an instance."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.data.instance import Instance, Kind, Objects, Value
+from unwritten.errors import InputError, did_you_mean
+from unwritten.io.cells import clean, read_sheets, spell
+from unwritten.io.dates import parse_time
+from unwritten.io.dimensions import match
+from unwritten.io.folders import Opener, Source, is_path
+from unwritten.io.kinds import Interpreter, fold, truth
+from unwritten.io.tables import Field, Table
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Decision, Sort
+
+_ALL = -1
+
+
+def select(opener: Opener, source: Source, instance: Instance) -> NDArray[np.intp]:
+    """The positions, in an example's values, of the decisions that the source's rows stand for."""
+    decision = instance.decisions[0]
+    if len(instance.decisions) > 1 or decision.sort is not Sort.BOOLEAN or not decision.dimensions:
+        raise InputError(
+            "only decisions over dimensions can be listed. To fix a variable, add a rule such as `cores = 8`",
+            source if is_path(source) else None,
+        )
+    if is_path(source):
+        sheets = opener.chosen(read_sheets(Path(source), opener.options.encoding))
+        tables = [opener.table(sheet) for sheet in sheets]
+    else:
+        tables = [opener.held(source, "decisions")]
+    reader = Interpreter(opener.options, opener.notes)
+    selected = np.zeros(instance.shape(decision), bool)
+    for table in (table for table in tables if table.length):
+        if table.example and len(set(table.example.cells) - {""}) > 1:
+            raise table.error("it has several examples. Keep the rows of one")
+        rows = table.rows()
+        where = np.full((len(rows), selected.ndim), _ALL)
+        for axis, column in enumerate(_columns(table, decision, opener.options.columns)):
+            if column:
+                objects = instance.sets[decision.dimensions[axis].set]
+                where[:, axis] = _positions(column, objects, reader)[rows[:, column.index]]
+        for row in where[(where != _ALL).any(axis=1)].tolist():
+            selected[tuple(slice(None) if at == _ALL else at for at in row)] = True
+    return np.flatnonzero(selected)
+
+
+def _columns(table: Table, decision: Decision, entries: Sequence[str]) -> Sequence[Field | None]:
+    names = [dimension.name for dimension in decision.dimensions]
+    titles = {normal(entry.split("=")[0]): entry.split("=")[-1] for entry in entries}
+    found = [table.find(name) or table.find(titles.get(normal(name), name)) for name in names]
+    spare = [column for column in table.titled if column not in found]
+    if None not in found or not spare:
+        return found
+    if len(spare) == found.count(None):
+        # Columns stand for dimensions by their order only if they all keep that order.
+        matched = match(table, {column.title: column for column in table.titled}, names, "the rules")
+        if matched == table.titled:
+            return matched
+    # A misspelt title must not pass for a column left out, which would mean all of its objects.
+    title = spare[0].title
+    raise table.error(
+        f'"{title}" is not one of the dimensions {", ".join(names)}.{did_you_mean(title, names)}'
+    )
+
+
+def _positions(column: Field, objects: Objects, reader: Interpreter) -> NDArray[np.intp]:
+    """The position among the objects of each distinct cell."""
+    position: dict[Value | None, int] = {_plain(label): at for at, label in enumerate(objects.labels)}
+    values: Sequence[Value | None]
+    match objects.kind:
+        case Kind.NUMBER:
+            values = reader.numbers([column], measured=False).values[column]
+        case Kind.DATE:
+            values = reader.dates([column]).values[column]
+        case Kind.TIME:
+            values = [parse_time(spell(cell)) for cell in column.cells]
+        case Kind.BOOLEAN:
+            values = list(map(truth, column.cells))
+        case Kind.TEXT:
+            folded = {fold(spell(label)): label for label in objects.labels}
+            values = [
+                text if text in position else folded.get(fold(text)) for text in map(spell, column.cells)
+            ]
+    positions = []
+    for at, (cell, value) in enumerate(zip(column.cells, map(_plain, values), strict=True)):
+        if cell != "" and value not in position:
+            hint = did_you_mean(spell(cell), map(spell, objects.labels)) if objects.kind is Kind.TEXT else ""
+            raise column.error(f'the data have no {column.title} "{cell}".{hint}', at)
+        positions.append(_ALL if cell == "" else position[value])
+    return np.array(positions, np.intp)
+
+
+def _plain(value: Value | None) -> Value | None:
+    """Midnight is the same as its date."""
+    return clean(value) if isinstance(value, datetime) else value
