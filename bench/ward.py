@@ -62,6 +62,6 @@ def months_case(name: str, count: int, target: Target) -> Case:
         hinted = others - missed(without_false_rules(judge(learned.with_hunches(FIRST_HUNCHES)))).keys()
         result = target.score(learned, verdicts, len(months[0].problem.rules))
         most = not others or 2 * len(hinted) > len(others)
-        return extended(result, "Missed, among hunches", f"{len(hinted)}/{len(others)}", most)
+        return extended(result, "Others among hunches", f"{len(hinted)}/{len(others)}", most)
 
     return Case(name, f"{target}, most other rules among the first ten hunches", run)

@@ -114,7 +114,8 @@ class ShiftInstance(Workplace):
 
     def single_cell_misses(self, solution: Solution, count: int, rng: Random) -> list[Solution]:
         """A uniform sample of the edits to one cell that break exactly one hard rule."""
-        roster, misses = self.roster(solution), {}
+        roster = self.roster(solution)
+        misses: dict[Solution, None] = {}
         while len(misses) < count:
             if self.broken_alone(roster, edit := self.rewrite_cell(rng)):
                 misses[self.edited(roster, edit)] = None

@@ -35,7 +35,7 @@ def _matching(teams: Sequence[str], met: set[frozenset[str]], rng: Random) -> li
 
 class SingleRoundRobin(Problem):
     rules: tuple[str, ...] = ("once a round", "each pairing once", "nobody plays itself")
-    implied = ("nobody plays itself",)
+    implied: tuple[str, ...] = ("nobody plays itself",)
 
     def __init__(self, teams: Sequence[str]) -> None:
         self.teams, self.half = teams, len(teams) - 1
@@ -98,7 +98,7 @@ class DoubleRoundRobin(SingleRoundRobin):
 class League(DoubleRoundRobin):
     """The Bundesliga's four rules. Its seasons are real ones, so there is no sampler."""
 
-    rules = ("once a round", "each pairing once", "mirrored halves", "no three running")
+    rules: tuple[str, ...] = ("once a round", "each pairing once", "mirrored halves", "no three running")
     implied = ()
     sample = Problem.sample
 

@@ -63,7 +63,7 @@ def grid_case(stem: str) -> Case:
         found = f"{len(grid.limits) - len(lost)}/{len(grid.limits)}" + "".join(
             f", not {rule}" for rule in lost
         )
-        return extended(result, "Limits, with hunches", found, not lost)
+        return extended(result, "Limits", found, not lost)
 
     return Case(name, "daily counts and successions as rules, limits as rules or hunches", run)
 

@@ -41,7 +41,7 @@ def test_any_rule_on_random_bits_misses_the_target(tmp_path):
 
 def test_later_months_count_as_unseen_solutions(tmp_path):
     result = row("ward-3-months", "lax", tmp_path)
-    assert (result["Accepted"], result["Missed, among hunches"]) == ("13/13", "0/12")
+    assert (result["Accepted"], result["Others among hunches"]) == ("13/13", "0/12")
 
 
 def test_a_solver_without_an_answer_misses_the_target(tmp_path):
