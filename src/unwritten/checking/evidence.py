@@ -1,7 +1,9 @@
 """The figures and objects behind a rule's broken cases, fetched for all the cases at once."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from unwritten.data.examples import Example
 from unwritten.data.instance import Value
@@ -37,12 +39,17 @@ class Evidence:
         if len(self.wheres) <= _FEW:
             return [{**where, **case} for case in self.probe.cases(scope, where)]
         if scope not in self._cases:
-            found: dict[tuple[Value, ...], dict[tuple[Value, ...], Where]] = {}
+            found: dict[tuple[Value, ...], list[Where]] = {}
             for case in self.probe.cases(self.around(scope), {}):
-                # A relation may have the same key in several rows, which would repeat the inner cases.
-                found.setdefault(tuple(case[v] for v in where), {})[tuple(case.values())] = case
-            self._cases[scope] = {key: list(cases.values()) for key, cases in found.items()}
+                found.setdefault(tuple(case[v] for v in where), []).append(case)
+            # Binders such as `leave(n, _)` give one case several times, and its inner cases with it.
+            repeats = Counter(tuple(case[v] for v in where) for case in self._everywhere)
+            self._cases[scope] = {key: some[: len(some) // repeats[key]] for key, some in found.items()}
         return self._cases[scope].get(tuple(where.values()), [])
+
+    @cached_property
+    def _everywhere(self) -> Sequence[Where]:
+        return self.probe.cases(self.scope, {})
 
     def around(self, scope: Scope) -> Scope:
         return Scope((*self.scope.binders, *scope.binders), all_of([self.scope.condition, scope.condition]))

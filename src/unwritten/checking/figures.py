@@ -19,6 +19,8 @@ from unwritten.rules.english.words import abridged, is_plural, joined, listing, 
 from unwritten.rules.expand import expanded
 from unwritten.rules.walk import descendants
 
+_DETAILED = 6  # beyond this many decisions, a list of them hides the figure that matters
+
 
 def found_in(voice: Voice, case: Case, pattern: Pattern, *, holds: bool) -> list[Parts]:
     """The true decisions that match, or that there are none."""
@@ -31,15 +33,16 @@ def found_in(voice: Voice, case: Case, pattern: Pattern, *, holds: bool) -> list
         *others, last = (binding[pattern.choices[index].variable] for index in choices)
         alike.setdefault(tuple(others), []).append(last)
     found = []
-    for others, lasts in alike.items():
-        objects = zip(choices, [*([label] for label in others), lasts], strict=True)
+    for shared, lasts in alike.items():
+        objects = zip(choices, [*([label] for label in shared), lasts], strict=True)
         found.append(frame.parts({**filled, **{i: _naming(frame, i, labels) for i, labels in objects}}))
     return found
 
 
 def _naming(frame: Frame, index: int, labels: Sequence[Value]) -> Phrase:
     return Phrase(
-        named(frame.noun(index), labels, subject=index in (frame.subject, *frame.roles)), len(labels) > 1
+        named(frame.noun(index), labels, subject=index in (frame.subject, *frame.roles), briefly=True),
+        len(labels) > 1,
     )
 
 
@@ -107,12 +110,16 @@ def count_of(voice: Voice, case: Case, quantity: s.Expression) -> str | None:
         return hours
     if total := summed(voice, quantity):
         return f"{total} {spelt(value)}"
-    return f"{term(voice, quantity)} is {spelt(value)}"
+    parts = dict.fromkeys(
+        p for p in descendants(quantity) if isinstance(p, s.Name) and p.name in voice.decisions
+    )
+    inputs = [f"{p.name} is {spelt(v)}" for p in parts if p != quantity and (v := case.value(p)) is not None]
+    return joined(term(voice, quantity), "is", spelt(value), f"({listing(abridged(inputs))})" * bool(inputs))
 
 
 def _counted(voice: Voice, case: Case, quantity: s.Expression, count: float) -> str | None:
     """`day 12 has 1 nurse on shift E (nurse04)`."""
-    amount = Amount(spelt(count) if count else "no", single=count == 1)
+    amount = Amount(spelt(count), single=count == 1)
     if either := in_any_role(voice, quantity):
         seen = [part.text for p in either if count for part in found_in(voice, case, p, holds=True)]
         return joined(counting(voice, quantity, amount) or "", f"({'; '.join(abridged(seen))})" * bool(seen))
@@ -122,29 +129,30 @@ def _counted(voice: Voice, case: Case, quantity: s.Expression, count: float) -> 
         frame, bindings = Frame(pattern.decision), case.bindings(pattern.scope) if count else []
         filled = fillers(voice, _resolved(case, pattern))
         text = tally(frame, filled, amount, holder=holder(voice, pattern))
-        return joined(text, _which(frame, pattern, bindings))
+        return joined(text, _which(frame, pattern, bindings, has_noun=amount.times not in text))
     if (found := distinct(voice, quantity)) and (clause := counting(voice, quantity, amount)):
         labels = [binding[found[0]] for binding in case.bindings(quantity.scope)]
         return joined(clause, f"({listing(abridged([spelt(label) for label in labels]))})" * bool(labels))
     return None
 
 
-def _which(frame: Frame, pattern: Pattern, bindings: list[Where]) -> str:
-    """The objects that were counted, in brackets."""
-    if not bindings or not pattern.choices:
-        return ""
+def _which(frame: Frame, pattern: Pattern, bindings: list[Where], *, has_noun: bool) -> str:
+    """The objects that were counted, in brackets. `has_noun` says that the clause has named their kind."""
     labels = {i: [binding[choice.variable] for binding in bindings] for i, choice in pattern.choices.items()}
-    first, *others = labels
+    if not bindings or not labels or (len(labels) > 1 and len(bindings) > _DETAILED):
+        return ""
+    first, *others = sorted(labels, key=lambda index: (index != frame.subject, index != frame.object))
     if not others:
-        return f"({listing(abridged([spelt(label) for label in labels[first]]))})"
-    items = [
+        bare = listing(abridged([spelt(label) for label in labels[first]]))
+        return f"({bare if has_noun else _naming(frame, first, labels[first]).text})"
+    items = (
         joined(
             _naming(frame, first, [labels[first][k]]).text,
             frame.adjuncts({i: _naming(frame, i, [labels[i][k]]) for i in others}),
         )
         for k in range(len(bindings))
-    ]
-    return f"({listing(abridged(items))})"
+    )
+    return f"({listing(items)})"
 
 
 def _measured(voice: Voice, total: s.Expression, value: Value) -> str | None:

@@ -88,6 +88,10 @@ def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> It
             reasons = each(left, right)
         case s.Conditional(choice, then, otherwise):
             reasons = each(choice, then if case.value(choice) else otherwise)
+        case s.Compare((s.Aggregate(s.Fold.COUNT, _, scope), s.Number(0)), ("=" | "<=",)) if (
+            pattern := voice.matching(scope)
+        ):
+            reasons = found_in(voice, case, pattern, holds=not holds)
         case s.Compare():
             reasons = compared(voice, case, test, holds=holds)
         case s.Member(item, _) if figure := count_of(voice, case, item):
@@ -97,28 +101,34 @@ def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> It
         case s.Aggregate(s.Fold.ALL, term, scope) if term and not holds:
             failing = [inner for inner in case.within(scope) if inner.value(term) == 0]
             told = [_told(list(_reasons(voice.at(c.where), c, term, holds=False))) for c in failing]
-            reasons = ["; ".join(abridged(told))] if told else []
+            reasons = ["; ".join(abridged(list(dict.fromkeys(told))))] if told else []
     yield from reasons or [condition(voice, test, Tone(negated=not holds))]
 
 
 def _told(reasons: list[Parts | str]) -> str:
     """The reasons in one breath, without saying a subject or a verb twice running."""
-    clauses = []
-    for subject, run in groupby(
-        dict.fromkeys(reasons), lambda r: r.subject if isinstance(r, Parts) else None
-    ):
+    reasons = list(dict.fromkeys(reasons))
+    parts = [reason for reason in reasons if isinstance(reason, Parts) and not reason.denies]
+    if len(parts) == len(reasons) > 1 and len({(part.plural_verb, part.rest) for part in parts}) == 1:
+        every, verb = "both" if len(parts) == 2 else "all", parts[0].plural_verb
+        agreeing = f"{verb} {every}" if verb == "are" else f"{every} {verb}"
+        return joined(listing(abridged([part.subject for part in parts])), agreeing, parts[0].rest)
+    clauses: list[str] = []
+    for subject, run in groupby(reasons, lambda r: r.subject if isinstance(r, Parts) else None):
         if subject is None:
-            clauses += [str(reason) for reason in run]
-            continue
-        parts = [reason for reason in run if isinstance(reason, Parts)]
-        deeds = [
-            joined(verb, listing(part.rest for part in same))
-            for (verb, _), same in groupby(parts, lambda part: (part.verb, part.denies))
-        ]
-        contrast = len(deeds) == 2 and parts[0].denies != parts[-1].denies
-        clauses.append(joined(subject, listing(deeds, "but" if contrast else "and")))
+            clauses += map(str, run)
+        else:
+            clauses.append(joined(subject, _deeds([reason for reason in run if isinstance(reason, Parts)])))
+    clauses = abridged(clauses)
     return (
-        "; ".join(clauses)
-        if len(clauses) > 1 and any("," in c or ";" in c for c in clauses)
-        else listing(clauses)
+        "; ".join(clauses) if any("," in clause or ";" in clause for clause in clauses) else listing(clauses)
     )
+
+
+def _deeds(parts: list[Parts]) -> str:
+    """What one subject has and has not."""
+    deeds = [
+        joined(verb, listing(abridged([part.rest for part in same])))
+        for (verb, _), same in groupby(parts, lambda part: (part.verb, part.denies))
+    ]
+    return listing(deeds, "but" if len(deeds) == 2 and parts[0].denies != parts[-1].denies else "and")

@@ -18,13 +18,17 @@ __all__ = ["case_english", "english"]
 
 def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
     """One sentence that says what the rule or preference says."""
-    voice = Voice.of(rule, decisions)
+    nouns = [Frame(decision).noun(i) for decision in decisions for i in range(len(decision.dimensions))]
+    return sentence(_said(Voice.of(rule, decisions), rule), nouns)
+
+
+def _said(voice: Voice, rule: s.Rule) -> str:
     if rule.force is s.Force.MUST:
-        return sentence(statement(voice, rule))
+        return statement(voice, rule)
     opening = Opening.of(voice, rule.scope)
     price = f"a {'reward' if rule.weight < 0 else 'penalty'} of {spelt(abs(rule.weight))}"
     if rule.force is s.Force.MINIMISE:
-        return sentence(opening.before(lambda inner: _objective(inner, rule, price)))
+        return opening.before(lambda inner: _objective(inner, rule, price))
     nouns = [voice.nouns.get(variable, "") for variable in opening.variables]
     if rule.force is s.Force.PREFER_NEAR:
         rate = "for each unit by which it is missed"
@@ -33,7 +37,7 @@ def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
     else:
         rate = "if it fails"
     wish = "it is better if this fails:" if rule.weight < 0 else "preferably,"
-    return sentence(f"{wish} {statement(voice, rule)} ({price} {rate})")
+    return f"{wish} {statement(voice, rule)} ({price} {rate})"
 
 
 def _objective(voice: Voice, rule: s.Rule, price: str) -> str:

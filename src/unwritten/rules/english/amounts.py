@@ -46,10 +46,10 @@ class Amount:
 
     @property
     def times(self) -> str:
-        if self.words == "no":
-            return "at no time"
         if self.single:
             return self.words.removesuffix("one").removesuffix("1") + "once"
+        if self.words.split()[-1] == "2" and not self.words.startswith(("between", "1 or")):
+            return self.words.removesuffix("2") + "twice"
         return f"{self.words} times"
 
 

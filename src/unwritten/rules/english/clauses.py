@@ -113,6 +113,7 @@ class Parts:
     verb: str
     rest: str
     denies: bool
+    plural_verb: str
 
     @property
     def text(self) -> str:
@@ -235,7 +236,7 @@ class Frame:
                 if verb == "be"
                 else f"never {PLAIN.verb(verb, subject.many)}"
             )
-        return Parts(subject.text, words, rest, denies)
+        return Parts(subject.text, words, rest, denies, tone.verb(verb, many=True))
 
     def clause(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> str:
         return self.parts(fillers, tone, times).text
@@ -244,10 +245,15 @@ class Frame:
         """One dimension's objects in the true decisions: `the nurse's shifts in that week`."""
         kind = fillers[head]
         assert isinstance(kind, Kind)
+        if head == self.subject and self.object is None:
+            return f"the {kind.many} {self.clause({**fillers, head: Phrase('that', many=True)})}"
         index = self.subject if head != self.subject else self.object
         owner = None if index is None else fillers[index]
         if isinstance(owner, Phrase) and owner.text and owner.text.count(" ") < 3:
             return joined(f"{owner.text}'s {kind.many}", self.adjuncts(fillers, head, index))
+        if owner is not None and index == self.subject:
+            whose = owner.together() if isinstance(owner, Kind) else owner
+            return joined(f"the {kind.many} of {whose.text}", self.adjuncts(fillers, head, index))
         return joined(f"the {kind.many}", self.adjuncts(fillers, head))
 
 

@@ -44,6 +44,8 @@ def condition(voice: Voice, expression: s.Expression, tone: Tone = PLAIN) -> str
             return f"{terms.term(voice, subject)} {be} {indefinite(f'{word} {noun}', noun)}"
         case s.Call(name, arguments) if not voice.is_value(expression):
             verb = f"{tone.verb('hold')} for" if name in voice.decisions else tone.verb("list")
+            if len(arguments) == 2 and name not in voice.decisions:
+                return f"{name} {verb} {' with '.join(terms.together(voice, (a,)) for a in arguments)}"
             return f"{name} {verb} {terms.together(voice, arguments)}"
         case s.And(operands) | s.Or(operands):
             return _junction(voice, operands, isinstance(expression, s.And), tone)
@@ -144,7 +146,8 @@ def _comparison(voice: Voice, comparison: s.Compare, tone: Tone) -> str:
                 voice, limit
             )
             return joined(subject, be, "" if is_name else "equal to", say(limit))
-    return f"{subject} {tone.verb('be')} {extent(limits, say)}"
+    many = isinstance(quantity, s.Call) and is_plural(quantity.name) and subject.startswith("the ")
+    return f"{subject} {tone.verb('be', many)} {extent(limits, say)}"
 
 
 def summed(voice: Voice, total: s.Expression, tone: Tone = PLAIN) -> str | None:

@@ -143,14 +143,19 @@ def kind(voice: Voice, variable: str, filters: tuple[s.Expression, ...], members
         )
         after.append(f"({joined(letter, 'where', tests)})")
     return Kind(
-        members.noun, joined(*before), " and ".join(filter(None, after)), joined(*within), members.labels
+        members.noun,
+        joined(*before),
+        " and ".join(filter(None, after)),
+        " and ".join(filter(None, within)),
+        members.labels,
     )
 
 
 def _within(voice: Voice, member: str, test: s.Expression) -> str | None:
     """`in that week`, `of each teacher`, where the group's noun says which attribute or column it is."""
     if span := spanning(member, test):
-        return f"under way (from {span[1]} to {span[2]}) at the {span[1]} of {terms.term(voice, s.Name(span[0]))}"
+        other, start, end = span
+        return f"under way (from {start} to {end}) at the {start} of {terms.term(voice, s.Name(other))}"
     variable = group(member, test)
     if variable is None or (referent := voice.referents.get(variable)) is None:
         return None

@@ -53,33 +53,29 @@ def introduced(
     nouns = {v: (c and voice.noun_of(c)) or voice.nouns.get(v, "") for v, c in variables.items()}
     if pair := _pair(voice, variables, nouns, tests):
         return pair
-    parts, pending = [], list(tests)
+    by_letter = len(set(nouns.values())) < len(nouns) or bool(voice.lettered & variables.keys())
+    kinds, pending = [], list(tests)
     for variable, collection in variables.items():
-        members = (
-            places.members_of(voice, collection, variable) if collection else Kind(nouns[variable] or "value")
-        )
-        is_shared = len(set(nouns.values())) < len(nouns) or bool(voice.lettered & variables.keys())
-        inner = voice.binding(variable, nouns[variable], letter=is_shared or bool(members.labels))
-        own = [
-            t
-            for t in pending
-            if names(t) & variables.keys() == {variable} and places.is_simple(inner, variable, t)
-        ]
-        pending = [test for test in pending if test not in own]
-        members = places.kind(voice, variable, tuple(own), members)
+        members = places.members_of(voice, collection, variable) if collection else Kind(nouns[variable])
         if members.labels:
             members = Kind(members.noun, after=f"among {listing(map(spelt, members.labels))}")
-        parts.append(replace(members, noun=joined(members.noun, inner.referents[variable].symbol)).one)
+        inner = voice.binding(variable, nouns[variable], letter=by_letter)
+        own = [test for test in pending if names(test) & variables.keys() == {variable}]
+        own = [test for test in own if places.is_simple(inner, variable, test)]
+        pending = [test for test in pending if test not in own]
+        members = places.kind(voice, variable, tuple(own), members)
+        kinds.append(replace(members, noun=joined(members.noun, inner.referents[variable].symbol)))
         voice = inner
+    # In `each weekend day and shift` the adjective would seem to go with both.
+    again = "each " * any(kind.narrowed for kind in kinds[:-1])
+    cases = listing(again * bool(i) + kind.one for i, kind in enumerate(kinds)) if kinds else "case"
     match pending:
-        case [s.Call(name, arguments)] if name not in voice.decisions and arguments == tuple(
-            map(s.Name, variables)
-        ):
-            return voice, f"{listing(parts)} listed in {name}"
-    clauses = [
-        (conditions.nested if len(pending) > 1 else conditions.condition)(voice, test) for test in pending
-    ]
-    return voice, joined(listing(parts) if parts else "case", f"where {listing(clauses)}" if clauses else "")
+        case []:
+            return voice, cases
+        case [s.Call(name, keys)] if name not in voice.decisions and keys == tuple(map(s.Name, variables)):
+            return voice, f"{cases} listed in {name}"
+    say = conditions.nested if len(pending) > 1 else conditions.condition
+    return voice, f"{cases} where {listing(say(voice, test) for test in pending)}"
 
 
 def _pair(

@@ -35,6 +35,7 @@ _FUNCTIONS = {
 
 
 _FOLDS = {s.Fold.SUM: "sum", s.Fold.PRODUCT: "product", s.Fold.MIN: "minimum", s.Fold.MAX: "maximum"}
+_BRACKETED = s.Conditional | s.Compare | s.Member | s.Not | s.And | s.Or | s.Implies | s.Iff
 
 
 def term(voice: Voice, expression: s.Expression) -> str:
@@ -61,7 +62,8 @@ def term(voice: Voice, expression: s.Expression) -> str:
         case s.Arithmetic():
             return step_from(voice, expression) or _formula(voice, expression)
         case s.Conditional(test, then, otherwise):
-            return f"{in_formula(voice, then)} if {conditions.nested(voice, test)}, or else {in_formula(voice, otherwise)}"
+            either = f"{in_formula(voice, then)} if {conditions.nested(voice, test)}"
+            return f"({either}, or else {in_formula(voice, otherwise)})"
         case s.Range(low, high):
             return f"the range from {term(voice, low)} to {term(voice, high)}"
         case s.Listed(items):
@@ -93,12 +95,11 @@ def in_formula(voice: Voice, expression: s.Expression) -> str:
         case s.Name() | s.Number() | s.Text() | s.Truth() | s.Attribute(s.Name()) | s.Call("size"):
             return term(voice, expression)
     text = _formula(voice, expression) if isinstance(expression, s.Arithmetic) else term(voice, expression)
-    return (
-        text if text.startswith("(1 if") and text.endswith("else 0)") and "(" not in text[1:] else f"({text})"
-    )
+    return text if isinstance(expression, _BRACKETED) else f"({text})"
 
 
 def _argument(voice: Voice, expression: s.Expression) -> str:
+    expression = voice.settled(expression)
     if (referent := voice.referent(expression)) and referent.symbol:
         return referent.symbol
     return _formula(voice, expression) if isinstance(expression, s.Arithmetic) else term(voice, expression)

@@ -23,8 +23,8 @@ _PLACES |= dict.fromkeys(["duty", "floor", "line", "machine", "route", "shift", 
 
 # The words that this package puts first. Any other first word is the user's, and keeps its case.
 _OPENINGS = re.compile(
-    r"(an?(?! (is|must|and|or)\b)(?= [a-z])|any|at|between|each|either|exactly|fewer|for|if|in|it|more"
-    r"|neighbouring|no|on|one|other|preferably|the|there|whenever)[ ,]"
+    r"(an?(?! (is|must|may|should|and|or|div|mod)\b)(?= [a-z])|any|at|between|each|either|exactly"
+    r"|fewer|for|if|in|it|more|no|on|one|preferably|some|none|the|there|whenever)[ ,]"
 )
 
 
@@ -105,10 +105,18 @@ def spelt(label: Label) -> str:
     return str(label)
 
 
-def named(noun: str, labels: Iterable[Label], conjunction: str = "and", *, subject: bool = False) -> str:
+def named(
+    noun: str,
+    labels: Iterable[Label],
+    conjunction: str = "and",
+    *,
+    subject: bool = False,
+    briefly: bool = False,
+) -> str:
     """`day 12`, `shift E or L`, `rounds 17 and 18`. A name that speaks for itself stands alone."""
     labels = list(labels)
-    text = listing(map(spelt, labels), conjunction)
+    texts = [spelt(label) for label in labels]
+    text = listing(abridged(texts) if briefly else texts, conjunction)
     if all(_speaks(noun, label, subject) for label in labels):
         return text
     return joined(plural(noun) if len(labels) > 1 and conjunction == "and" else noun, text)
@@ -122,5 +130,9 @@ def _speaks(noun: str, label: Label, subject: bool) -> bool:
     return is_date or label.casefold().startswith(noun.casefold()) or (subject and not is_code)
 
 
-def sentence(text: str) -> str:
-    return (text[0].upper() + text[1:] if _OPENINGS.match(text) else text) + "."
+def sentence(text: str, nouns: Iterable[str] = ()) -> str:
+    """With a full stop, and with a capital unless it starts with a name. `nouns` are not names."""
+    is_word = _OPENINGS.match(text) or any(
+        text.startswith((f"{n} ", f"{plural(n)} ")) for n in nouns if is_english(n)
+    )
+    return (text[0].upper() + text[1:] if is_word else text) + "."

@@ -53,6 +53,8 @@ def bound(opening: Opening, body: s.Expression) -> str | None:
         is_count = isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT
         if is_argument and is_time(members.noun) and index != leader and not leads:
             opening = opening.fronting(variable)
+        elif not limits and leader in pattern.choices:
+            continue  # `a nurse has each shift` would be read as the same nurse
         elif (
             is_count
             and members.plain

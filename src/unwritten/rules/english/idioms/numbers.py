@@ -25,6 +25,7 @@ def whole_series(opening: Opening, body: s.Expression) -> str | None:
 
 def neighbours(opening: Opening, body: s.Expression) -> str | None:
     """Each value is less than the next. No two values that are 2 places apart differ by exactly 1."""
+    limit: s.Expression | None
     match body:
         case s.Compare(
             (s.Call("abs", (s.Arithmetic("-", later, earlier),)), s.Number() as limit), (operator,)

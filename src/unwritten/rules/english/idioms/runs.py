@@ -10,7 +10,7 @@ from unwritten.rules.english.patterns import Pattern, uses
 from unwritten.rules.english.places import fillers
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import joined, plural, preposition
+from unwritten.rules.english.words import plural, preposition
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,24 @@ class Run:
         filled = {**fillers(self.bind(voice), self.pattern), self.index: when}
         return Frame(self.pattern.decision).clause(filled, Tone(self.negated))
 
+    @property
+    def is_possessed(self) -> bool:
+        """Whether these can be called someone's days, with or without something."""
+        frame = Frame(self.pattern.decision)
+        return frame.object is not None and frame.subject not in (self.index, *self.pattern.choices)
+
     def demand(self, voice: Voice, tone: Tone = PLAIN) -> str:
-        """`the days on which a nurse has no shift come in runs of at least 2`."""
-        is_subject = self.index == Frame(self.pattern.decision).subject
-        clause = self.clause(voice, Phrase("that", many=True) if is_subject else Phrase())
-        link = "" if is_subject else f"{preposition(self.noun)} which"
+        """`each nurse's days without a shift come in runs of at least 2`."""
+        frame, days = Frame(self.pattern.decision), plural(self.noun)
+        if self.is_possessed:
+            parts = frame.parts({**fillers(self.bind(voice), self.pattern), self.index: Phrase()})
+            which = f"{parts.subject}'s {days} {'without' if self.negated else 'with'} {parts.rest}"
+        elif self.index == frame.subject:
+            which = f"the {days} {self.clause(voice, Phrase('that', many=True))}"
+        else:
+            which = f"the {days} {preposition(self.noun)} which {self.clause(voice, Phrase())}"
         length = extent((self.limit,), lambda part: term(voice, part))
-        text = joined("the", plural(self.noun), link, clause, "must" * tone.must, "come in runs of", length)
+        text = f"{which} {tone.verb('come', many=True)} in runs of {length}"
         return text if self.is_longest else f"{text}, except at the start, at the end or beside a gap"
 
 
@@ -75,7 +86,9 @@ def run_length(opening: Opening, body: s.Expression) -> str | None:
     ):
         return opening.before(run.demand)
     if not run.is_longest or (run.negated and (frame.object is None or leader == run.index)):
-        return opening.placing(subject.name, members.some()).before(run.demand)
+        if run.is_possessed and not (members.after or members.within):
+            opening = opening.placing(subject.name, f"each {members.one}")
+        return opening.before(run.demand)
 
     def say(inner: Voice) -> str:
         operator, limit = run.limit
