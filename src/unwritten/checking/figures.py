@@ -7,7 +7,7 @@ from unwritten.checking.evidence import Case, Where
 from unwritten.data.instance import Value
 from unwritten.rules import syntax as s
 from unwritten.rules.english.amounts import Amount, Limit, bounded
-from unwritten.rules.english.clauses import Frame, Kind, Parts, Phrase, Tone
+from unwritten.rules.english.clauses import Frame, Kind, Parts, Phrase, Tone, frame_of
 from unwritten.rules.english.conditions import summed
 from unwritten.rules.english.counts import counting, distinct, holder, in_any_role
 from unwritten.rules.english.patterns import Choice, Pattern
@@ -24,7 +24,7 @@ _DETAILED = 6  # beyond this many decisions, a list of them hides the figure tha
 
 def found_in(voice: Voice, case: Case, pattern: Pattern, *, holds: bool) -> list[Parts]:
     """The true decisions that match, or that there are none."""
-    frame, filled = Frame(pattern.decision), fillers(voice, _resolved(case, pattern))
+    frame, filled = frame_of(pattern.decision), fillers(voice, _resolved(case, pattern))
     if not holds or not pattern.choices:
         return [frame.parts(filled, Tone(negated=not holds))]
     choices = sorted(pattern.choices, key=lambda index: index not in (frame.object, frame.subject))
@@ -126,7 +126,7 @@ def _counted(voice: Voice, case: Case, quantity: s.Expression, count: float) -> 
     if not (isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT):
         return None
     if pattern := voice.matching(quantity.scope):
-        frame, bindings = Frame(pattern.decision), case.bindings(pattern.scope) if count else []
+        frame, bindings = frame_of(pattern.decision), case.bindings(pattern.scope) if count else []
         filled = fillers(voice, _resolved(case, pattern))
         text = tally(frame, filled, amount, holder=holder(voice, pattern))
         return joined(text, _which(frame, pattern, bindings, has_noun=amount.times not in text))
@@ -164,7 +164,7 @@ def _measured(voice: Voice, total: s.Expression, value: Value) -> str | None:
             return None
     if (
         pattern is None
-        or (frame := Frame(pattern.decision)).object is None
+        or (frame := frame_of(pattern.decision)).object is None
         or frame.subject in pattern.choices
     ):
         return None

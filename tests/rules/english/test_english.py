@@ -111,3 +111,10 @@ def test_any_rule_gets_a_sentence(text):
 def test_different_bounds_give_different_sentences(text):
     limits = ("0", "1", "2", "3", "2.5", "size(nurse)")
     assert len({sentence(text + limit) for limit in limits}) == len(limits)
+
+
+def test_a_deeply_nested_rule_is_said_in_full():
+    text = "assigned(_, 1, _)"
+    for level in range(25):
+        text = f"size(day) = sum({text} for d{level} in day)"
+    assert sentence(text).count("the sum") == 25

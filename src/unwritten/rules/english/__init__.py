@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.clauses import Frame, Tone
+from unwritten.rules.english.clauses import Tone, frame_of
 from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.idioms import statement
 from unwritten.rules.english.idioms.runs import Run
@@ -18,7 +18,7 @@ __all__ = ["case_english", "english"]
 
 def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
     """One sentence that says what the rule or preference says."""
-    nouns = [Frame(decision).noun(i) for decision in decisions for i in range(len(decision.dimensions))]
+    nouns = [frame_of(decision).noun(i) for decision in decisions for i in range(len(decision.dimensions))]
     return sentence(_said(Voice.of(rule, decisions), rule), nouns)
 
 
@@ -43,7 +43,7 @@ def _said(voice: Voice, rule: s.Rule) -> str:
 def _objective(voice: Voice, rule: s.Rule, price: str) -> str:
     match quantity := rule.body:
         case s.Aggregate(s.Fold.COUNT, _, scope) if pattern := voice.matching(scope):
-            return f"there is {price} each time {Frame(pattern.decision).clause(fillers(voice, pattern))}"
+            return f"there is {price} each time {frame_of(pattern.decision).clause(fillers(voice, pattern))}"
     if voice.asked(quantity) or isinstance(
         quantity, s.Not | s.And | s.Or | s.Implies | s.Iff | s.Compare | s.Member
     ):

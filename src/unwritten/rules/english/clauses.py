@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from unwritten.rules.english.amounts import Amount
 from unwritten.rules.english.words import (
@@ -156,7 +156,7 @@ class Frame:
         agents = [i for i in things if not preposition(self.noun(i), "") and i != self.value]
         return sorted(things, key=lambda i: i not in agents[:1])
 
-    @property
+    @cached_property
     def value(self) -> int | None:
         """The dimension whose objects are the numbers chosen."""
         last = len(self.decision.dimensions) - 1
@@ -255,6 +255,12 @@ class Frame:
             whose = owner.together() if isinstance(owner, Kind) else owner
             return joined(f"the {kind.many} of {whose.text}", self.adjuncts(fillers, head, index))
         return joined(f"the {kind.many}", self.adjuncts(fillers, head))
+
+
+@lru_cache
+def frame_of(decision: Decision) -> Frame:
+    """The same frame each time, because thousands of messages may need it."""
+    return Frame(decision)
 
 
 def is_plain(filler: Phrase | Kind) -> bool:

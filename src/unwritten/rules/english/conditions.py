@@ -1,6 +1,7 @@
 """Any condition as a clause."""
 
 from dataclasses import replace
+from functools import cache
 
 from unwritten.rules import syntax as s
 from unwritten.rules.english import counts, places, scopes, terms
@@ -10,7 +11,7 @@ from unwritten.rules.english.amounts import (
     bounded,
     extent,
 )
-from unwritten.rules.english.clauses import PLAIN, Frame, Phrase, Tone
+from unwritten.rules.english.clauses import PLAIN, Phrase, Tone, frame_of
 from unwritten.rules.english.patterns import (
     shift,
 )
@@ -29,7 +30,7 @@ _COMPOUND = s.And | s.Or | s.Implies | s.Iff | s.Conditional
 def condition(voice: Voice, expression: s.Expression, tone: Tone = PLAIN) -> str:
     """A clause."""
     if pattern := voice.asked(expression):
-        return Frame(pattern.decision).clause(places.fillers(voice, pattern), tone)
+        return frame_of(pattern.decision).clause(places.fillers(voice, pattern), tone)
     be = tone.verb("be")
     match expression:
         case s.Not(operand):
@@ -77,7 +78,7 @@ def nested(voice: Voice, expression: s.Expression, tone: Tone = PLAIN) -> str:
 def _junction(voice: Voice, operands: tuple[s.Expression, ...], is_and: bool, tone: Tone) -> str:
     patterns = [pattern for operand in operands if (pattern := voice.asked(operand))]
     if is_and and tone.negated and len(patterns) == len(operands):
-        frame = Frame(patterns[0].decision)
+        frame = frame_of(patterns[0].decision)
         parts = [frame.parts(places.fillers(voice, p)) for p in patterns if p.decision == frame.decision]
         definite = not frame.roles and all(frame.subject not in p.choices for p in patterns)
         if definite and len(parts) == len(operands) and len({(part.verb, part.rest) for part in parts}) == 1:
@@ -126,6 +127,7 @@ def _comparison(voice: Voice, comparison: s.Compare, tone: Tone) -> str:
         return f"({_junction(voice, tuple(links), True, tone)})"
     quantity, limits = found[0], tuple((operator, voice.settled(limit)) for operator, limit in found[1])
 
+    @cache  # a limit is tried in several forms, which would double the work at each level of nesting
     def say(part: s.Expression) -> str:
         is_letter = isinstance(part, s.Name) and (referent := voice.referent(part)) and referent.label is None
         return terms.in_formula(voice, part) if is_letter else terms.term(voice, part)
@@ -142,9 +144,7 @@ def _comparison(voice: Voice, comparison: s.Compare, tone: Tone) -> str:
     match limits:
         case (("=" | "!=" as operator, limit),):
             be = Tone(operator == "!=", tone.must).verb("be")
-            is_name = isinstance(limit, s.Number | s.Text | s.Truth) or say(limit) == terms.in_formula(
-                voice, limit
-            )
+            is_name = isinstance(limit, s.Number | s.Text | s.Truth | s.Name | s.Attribute)
             return joined(subject, be, "" if is_name else "equal to", say(limit))
     many = isinstance(quantity, s.Call) and is_plural(quantity.name) and subject.startswith("the ")
     return f"{subject} {tone.verb('be', many)} {extent(limits, say)}"

@@ -8,7 +8,7 @@ from unwritten.rules.english import places
 from unwritten.rules.english.amounts import (
     Amount,
 )
-from unwritten.rules.english.clauses import PLAIN, Frame, Kind, Phrase, Tone
+from unwritten.rules.english.clauses import PLAIN, Kind, Phrase, Tone, frame_of
 from unwritten.rules.english.patterns import (
     Pattern,
     placed,
@@ -30,12 +30,12 @@ def counting(voice: Voice, quantity: s.Expression, how_many: Amount, tone: Tone 
     if not (isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT):
         return None
     if pattern := voice.matching(quantity.scope):
-        frame = Frame(pattern.decision)
+        frame = frame_of(pattern.decision)
         return tally(frame, places.fillers(voice, pattern), how_many, tone, holder(voice, pattern))
     if not (found := distinct(voice, quantity)):
         return None
     variable, members, pattern = found
-    frame = Frame(pattern.decision)
+    frame = frame_of(pattern.decision)
     if frame.object is not None and pattern.places[frame.object] == s.Name(variable) and not how_many.single:
         members = replace(members, before=joined("different", members.before))
     inner = replace(voice.binding(variable), said={**voice.said, s.Name(variable): members.counted(how_many)})
@@ -44,7 +44,7 @@ def counting(voice: Voice, quantity: s.Expression, how_many: Amount, tone: Tone 
 
 def holder(voice: Voice, pattern: Pattern) -> int | None:
     """What has the subjects that are counted: a particular day, or each shift, but not shift E."""
-    frame = Frame(pattern.decision)
+    frame = frame_of(pattern.decision)
     if frame.roles:
         return None
     variables = {i: voice.referent(p) for i, p in enumerate(pattern.places) if isinstance(p, s.Name)}
@@ -77,15 +77,15 @@ def in_any_role(voice: Voice, quantity: s.Expression) -> tuple[Pattern, Pattern]
             if one and other and left.condition is right.condition is None:
                 [first], [second] = left.binders[-1:], right.binders[-1:]
                 assert isinstance(first, s.Call)
-                definite = any(role not in one.choices for role in Frame(one.decision).roles)
-                narrowed = any(c.among for i, c in one.choices.items() if i in Frame(one.decision).roles)
+                definite = any(role not in one.choices for role in frame_of(one.decision).roles)
+                narrowed = any(c.among for i, c in one.choices.items() if i in frame_of(one.decision).roles)
                 if definite and not narrowed and first != second == exchanged(first, one.decision):
                     return one, other
     return None
 
 
 def exchanged(call: s.Call, decision: s.Decision) -> s.Call | None:
-    roles, arguments = Frame(decision).roles, list(call.arguments)
+    roles, arguments = frame_of(decision).roles, list(call.arguments)
     if len(roles) != 2:
         return None
     arguments[roles[0]], arguments[roles[1]] = arguments[roles[1]], arguments[roles[0]]
@@ -93,7 +93,7 @@ def exchanged(call: s.Call, decision: s.Decision) -> s.Call | None:
 
 
 def _counting_roles(voice: Voice, patterns: tuple[Pattern, Pattern], how_many: Amount, tone: Tone) -> str:
-    frame, filled = Frame(patterns[0].decision), places.fillers(voice, patterns[0])
+    frame, filled = frame_of(patterns[0].decision), places.fillers(voice, patterns[0])
     players = [filler.text for role in frame.roles if isinstance(filler := filled[role], Phrase)]
     when, titles = frame.adjuncts(filled, *frame.roles), [frame.title(role) for role in frame.roles]
     if len(players) == 1:

@@ -1,7 +1,7 @@
 """Which decisions an expression is about: for each dimension, one object or a choice of them."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from unwritten.rules import syntax as s
 from unwritten.rules.build import all_of, conjuncts
@@ -46,8 +46,10 @@ def is_choice(argument: s.Expression) -> bool:
     return is_set or isinstance(argument, s.Wildcard | s.Listed | s.Range)
 
 
-def matched(scope: s.Scope, decisions: Mapping[str, s.Decision], bound: Collection[str]) -> Pattern | None:
+@lru_cache
+def matched(scope: s.Scope, declared: tuple[s.Decision, ...], bound: frozenset[str]) -> Pattern | None:
     """The scope as a pattern, if it has one decision as its binder and each condition narrows its choices."""
+    decisions = {decision.name: decision for decision in declared}
     match scope.binders:
         case (*ranging, s.Call(name, arguments)) if name in decisions:
             decision = decisions[name]

@@ -7,7 +7,7 @@ from unwritten.rules.english.amounts import (
     OPPOSITE,
     RELATIONS,
 )
-from unwritten.rules.english.clauses import PLAIN, REGION, Fillers, Frame, Kind, Phrase
+from unwritten.rules.english.clauses import PLAIN, REGION, Fillers, Frame, Kind, Phrase, frame_of
 from unwritten.rules.english.patterns import (
     Choice,
     Pattern,
@@ -34,7 +34,7 @@ from unwritten.rules.walk import names
 
 
 def fillers(voice: Voice, pattern: Pattern) -> Fillers:
-    frame = Frame(pattern.decision)
+    frame = frame_of(pattern.decision)
     filled = {index: place(voice, frame, index, filler) for index, filler in enumerate(pattern.places)}
     if pattern.ties:
         filled[REGION] = Phrase(_region(voice, pattern), bare=True)
@@ -45,7 +45,7 @@ def _region(voice: Voice, pattern: Pattern) -> str:
     """The conditions on several choices together."""
     if all(test in voice.said for test in pattern.ties):
         return joined(*(voice.said[test].text for test in pattern.ties))
-    frame, tied = Frame(pattern.decision), {name for test in pattern.ties for name in names(test)}
+    frame, tied = frame_of(pattern.decision), {name for test in pattern.ties for name in names(test)}
     nouns = {c.variable: frame.noun(i) for i, c in pattern.choices.items() if c.variable in tied}
     parts = [
         voice.said[test].text if test in voice.said else _keyed(voice, nouns, test) for test in pattern.ties

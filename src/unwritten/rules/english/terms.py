@@ -9,7 +9,7 @@ from unwritten.rules.english import conditions, places, scopes
 from unwritten.rules.english.amounts import (
     cases,
 )
-from unwritten.rules.english.clauses import Frame, Phrase
+from unwritten.rules.english.clauses import Phrase, frame_of
 from unwritten.rules.english.patterns import (
     shift,
     uses,
@@ -134,7 +134,7 @@ def step_from(voice: Voice, expression: s.Expression) -> str | None:
 
 def _call(voice: Voice, call: s.Call) -> str:
     if voice.is_value(call):
-        frame = Frame(voice.decisions[call.name])
+        frame = frame_of(voice.decisions[call.name])
         noun = frame.noun(len(call.arguments)) if frame.decision.sort is s.Sort.BOOLEAN else call.name
         several = sum(bool(decision.dimensions) for decision in voice.decisions.values()) > 1
         if len(call.arguments) > 1 and all(names(a) and names(a) <= voice.lettered for a in call.arguments):
@@ -168,7 +168,7 @@ def _call(voice: Voice, call: s.Call) -> str:
 def _aggregate(voice: Voice, aggregate: s.Aggregate) -> str:
     if aggregate.term is None:
         if pattern := voice.matching(aggregate.scope):
-            return f"the number of times {Frame(pattern.decision).clause(places.fillers(voice, pattern))}"
+            return f"the number of times {frame_of(pattern.decision).clause(places.fillers(voice, pattern))}"
         match aggregate.scope:
             case s.Scope((s.Each(variable, collection),), test):
                 members = places.members_of(voice, collection, variable)
@@ -189,7 +189,7 @@ def weighed_by(voice: Voice, total: s.Expression) -> tuple[str, str] | None:
     """A sum of one attribute over true decisions, as `hours` and `the nurse's shifts`."""
     match total:
         case s.Aggregate(s.Fold.SUM, s.Attribute(s.Name(variable), name), over):
-            if (pattern := voice.matching(over)) and not (frame := Frame(pattern.decision)).roles:
+            if (pattern := voice.matching(over)) and not (frame := frame_of(pattern.decision)).roles:
                 for index, choice in pattern.choices.items():
                     # One object in several decisions counts several times. Only `a nurse's shifts` says so.
                     if choice.variable == variable and (index == frame.object or len(pattern.choices) == 1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.clauses import Frame, Phrase
+from unwritten.rules.english.clauses import Phrase, frame_of
 from unwritten.rules.english.patterns import Pattern, is_choice, matched, shift
 from unwritten.rules.english.words import Label, joined, named, spelt
 from unwritten.rules.walk import children, descendants, names
@@ -49,7 +49,7 @@ class Voice:
 
     def is_agent(self, noun: str) -> bool:
         """Whether such objects are subjects, whose names need no noun before them."""
-        frames = [Frame(decision) for decision in self.decisions.values() if decision.dimensions]
+        frames = [frame_of(decision) for decision in self.decisions.values() if decision.dimensions]
         return any(frame.noun(frame.subject) == noun for frame in frames)
 
     def calling(self, variable: str, referent: Referent) -> "Voice":
@@ -97,11 +97,11 @@ class Voice:
         return term
 
     def matching(self, scope: s.Scope) -> Pattern | None:
-        pattern = matched(scope, self.decisions, self.referents)
+        pattern = matched(scope, tuple(self.decisions.values()), frozenset(self.referents))
         if pattern is None or not pattern.places:
             return None
         alone = sum(bool(decision.dimensions) for decision in self.decisions.values()) == 1
-        return pattern if alone or Frame(pattern.decision).names_itself else None
+        return pattern if alone or frame_of(pattern.decision).names_itself else None
 
     def asked(self, condition: s.Expression) -> Pattern | None:
         """The pattern of which the condition asks for at least one true decision."""
@@ -126,7 +126,7 @@ def _noun_of(collection: s.Expression, decisions: Mapping[str, s.Decision]) -> s
             for decision in decisions.values():
                 for index, dimension in enumerate(decision.dimensions):
                     if dimension.set == name:
-                        return Frame(decision).noun(index)
+                        return frame_of(decision).noun(index)
             return name.replace("_", " ")
         case s.Attribute(_, name):
             return name.replace("_", " ")

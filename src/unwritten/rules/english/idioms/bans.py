@@ -1,7 +1,7 @@
 """Decisions that must not be taken."""
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.clauses import PLAIN, Frame, Kind, Phrase
+from unwritten.rules.english.clauses import PLAIN, Kind, Phrase, frame_of
 from unwritten.rules.english.opening import Opening
 from unwritten.rules.english.patterns import uses
 from unwritten.rules.english.places import fillers, kind
@@ -22,7 +22,7 @@ def ban(opening: Opening, body: s.Expression) -> str | None:
             return None
     if not (pattern := opening.inside.matching(over)):
         return None
-    frame, voice = Frame(pattern.decision), opening.voice
+    frame, voice = frame_of(pattern.decision), opening.voice
     leader = frame.leader(fillers(opening.inside, pattern))
     order = sorted(
         range(len(pattern.places)), key=lambda i: (i != leader, i != frame.object, is_time(frame.noun(i)))

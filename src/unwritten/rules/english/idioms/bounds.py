@@ -3,7 +3,7 @@
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts
 from unwritten.rules.english.amounts import bounded
-from unwritten.rules.english.clauses import Frame
+from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.conditions import condition, summed
 from unwritten.rules.english.counts import distinct, in_any_role
 from unwritten.rules.english.opening import Opening
@@ -34,7 +34,7 @@ def bound(opening: Opening, body: s.Expression) -> str | None:
         pattern = inside.matching(quantity.scope) if summed(inside, quantity) else None
     if pattern is None:
         return None
-    frame = Frame(pattern.decision)
+    frame = frame_of(pattern.decision)
     leader = frame.leader(fillers(inside, pattern))
     opening = _grouped(_windowed(opening, pattern, body), pattern, body)
     if [(operator, type(limit)) for operator, limit in limits] == [("<=", s.Number)]:
@@ -94,7 +94,7 @@ def _overlapping(opening: Opening, pattern: Pattern, body: s.Expression) -> Open
 
 def _grouped(opening: Opening, pattern: Pattern, body: s.Expression) -> Opening:
     """Words for groups that have no name: blocks, and equal values of a formula."""
-    dimensions, frame = pattern.decision.dimensions, Frame(pattern.decision)
+    dimensions, frame = pattern.decision.dimensions, frame_of(pattern.decision)
     nouns = {choice.variable: frame.noun(i) for i, choice in pattern.choices.items()}
     member = {s.Name(dimensions[i].set): s.Name(choice.variable) for i, choice in pattern.choices.items()}
     keys: dict[str, tuple[s.Expression, s.Expression]] = {}
@@ -134,7 +134,7 @@ def _groups(voice: Voice, nouns: dict[str, str], keys: list[s.Expression]) -> st
 
 def _in_any_role(opening: Opening, body: s.Expression, pattern: Pattern) -> str:
     """Each team is home or away exactly once in each round. Any two teams are paired exactly once."""
-    players = [pattern.places[role] for role in Frame(pattern.decision).roles]
+    players = [pattern.places[role] for role in frame_of(pattern.decision).roles]
     if all(uses(variable, body) == 2 for variable in opening.variables):
         if (pair := opening.pair(*players)) and not pair.after:
             first, second = (player.name for player in players if isinstance(player, s.Name))

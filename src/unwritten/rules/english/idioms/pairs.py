@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts
-from unwritten.rules.english.clauses import Frame, Kind, Phrase
+from unwritten.rules.english.clauses import Kind, Phrase, frame_of
 from unwritten.rules.english.conditions import condition, nested
 from unwritten.rules.english.counts import exchanged
 from unwritten.rules.english.opening import Opening
@@ -52,7 +52,7 @@ def succession(opening: Opening, body: s.Expression) -> str | None:
             first, second, differing = two
         case _:
             return None
-    frame = Frame(first.decision)
+    frame = frame_of(first.decision)
     moved = [i for i in differing if i != frame.object]
     shared = _shared(opening, first, body, *differing)
     if len(moved) != 1 or frame.object is None or frame.subject not in shared or moved == [frame.subject]:
@@ -88,7 +88,7 @@ def whenever(opening: Opening, body: s.Expression) -> str | None:
     if not (pattern := opening.inside.asked(premises[0])):
         return None
     said = opening
-    subject = pattern.places[Frame(pattern.decision).leader(fillers(opening.inside, pattern))]
+    subject = pattern.places[frame_of(pattern.decision).leader(fillers(opening.inside, pattern))]
     for place in pattern.places:
         if isinstance(place, s.Name) and uses(place.name, premises[0]) == 1:
             members = opening.alone(place.name)
@@ -121,7 +121,7 @@ def pairing(opening: Opening, body: s.Expression) -> str | None:
             two = _two(opening, left, right)
         case _:
             return None
-    if not two or (frame := Frame(two[0].decision)).roles or two[2] != [frame.subject]:
+    if not two or (frame := frame_of(two[0].decision)).roles or two[2] != [frame.subject]:
         return None
     players = [pattern.places[frame.subject] for pattern in two[:2]]
     alike, filled = isinstance(body, s.Iff), dict(fillers(opening.inside, two[0]))
@@ -154,7 +154,7 @@ def both_or_neither(opening: Opening, body: s.Expression) -> str | None:
     if not isinstance(body, s.Iff) or not (two := _two(opening, body.left, body.right)) or len(two[2]) != 1:
         return None
     first, second, [index] = two
-    frame, start = Frame(first.decision), first.places[index]
+    frame, start = frame_of(first.decision), first.places[index]
     if (
         not isinstance(start, s.Name)
         or shift(second.places[index]) != (start, 1)
@@ -183,7 +183,7 @@ def mirror(opening: Opening, body: s.Expression) -> str | None:
     if not isinstance(body, s.Iff) or not (two := _two(opening, body.left, body.right)) or opening.tests:
         return None
     first = two[0]
-    frame, dimensions = Frame(first.decision), first.decision.dimensions
+    frame, dimensions = frame_of(first.decision), first.decision.dimensions
     everything = {p: s.Name(d.set) for p, d in zip(first.places, dimensions, strict=True)}
     if len(everything) < len(dimensions) or everything != {
         s.Name(v): c for v, c in opening.variables.items()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from unwritten.rules import syntax as s
 from unwritten.rules.english.amounts import OPPOSITE, amount, bounded, extent
-from unwritten.rules.english.clauses import PLAIN, Frame, Kind, Phrase, Tone
+from unwritten.rules.english.clauses import PLAIN, Kind, Phrase, Tone, frame_of
 from unwritten.rules.english.opening import Opening
 from unwritten.rules.english.patterns import Pattern, uses
 from unwritten.rules.english.places import fillers
@@ -32,7 +32,7 @@ class Run:
                 core = test.operand if isinstance(test, s.Not) else test
                 pattern = voice.binding(variable).asked(core)
                 if pattern and limit[0] in operators and uses(variable, test) == 1:
-                    frame = Frame(pattern.decision)
+                    frame = frame_of(pattern.decision)
                     for index, place in enumerate(pattern.places):
                         if place == s.Name(variable) and index not in (frame.object, *frame.roles):
                             is_longest = fold is s.Fold.LONGEST_RUN
@@ -41,24 +41,24 @@ class Run:
 
     @property
     def noun(self) -> str:
-        return Frame(self.pattern.decision).noun(self.index)
+        return frame_of(self.pattern.decision).noun(self.index)
 
     def bind(self, voice: Voice) -> Voice:
         return voice.binding(self.variable)
 
     def clause(self, voice: Voice, when: Phrase) -> str:
         filled = {**fillers(self.bind(voice), self.pattern), self.index: when}
-        return Frame(self.pattern.decision).clause(filled, Tone(self.negated))
+        return frame_of(self.pattern.decision).clause(filled, Tone(self.negated))
 
     @property
     def is_possessed(self) -> bool:
         """Whether these can be called someone's days, with or without something."""
-        frame = Frame(self.pattern.decision)
+        frame = frame_of(self.pattern.decision)
         return frame.object is not None and frame.subject not in (self.index, *self.pattern.choices)
 
     def demand(self, voice: Voice, tone: Tone = PLAIN) -> str:
         """`each nurse's days without a shift come in runs of at least 2`."""
-        frame, days = Frame(self.pattern.decision), plural(self.noun)
+        frame, days = frame_of(self.pattern.decision), plural(self.noun)
         if self.is_possessed:
             parts = frame.parts({**fillers(self.bind(voice), self.pattern), self.index: Phrase()})
             which = f"{parts.subject}'s {days} {'without' if self.negated else 'with'} {parts.rest}"
@@ -75,7 +75,7 @@ def run_length(opening: Opening, body: s.Expression) -> str | None:
     """No team is home in more than 2 rounds running."""
     if not (run := Run.of(opening.inside, body)):
         return None
-    frame = Frame(run.pattern.decision)
+    frame = frame_of(run.pattern.decision)
     leader = frame.leader(fillers(run.bind(opening.inside), run.pattern))
     subject = run.pattern.places[leader]
     members = opening.alone(subject.name) if isinstance(subject, s.Name) else None
