@@ -164,7 +164,7 @@ def _lines(file: Path, encoding: str) -> Iterator[str]:
                     raise InputError(f"the line is over the limit of {MAX_LINE:,} characters", file, number)
                 if "\0" in line:
                     raise InputError(
-                        "holds a null character, so it is not a text table. If it is UTF-16, pass --encoding utf-16",
+                        "holds a null character, so it is not text. If it is UTF-16, pass --encoding utf-16",
                         file,
                         number,
                     )
@@ -283,7 +283,7 @@ def _check_unpacked(file: Path) -> None:
 def _check_cells(height: int, width: int, place: object) -> None:
     if height * width > MAX_SHEET_CELLS:
         raise InputError(
-            f"a sheet spans {height:,} rows by {width:,} columns, over the limit of {MAX_SHEET_CELLS:,} cells. "
-            "Delete any stray cells far from the data",
+            f"a sheet spans {height:,} rows by {width:,} columns, over the limit of "
+            f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells far from the data",
             place,
         )

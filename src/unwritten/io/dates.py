@@ -12,6 +12,9 @@ from unwritten.io.cells import Cell, clean
 ORDERS = ("dmy", "mdy", "ymd")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
+_SERIALS = range(30_000, 70_000)  # the years 1982 to 2091
+_SERIAL_ZERO = date(1899, 12, 30).toordinal()
+
 _CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)? ?(?:z|utc|[-+]\d\d:?\d\d)?"
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _DATE = re.compile(
@@ -57,6 +60,11 @@ def date_readings(cell: Cell) -> dict[str, date]:
                 day = date(year, int(part["m"]), int(part["d"]))
                 found[order] = day if clock == time() else datetime.combine(day, clock)
     return found
+
+
+def from_serial(number: object) -> date | None:
+    """The date that a spreadsheet stores as this number."""
+    return date.fromordinal(_SERIAL_ZERO + number) if isinstance(number, int) and number in _SERIALS else None
 
 
 def likely_orders(cell: Cell) -> Sequence[str]:

@@ -15,10 +15,10 @@ from unwritten.rules.syntax import Dimension
 MAX_DIMENSIONS = 16
 
 
-def pick(table: Table, columns: Sequence[str]) -> dict[str, Field]:
+def pick(table: Table, columns: Sequence[str], keep_empty: bool = True) -> dict[str, Field]:
     """The columns that --columns picks, or else all, under the names that they are to have."""
     picked: dict[str, Field] = {}
-    for entry in columns or [column.title for column in table.titled]:
+    for entry in columns or [c.title for c in table.titled if keep_empty or set(c.cells) != {""}]:
         name, renames, title = (part.strip() for part in entry.partition("="))
         if renames and name and title and not table.find(entry):
             column = table.find(title) or table.find(name) or table.require(title)
@@ -49,8 +49,8 @@ def match(table: Table, picked: Mapping[str, Field], wanted: Sequence[str], whos
     spare = [column for column in picked.values() if column not in found]
     if None in found and found.count(None) != len(spare):
         raise table.error(
-            f"the columns {', '.join(picked)} do not match the dimensions of {whose}: {', '.join(wanted)}. "
-            f"Pick {len(wanted)} of them, in that order, with --columns"
+            f"the columns {', '.join(picked)} do not match the dimensions of {whose}: "
+            f"{', '.join(wanted)}. Pick {len(wanted)} of them, in that order, with --columns"
         )
     return [column or spare.pop(0) for column in found]
 
@@ -61,8 +61,8 @@ def share_sets(
     """Give each dimension its set. `columns` has its column in each source; `listings` are by table name."""
     if len(names) > MAX_DIMENSIONS:
         raise InputError(
-            f"{len(names)} columns are over the limit of {MAX_DIMENSIONS} dimensions. Pick some with --columns; "
-            "or pass --layout grid for people by days, or --layout table for a row per example",
+            f"{len(names)} columns are over the limit of {MAX_DIMENSIONS} dimensions. Pick some with "
+            "--columns; or pass --layout grid for people by days, or --layout table for a row per example",
             columns[0][0].table.place if columns[0] else None,
         )
     keys = [normal(name) for name in names]

@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from unwritten.errors import InputError, did_you_mean
 from unwritten.io.cells import Sheet, held_blocks, read_sheets, table_files
+from unwritten.io.dimensions import singulars
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Table, make_table, read_table
 from unwritten.rules.names import normal
@@ -102,7 +103,9 @@ class Opener:
         return self._named(named)
 
     def table(self, sheet: Sheet, name: str = "") -> Table:
-        table = read_table(sheet, self.spool, (*self.expected, name))
+        table = read_table(
+            sheet, self.spool, singulars(name) if name not in ("", "solutions") else self.expected
+        )
         self.notes.extend(table.notes)
         return table
 
@@ -140,7 +143,8 @@ class Opener:
             if normal(wanted) not in by_name:
                 names = [sheet.name or "" for sheet in sheets]
                 raise InputError(
-                    f'there is no sheet "{wanted}".{did_you_mean(wanted, names)} The sheets are: {", ".join(names)}',
+                    f'there is no sheet "{wanted}".{did_you_mean(wanted, names)} '
+                    f"The sheets are: {', '.join(names)}",
                     sheets[0].file,
                 )
         return [by_name[normal(wanted)] for wanted in self.options.sheets]

@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import chain
 
 from unwritten.data.instance import Kind, Value
 from unwritten.io.cells import Cell, spell
-from unwritten.io.dates import ORDERS, date_readings, likely_orders, parse_time
+from unwritten.io.dates import ORDERS, date_readings, from_serial, likely_orders, parse_time
 from unwritten.io.numbers import decimal_mark, readings, split_unit
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Field
@@ -21,6 +21,7 @@ _TRUE = "true yes y wahr ja vrai oui verdadero sí si vero sim verdadeiro waar �
 _FALSE = "false no n falsch nein faux non falso não onwaar nee nej ложь нет いいえ 否"
 TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 TICKS = {"x", "✓", "✔"}
+_DATE_TITLES = {"date", "day", "datum", "fecha", "jour", "日付", "日期", "дата"}
 UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 _PLAIN_NUMBERS = re.compile(r"(?:-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?\n|\n)*+")
 
@@ -68,16 +69,30 @@ class Interpreter:
             return self.texts(fields)
         if plain := self._plain_numbers(fields) or self.ticks(fields):
             return plain
-        nearest = None
+        nearest, share = None, 0.5  # the kind that most cells have
         for typed in self._readings(fields, measured=True):
             misfits = _misfits(typed, UNKNOWN)
             if not misfits:
                 return typed
-            if nearest is None and _share(typed, misfits) >= _MOSTLY:
+            if _share(typed, misfits) >= share:
+                share = _share(typed, misfits)
                 nearest = typed.kind, *misfits[0]
-        if nearest:
+        if nearest and share >= _MOSTLY:
             raise _slip(*nearest)
+        if nearest:
+            kind, field, at = nearest
+            self.notes.append(
+                f'"{field.title}" is read as text, since "{field.cells[at]}" is no {kind.value}.'
+            )
         return self.texts(fields)
+
+    def by_name(self, tables: Iterable[Mapping[str, Field]]) -> dict[str, Typed]:
+        """The measures of several tables, with columns of one name read together, in order of name."""
+        columns: dict[str, dict[Field, None]] = defaultdict(dict)
+        for table in tables:
+            for name, column in table.items():
+                columns[name][column] = None
+        return {name: self.measures(list(columns[name])) for name in sorted(columns)}
 
     def ticks(self, fields: Sequence[Field]) -> Typed | None:
         """A column with an "x" for true and nothing for false."""
@@ -91,6 +106,7 @@ class Interpreter:
         if self._is_text(fields):
             return self.texts(fields, spellings)
         for typed in self._readings(fields, measured=False):
+            typed = self._serial_dates(typed) or typed
             misfits = _misfits(typed, {""})
             if not any(field in listing for field, _ in misfits) and (listing or not misfits):
                 for field, at in misfits:
@@ -109,14 +125,14 @@ class Interpreter:
         return self.texts(fields, spellings)
 
     def texts(self, fields: Sequence[Field], spellings: Collection[str] = ()) -> Typed:
-        """Text, in which a slip of letter case is put right. Each of `spellings` stands as it is."""
+        """Text, in which a slip of letter case or a full stop is put right. Each of `spellings` stands as it is."""
         uses = Counter(dict.fromkeys(spellings, 0))
         for field in fields:
             for cell, times in zip(field.cells, field.counts, strict=True):
                 uses[spell(cell)] += times
         alike = defaultdict(list)
         for text in uses:
-            alike[fold(text)].append(text)
+            alike[fold(text).removesuffix(".") or text].append(text)
         meant: dict[str, str | None] = {"": None}
         for group in (group for group in alike.values() if len(group) > 1):
             usual, *others = sorted(group, key=lambda text: (text not in spellings, -uses[text], text))
@@ -160,6 +176,15 @@ class Interpreter:
                 column[:] = [datetime.combine(v, time()) if type(v) is date else v for v in column]
         return Typed(Kind.DATE, values)
 
+    def _serial_dates(self, typed: Typed) -> Typed | None:
+        """Dates whose cells lost their format show as numbers, in a column that is still called a date."""
+        dated = [field for field in typed.values if _DATE_TITLES.intersection(field.name.split("_"))]
+        numbers = {value for values in typed.values.values() for value in values} - {None}
+        if not (dated and numbers and all(map(from_serial, numbers))):
+            return None
+        self.notes.append(f'"{dated[0].title}" has a spreadsheet\'s numbers for dates; read as dates.')
+        return Typed(Kind.DATE, {f: list(map(from_serial, values)) for f, values in typed.values.items()})
+
     def _is_text(self, fields: Sequence[Field]) -> bool:
         return not {field.name for field in fields}.isdisjoint(map(normal, self.options.text))
 
@@ -177,7 +202,7 @@ class Interpreter:
             yield _each(Kind.TIME, fields, _time)
 
     def _plain_numbers(self, fields: Sequence[Field]) -> Typed | None:
-        """The quick way through the usual case, since a column of reals has as many distinct cells as rows."""
+        """A quick way through the usual case: a column of reals has as many distinct cells as rows."""
         values: dict[Field, Values] = {}
         for field in fields:
             texts = list(map(str, field.cells))
@@ -185,8 +210,7 @@ class Interpreter:
             may_group = field.table.separator == ";" or self.options.decimal == "comma"
             if not _PLAIN_NUMBERS.fullmatch(joined) or (may_group and "." in joined):
                 return None
-            numbers = [float(text) if text else None for text in texts]
-            values[field] = [int(n) if n is not None and n.is_integer() else n for n in numbers]
+            values[field] = [(int(n) if (n := float(t)).is_integer() else n) if t else None for t in texts]
         return Typed(Kind.NUMBER, values)
 
     def _numbers(self, field: Field, cells: list[Cell]) -> Values:

@@ -1,8 +1,7 @@
-"""Every object that the sources have for a set, and which of them an example has where none lists them."""
+"""Every object that the sources have for a set, and those of them that one example has."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -12,21 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.data.instance import Kind, Value
-from unwritten.errors import InputError
+from unwritten.errors import InputError, did_you_mean
 from unwritten.io.cells import spell
 from unwritten.io.kinds import Interpreter, fold
-from unwritten.io.tables import Field, Rows
+from unwritten.io.tables import Field, Rows, Table
 
 Ids = NDArray[np.intp]  # positions in `Universe.labels`
-
-MAX_POOLED = 64  # objects; codes, colours and board positions are fewer
-_BY_CHANCE = 3  # an object that is used this often at most, where it is used, may well go unused
-_RARE = 0.25  # and so may a code that is used this often, relative to the commonest
 
 
 @dataclass(frozen=True, eq=False)
 class Universe:
-    """`labels` ascend, names naturally. `ids` has the object of each distinct cell, or -1 for an empty one."""
+    """`labels` ascend, names naturally. `ids` has each distinct cell's object, or -1 for an empty cell."""
 
     kind: Kind
     labels: Sequence[Value]
@@ -38,13 +33,47 @@ class Universe:
         if field in self._with_gaps and (ids < 0).any():
             line = int(rows[ids.argmin(), -1])
             raise InputError(
-                f'"{field.title}" is empty. Fill it in, or delete the row', field.table.place, line
+                f'"{field.title}" is empty. Fill it in, delete the row, or leave the column out',
+                field.table.place,
+                line,
             )
         return ids
+
+    def unlisted(self, title: str, missing: int, table: Table, listed: Iterable[int]) -> str:
+        """The message for an object that is not among those that a table lists."""
+        label = self.labels[missing]
+        hint = did_you_mean(label, (spell(self.labels[i]) for i in listed)) if isinstance(label, str) else ""
+        scope = " for this example" if table.example else ""
+        return f'{title} "{spell(label)}" is not in {table.place}{scope}.{hint or " Add it, or correct it"}'
 
     @cached_property
     def _with_gaps(self) -> set[Field]:
         return {field for field, ids in self.ids.items() if (ids < 0).any()}
+
+
+@dataclass(frozen=True)
+class Members:
+    """An example's objects of one set."""
+
+    universe: Universe
+    ids: Ids
+    listed_in: Table | None
+
+    @cached_property
+    def positions(self) -> Ids:
+        """Of each object of the universe among them, or -1."""
+        positions = np.full(len(self.universe.labels), -1, np.intp)
+        positions[self.ids] = np.arange(len(self.ids))
+        return positions
+
+    def locate(self, column: Field, rows: Rows, ids: Ids) -> Ids:
+        """The positions of a column's objects. One that the listing lacks is an error."""
+        positions: Ids = self.positions[ids]
+        if self.listed_in and positions.min(initial=0) < 0:
+            at = positions.argmin()
+            cause = self.universe.unlisted(column.title, ids[at], self.listed_in, self.ids.tolist())
+            raise InputError(cause, column.table.place, int(rows[at, -1]))
+        return positions
 
 
 def natural(text: str) -> tuple[object, ...]:
@@ -95,56 +124,3 @@ def _as_kind(label: Value, kind: Kind) -> Value | None:
         if kind is Kind.TIME and ":" in label:
             return time.fromisoformat(label)
     return None
-
-
-class Census:
-    """Counts how the examples use a small set, to tell an object that went unused from one that is absent."""
-
-    def __init__(self, universe: Universe) -> None:
-        self.universe = universe
-        self.uses = np.zeros(len(universe.labels), np.int64)
-        self.present = np.zeros(len(universe.labels), np.int64)  # in how many examples
-        self.examples = 0
-        self.even = 0  # examples that use all their objects equally often
-        self.sizes: Counter[int] = Counter()
-
-    def add(self, ids: Ids) -> None:
-        uses = np.bincount(ids, minlength=len(self.uses))
-        used = uses > 0
-        size = int(np.count_nonzero(used))
-        self.uses += uses
-        self.present += used
-        self.examples += 1
-        self.even += size * int(uses.max(initial=0)) == len(ids)
-        self.sizes[size] += 1
-
-    @property
-    def size(self) -> float:
-        """How many objects an example uses, on average."""
-        return float(self.present.sum() / max(1, self.examples))
-
-    def is_choice(self, is_smallest: bool) -> bool:
-        """Whether it is a stock of codes, each missing only where it could be by chance.
-
-        Staff who come and go are not: each has many shifts wherever they have any. Nor are the rows of boards
-        of several sizes, which are all used equally.
-        """
-        if self.universe.kind is Kind.DATE or 2 * self.size < np.count_nonzero(self.present):
-            return False
-        if self._usual_uses(missing=True) == 0:
-            return True
-        chance = max(_BY_CHANCE, _RARE * self._usual_uses(missing=False) * is_smallest)
-        return self._usual_uses(missing=True) <= chance and 2 * self.even < self.examples
-
-    def has_holes(self) -> bool:
-        """Whether many examples have every object, and the others seem to lack one by a fault of theirs."""
-        whole = self.sizes[int(np.count_nonzero(self.present))]
-        is_rare = self._usual_uses(missing=True) <= _BY_CHANCE and self.universe.kind is not Kind.DATE
-        return (
-            is_rare and whole >= max(3, self.examples / 3) and self.size >= np.count_nonzero(self.present) - 1
-        )
-
-    def _usual_uses(self, missing: bool) -> float:
-        """The most that an object is used on average, where it is used; or only one that is ever missing."""
-        among = (self.present > 0) & (self.present < self.examples + (not missing))
-        return float((self.uses[among] / self.present[among]).max(initial=0))

@@ -124,7 +124,7 @@ def _dimension_columns(
     if model:
         if len(model.decisions) != 1 or model.decisions[0].sort is not Sort.BOOLEAN:
             raise InputError(
-                "folders, lists and grids hold one true-or-false decision, so the rules need one such decide line",
+                "to be read with a folder, a list or a grid, rules need one true-or-false decide line",
                 model.file,
             )
         names = [dimension.name for dimension in model.decisions[0].dimensions]
@@ -135,7 +135,7 @@ def _dimension_columns(
             continue
         if folder.is_list and not table.length:
             raise InputError("there are no rows. A list needs a header, then a row per decision", table.place)
-        picked = pick(table, () if folder.headings else options.columns)
+        picked = pick(table, () if folder.headings else options.columns, keep_empty=bool(names))
         if not names:
             names, whose = list(picked), table.place
         fields = match(table, picked, names, whose)
@@ -157,8 +157,8 @@ def _dimension_columns(
     names = names or [column.split("=")[0].strip() for column in options.columns]
     if not names:
         raise InputError(
-            "there is no solutions.csv. If the folder is yet to be solved, name its dimensions with --columns; "
-            "if each file is an example, pass --layout list or --layout grid",
+            "there is no solutions.csv. If the folder is yet to be solved, name its dimensions with "
+            "--columns; if each file is an example, pass --layout list or --layout grid",
             folders[0].source,
         )
     return names, columns

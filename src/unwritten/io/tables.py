@@ -26,6 +26,7 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 _NUMERIC = re.compile(r"[-+]?\d[\d.,:/ T-]*")
+_BARE = re.compile(r"[\w.,+-]*", re.ASCII)
 _HEADER_WITHIN = 40  # filled rows
 _SCAN = 50_000  # rows held at a time
 
@@ -177,15 +178,22 @@ def _fill(table: Table, titles: Sequence[str], blocks: Iterable[Block]) -> None:
                 raise InputError(f'"{titles[index]}" must hold one value in each row', table.place) from None
         table.spool.write(coded.tobytes())
         table.length += len(rows)
-    table.fields = [
-        Field(table, i, title, list(map(clean, distinct[i])), []) for i, title in enumerate(titles)
-    ]
+    table.fields = [Field(table, i, title, _cleaned(list(distinct[i])), []) for i, title in enumerate(titles)]
     counts = [np.zeros(len(cells), np.int64) for cells in distinct]
     for coded in table.scan():
         for index, total in enumerate(counts):
             total += np.bincount(coded[:, index], minlength=len(total))
     for column, total in zip(table.fields, counts, strict=True):
         column.counts.extend(total.tolist())
+
+
+def _are_bare(cells: Collection[Any]) -> bool:
+    """Whether all are text that cleaning leaves as it is; told at once, since reals seldom repeat."""
+    return set(map(type, cells)) == {str} and bool(_BARE.fullmatch("".join(cells)))
+
+
+def _cleaned(cells: list[Any]) -> list[Cell]:
+    return cells if _are_bare(cells) else list(map(clean, cells))
 
 
 def _unmerged(sheet: Sheet) -> Iterator[Block]:
@@ -216,18 +224,19 @@ def _header(lead: list[Sequence[Any]], expected: set[str]) -> int:
     usual = max(widths, key=lambda width: (widths[width], width))
     if usual == 1:
         usual = min(2, max(widths))
-    named = {at: len(expected & {normal(spell(cell)) for cell in cells}) for at, cells in rows.items()}
-    best = max(named, key=lambda at: (named[at], len(rows[at]) >= usual))
-    if named[best] > 1 or (named[best] and len(rows[best]) >= usual):
-        return best
     # The header may lack a title, as over the index of a data frame.
     wide = [
         at
         for at, cells in rows.items()
         if len(cells) + (len(cells) > 1 and clean(lead[at][0]) == "") >= usual
     ]
+    named = {at: len(expected & {normal(spell(cell)) for cell in cells}) for at, cells in rows.items()}
+    best = max(named, key=lambda at: (named[at], at in wide))
+    # One expected word may be data, as a shift called "day" is, if a possible header stands right above it.
+    if named[best] > 1 or (named[best] and best in wide and (best - 1 not in wide or usual == 1)):
+        return best
     worded = [at for at in wide[:4] if all(map(_is_word, rows[at]))]
-    if worded and (worded[0] == wide[0] or worded[0] - 1 not in rows or usual == 2):
+    if worded and (worded[0] - 1 not in rows or (usual == 2 and len(worded) == 1)):
         return worded[0]
     return wide[0]
 
@@ -242,8 +251,13 @@ def _data(table: Table, titles: list[str], blocks: Iterable[Block]) -> Iterator[
         text = spell(clean(cell))
         return text[:1] not in ("", "#") and text.casefold() != header[first]
 
+    def are_plain(cells: set[Any]) -> bool:
+        if _are_bare(cells):
+            return {"", header[first]}.isdisjoint(map(str.casefold, cells))
+        return all(map(is_plain, cells))
+
     for lines, rows in blocks:
-        if set(map(len, rows)) == {width} and all(map(is_plain, {row[first] for row in rows})):
+        if set(map(len, rows)) == {width} and are_plain({row[first] for row in rows}):
             yield lines, rows
             continue
         kept: dict[int, Sequence[Any]] = {}
@@ -289,4 +303,4 @@ def _is_footer(row: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
     if TOTAL.fullmatch(label):
         return len(row) > 1 and not any(map(_is_word, rest))
     words = max(len(spell(clean(other[0])).split()) for other in above[:20])
-    return not rest and len(row) > 1 and len(label.split()) > words + 1
+    return not rest and len(row) > 1 and (len(label.split()) > words + 1 or not re.search(r"\w", label))

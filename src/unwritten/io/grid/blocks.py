@@ -59,30 +59,36 @@ def _titles(cells: Cells, top: int, header: Header) -> list[Cell]:
 
 def _day_rows(cells: Cells, options: DataOptions) -> dict[int, Days]:
     found = {at: days for at, row in enumerate(cells) if (days := find_days(row, options.date_order))}
-    longest = max(map(len, found.values()), default=0)
-    named = (days for row in cells[:_HEADER_WITHIN] if (days := find_weekdays(row)))
-    if (
-        ((weekdays := next(named, None))
-        and len(weekdays) > 1.5 * longest)
-        or (weekdays and _only_below(found, cells))
-    ):
+    top = next((at for at, row in enumerate(cells[:_HEADER_WITHIN]) if find_weekdays(row)), None)
+    # Numbers that run on only well below a row of weekdays, or in row after row, are codes.
+    long = {at for at, days in found.items() if len(days) >= 4}
+    if top is not None and all(at > top + 2 or (at > top and {at + 1, at + 2} <= long) for at in long):
         found = {at: days for at, row in enumerate(cells) if (days := find_weekdays(row))}
     if not found:
         return {}
-    best = max(found.values(), key=lambda days: days.merit)
+    best = max(found, key=lambda at: found[at].merit)
     rows: dict[int, Days] = {}
     for at, days in found.items():
-        is_alike = days.form is best.form and days.columns[0] - best.columns[0] in range(-7, 8)
-        # The last week of a month may be short, but a few ascending numbers are just somebody's shifts.
-        if is_alike and (len(days) >= 0.8 * len(best) or days.form is Form.DATE) and at - 1 not in rows:
+        if at == best or (
+            at - 1 not in rows and at + 1 != best and _is_like(cells, at, days, best, found[best])
+        ):
             rows[at] = days
     return rows
 
 
-def _only_below(numbered: dict[int, Days], cells: Cells) -> bool:
-    """Whether numbers run on only among the codes, well below a row of weekdays, as 1, 2, 3 may."""
-    top = next(at for at, row in enumerate(cells) if find_weekdays(row))
-    return all(at > top + 2 or len(days) < 5 for at, days in numbered.items())
+def _is_like(cells: Cells, at: int, days: Days, best_at: int, best: Days) -> bool:
+    """Whether a row is a header as the best one is, and not somebody whose codes happen to count upwards."""
+    if days.form is not best.form or abs(days.columns[0] - best.columns[0]) > 7:
+        return False
+    margin = min(days.columns[0], best.columns[0])
+    has_same_margin = cells[at][:margin] == cells[best_at][:margin]
+    is_adjacent = at > 0 and any(cells[at - 1][column] != "" for column in days.columns)
+    if days.form in (Form.DATE, Form.WEEKDAY) or len(days) > 14:
+        return True
+    is_regular = list(days.columns) == list(range(days.columns[0], days.columns[-1] + 1))
+    if len(days) >= 0.8 * len(best):
+        return has_same_margin or (not is_adjacent and at - best_at not in (2, 3))
+    return has_same_margin and is_regular and not is_adjacent  # the short last week of a month
 
 
 def _check_direction(cells: Cells, day_rows: dict[int, Days], options: DataOptions, place: str) -> None:
@@ -106,14 +112,15 @@ def _area(text: str) -> Area:
         if top and left:
             return Area(top, left, bottom, right)
     raise InputError(
-        f'--grid-range "{text}" must be the cells of codes, below the days and beside the names, such as C4:AG33'
+        f'--grid-range "{text}" must be the codes, below the days and beside the names, such as C4:AG33'
     )
 
 
 def _within(cells: Cells, area: Area, options: DataOptions, person: str, place: str) -> Block:
     if area.top >= len(cells) or area.left >= len(cells[0]):
         raise InputError(f"--grid-range {area} lies outside the sheet's cells", place)
-    above = {at: [""] * area.left + list(cells[at][area.left : area.right + 1]) for at in range(area.top)}
+    margin: list[Cell] = [""] * area.left
+    above = {at: [*margin, *cells[at][area.left : area.right + 1]] for at in range(area.top)}
     found = {
         at: days
         for at, row in above.items()

@@ -35,6 +35,10 @@ class Body:
 def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: bool) -> Body | None:
     """`person` may be the title over the names. If `is_exact`, the user has said which rows are people."""
     codes = {row: [spell(cells[row][column]) for column in header.slots] for row in rows}
+    for row in rows:
+        beside = spell(cells[row][max(0, header.days.columns[0] - 1)])
+        if len(beside) > 2 and codes[row][:2] == [beside] * 2:  # a heading, merged across the sheet
+            codes[row] = []
     repeats = [[spell(cells[row][column]) for column in header.slots] for row in header.rows]
     filled = [row for row in rows if any(codes[row]) and codes[row] not in repeats]
     coded = filled if is_exact else _without_totals(cells, header, filled, codes)
@@ -50,7 +54,7 @@ def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: 
     else:
         people = _with_familiar_codes(coded, names, codes)
         idle, sections = _idle_and_sections(
-            cells, header, [r for r in rows if r not in filled], people, name_column
+            cells, header, [r for r in rows if not any(codes[r])], people, name_column
         )
         people = sorted(people + idle)
     if not people:
@@ -66,7 +70,7 @@ def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: 
 
 
 def _titles(cells: Cells, header: Header) -> dict[int, str]:
-    """Of each column before the days: the header's lowest cell there, or else the one just above the header."""
+    """Of each column before the days: the header's lowest cell there, or else the one above that."""
     first = header.days.columns[0]
     rows = list(reversed(header.rows))
     above = header.rows[0] - 1
@@ -144,27 +148,24 @@ def _with_familiar_codes(
     rows: list[int], names: Mapping[int, str], codes: Mapping[int, list[str]]
 ) -> list[int]:
     """Without legends and remarks, whose cells are not the codes that several people have."""
-    users = Counter(text for row in rows if names[row] for text in set(codes[row]))
-    longest = max((len(text) for text, n in users.items() if n > 1), default=0)
+    users = Counter(text for row in rows if names[row] for text in set(codes[row]) if text)
+    texts = {row: [text for text in codes[row] if text] for row in rows}
+    familiar = {row: sum(users[t] > bool(names[row]) for t in texts[row]) / len(texts[row]) for row in rows}
+    sure = [row for row in rows if names[row] and familiar[row] >= _FAMILIAR]
     kept: list[int] = []
     for row in rows:
-        texts = [text for text in codes[row] if text]
-        familiar = sum(users[text] > bool(names[row]) for text in texts) / len(texts)
-        is_full = 2 * len(texts) > len(codes[row])
-        is_prose = any(users[t] <= 1 and (_LEGEND.fullmatch(t) or len(t) > 2 * longest + 2) for t in texts)
-        explains_a_code = users[names[row]] > 1 and familiar == 0 and not is_full
-        is_banner = set(texts) == {names[row]}  # merged across the sheet
-        if is_banner or explains_a_code or (_LEGEND.fullmatch(names[row]) and familiar < _FAMILIAR):
-            continue
-        is_next = not kept or kept[-1] == row - 1
-        if not names[row]:
-            is_person = familiar >= _FAMILIAR and len(texts) > 2 and not all(map(_is_number, texts))
+        name, cells = names[row], texts[row]
+        repeats = len(set(cells)) < len(cells)
+        if not name:  # kept only to be refused
+            is_person = familiar[row] >= _FAMILIAR and len(cells) > 2 and not all(map(_is_number, cells))
+        elif row in sure or (repeats and 2 * len(cells) > len(codes[row])):
+            is_person = True
+        elif _LEGEND.fullmatch(name) or (users[name] > 1 and not familiar[row]):
+            is_person = False
         else:
-            is_person = (
-                familiar >= _FAMILIAR
-                or (is_full and len(set(texts)) < len(texts))
-                or (is_next and not (is_prose and longest and len(set(texts)) == len(texts)))
-            )
+            is_prose = not repeats and any(users[t] == 1 and re.search(r"[ =]", t) for t in cells)
+            is_next = not kept or kept[-1] == row - 1
+            is_person = not sure or sure[0] < row < sure[-1] or (is_next and not is_prose)
         if is_person:
             kept.append(row)
     return kept
@@ -186,10 +187,13 @@ def _idle_and_sections(
     for row in rows:
         name = spell(cells[row][name_column])
         label = name or next((spell(cell) for cell in cells[row][:first] if cell != ""), "")
-        if not label or any(cells[row][c] != "" for c in header.slots) or _NAME_TITLE.fullmatch(fold(name)):
+        is_merged = any(cells[row][column] != "" for column in header.slots)
+        if not label or (_NAME_TITLE.fullmatch(fold(name)) and not is_merged):
             continue
         is_last = row > max(people + idle, default=row)
-        is_remark = _LEGEND.fullmatch(label) or _REMARK.fullmatch(fold(label)) or TOTAL.match(label)
+        is_remark = (
+            is_merged or _LEGEND.fullmatch(label) or _REMARK.fullmatch(fold(label)) or TOTAL.match(label)
+        )
         is_described = all(cells[row][column] not in ("", name) for column in described)
         stands_apart = all(cell == "" for cell in cells[row - 1]) and row + 1 in people
         if is_last and (row - 1 not in people + idle or name in known or len(name.split()) > 4):

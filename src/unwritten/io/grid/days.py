@@ -4,19 +4,17 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from enum import IntEnum
 from itertools import pairwise
 
 from unwritten.io.cells import Cell, spell
-from unwritten.io.dates import ORDERS, date_readings
+from unwritten.io.dates import ORDERS, date_readings, from_serial
 from unwritten.io.grid.weekdays import meanings
 
 FEWEST_DAYS = 3
 _LONGEST_GAP = 4  # days from one column to the next, as over a long weekend
 _LOOK_AHEAD = 13  # columns; a day may span one per shift, and a week may be followed by its totals
-_SERIALS = range(30_000, 70_000)  # a spreadsheet's numbers for the dates of 1982 to 2091
-_SERIAL_ZERO = date(1899, 12, 30).toordinal()
 
 
 class Form(IntEnum):
@@ -58,7 +56,7 @@ def find_weekdays(row: Sequence[Cell]) -> Days | None:
     """The longest run of weekdays' names in the row."""
     options = {cell: meanings(cell) for cell in set(row) if isinstance(cell, str) and 0 < len(cell) < 15}
     best: list[tuple[int, int]] = []
-    for start in (at for at, cell in enumerate(row) if options.get(cell)):
+    for start in (at for at, cell in enumerate(row) if options.get(str(cell))):
         if best and start <= best[-1][0]:
             continue
         for language, first in sorted(options[str(row[start])]):
@@ -94,8 +92,8 @@ def _readings(row: Sequence[Cell], date_order: str | None) -> Iterator[tuple[For
         unicodedata.normalize("NFKC", spell(c)) if not d else "" for c, d in zip(row, dates, strict=True)
     ]
     bare = [int(m[1]) if (m := re.fullmatch(r"(\d{1,5})(?:\.0?|,0)?", text)) else None for text in texts]
-    yield Form.NUMBER, [n if n is None or n not in _SERIALS else None for n in bare]
-    yield Form.DATE, [n + _SERIAL_ZERO if n is not None and n in _SERIALS else None for n in bare]
+    yield Form.NUMBER, [None if from_serial(n) else n for n in bare]
+    yield Form.DATE, [day.toordinal() if day else None for day in map(from_serial, bare)]
     digits = [
         re.findall(r"\d+", t) if n is None and len(t) < 30 else [] for t, n in zip(texts, bare, strict=True)
     ]

@@ -70,7 +70,7 @@ def _rosters(sheets: list[Sheet], opener: Opener, person: str) -> dict[Sheet, li
     for sheet in sheets:
         if not found[sheet] and (opener.options.sheets or not any(found.values())):
             raise InputError(
-                f"found no row of dates, day numbers or weekdays with people's names below it. {HOW_TO_SETTLE}",
+                f"found no row of dates, day numbers or weekdays with names below it. {HOW_TO_SETTLE}",
                 sheet.place,
             )
     for sheet in sheets if not opener.options.sheets else ():

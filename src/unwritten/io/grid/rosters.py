@@ -38,18 +38,13 @@ def read_rosters(sheet: Sheet, options: DataOptions, person: str) -> list[Roster
     before = None
     for block in find_blocks(cells, options, person, sheet.place):
         roster = _roster(block, sheet, lines, cells, options)
-        if before and not roster.decisions:
+        if before and rosters[-1].decisions and not roster.decisions:
             rosters[-1].notes.append(f"The grid from line {lines[block.header.row]} has no codes; left out.")
-        elif (
-            before
-            and before.header.days.numbers == block.header.days.numbers
-            and rosters[-1].people.keys().isdisjoint(roster.people)
-        ):
-            _extend(
-                rosters[-1],
-                roster,
-                dict(zip(roster.days, list(rosters[-1].days)[-len(roster.days) :], strict=False)),
-            )
+            continue
+        has_same_days = before and before.header.days.numbers == block.header.days.numbers
+        if has_same_days and rosters[-1].people.keys().isdisjoint(roster.people):
+            latest = list(rosters[-1].days)[-len(roster.days) :]
+            _extend(rosters[-1], roster, dict(zip(roster.days, latest, strict=True)))
         elif before and _continues(before, block):
             _extend(rosters[-1], roster, _later_days(rosters[-1], roster, before, block))
         else:
@@ -84,7 +79,7 @@ def _roster(block: Block, sheet: Sheet, lines: list[int], cells: Cells, options:
         )
         if name in roster.people and not is_merged:
             raise InputError(
-                f'"{name}" is also on line {roster.lines[name]}. Give each person one row and a name of their own, '
+                f'"{name}" is also on line {roster.lines[name]}. Give each person a row of their own, '
                 "or name the column of names first in --columns",
                 sheet.place,
                 line,
@@ -169,6 +164,9 @@ def _account(
     )
     if body.attributes:
         yield f"Attributes: {', '.join(body.attributes)}."
+    idle = [row for row in body.people if all(cells[row][column] == "" for column in columns)]
+    if 0 < len(idle) < len(body.people):
+        yield f"Taken as people without any shift: {_spans([lines[row] for row in idle])}."
     if "weekend" not in week:
         yield "The weekend is not known; dates in the header, or a table of days in --facts, would give it."
     for count, side in ((kept.start, "before"), (len(header.days) - kept.stop, "after")):
@@ -224,7 +222,7 @@ def _extend(roster: Roster, more: Roster, days: dict[Cell, Cell]) -> None:
             if isinstance(week := last.get("week"), int) and "weekday" in facts:
                 facts["week"] = week + _starts_a_week(last["weekday"], facts["weekday"], roster)
             roster.days[days[day]] = facts
-    roster.people = roster.people | more.people | roster.people
+    roster.people |= {name: facts for name, facts in more.people.items() if name not in roster.people}
     roster.lines = more.lines | roster.lines
     roster.shifts = list(dict.fromkeys(roster.shifts + more.shifts))
     roster.decisions += ((line, name, days[day], code) for line, name, day, code in more.decisions)
