@@ -49,7 +49,7 @@ def learn(
 
 def _findings(method: str, examples: Examples, given: Model | None, effort: Effort) -> Findings:
     if method == "urpils":
-        from unwritten.learn import urpils
+        from unwritten.learning import urpils
 
         return urpils.learn(examples, given, effort)
     from unwritten.learning import default

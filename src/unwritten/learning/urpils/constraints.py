@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
-from unwritten.learn.urpils.vocabulary import Variable, Vocabulary
+from unwritten.learning.urpils.vocabulary import Variable, Vocabulary
 from unwritten.rules.build import ANY, all_of, call, compare, count, negate, number
 from unwritten.rules.syntax import Compare, Expression, Implies, Name, Rule, Scope
 from unwritten.rules.walk import substitute

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.ground.rows import TOLERANCE, Floats, Mask, Rows
-from unwritten.learn.urpils import estimates
+from unwritten.learning.urpils import estimates
 
 # A count's decisions, and its bounds.
 Group = tuple[frozenset[int], int, int]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from math import log2
 
-from unwritten.learn.codes import real, universal
-from unwritten.learn.urpils.constraints import Conjunction, Constraint, Count, Frame, Pairwise
-from unwritten.learn.urpils.vocabulary import Vocabulary
+from unwritten.learning.codes import real, universal
+from unwritten.learning.urpils.constraints import Conjunction, Constraint, Count, Frame, Pairwise
+from unwritten.learning.urpils.vocabulary import Vocabulary
 from unwritten.rules.syntax import Arithmetic, Attribute, Call, Compare, Expression, Name, Not, Number
 
 # The grammar's nonterminals: C_V, C_F, C_T, NF, NE and the arithmetic operator.

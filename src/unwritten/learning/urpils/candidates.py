@@ -7,9 +7,9 @@ import numpy as np
 
 from unwritten.data.instance import Kind
 from unwritten.ground.rows import Ints
-from unwritten.learn.urpils.batch import Batch
-from unwritten.learn.urpils.constraints import Conjunction, Count, Frame, Pairwise, frames
-from unwritten.learn.urpils.vocabulary import Variable, Vocabulary
+from unwritten.learning.urpils.batch import Batch
+from unwritten.learning.urpils.constraints import Conjunction, Count, Frame, Pairwise, frames
+from unwritten.learning.urpils.vocabulary import Variable, Vocabulary
 from unwritten.rules.build import compare, negate
 from unwritten.rules.syntax import Comparator
 

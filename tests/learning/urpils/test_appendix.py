@@ -11,13 +11,13 @@ from bench.problems.sudoku import Sudoku
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Kind, Objects
 from unwritten.findings import Effort
-from unwritten.learn.codes import universal
-from unwritten.learn.urpils import learn
-from unwritten.learn.urpils.candidates import count_candidates, simple_candidates
-from unwritten.learn.urpils.constraints import Count, Pairwise, frames
-from unwritten.learn.urpils.estimates import count_assignments
-from unwritten.learn.urpils.model_code import model_bits
-from unwritten.learn.urpils.search import Description, batches_of, starting_model
+from unwritten.learning.codes import universal
+from unwritten.learning.urpils import learn
+from unwritten.learning.urpils.candidates import count_candidates, simple_candidates
+from unwritten.learning.urpils.constraints import Count, Pairwise, frames
+from unwritten.learning.urpils.estimates import count_assignments
+from unwritten.learning.urpils.model_code import model_bits
+from unwritten.learning.urpils.search import Description, batches_of, starting_model
 from unwritten.rules.parser import parse_rule
 from unwritten.rules.printer import rule_text
 from unwritten.rules.syntax import Decision, Dimension

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from unwritten.ground.rows import Floats, Mask
-from unwritten.learn.codes import log_binomial, universal
+from unwritten.learning.codes import log_binomial, universal
 
 # The paper enumerates components of "less than five variables".
 _ENUMERATED = 4

@@ -12,13 +12,13 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
-from unwritten.learn.urpils.batch import Batch
-from unwritten.learn.urpils.candidates import count_candidates, simple_candidates
-from unwritten.learn.urpils.classify import complex_candidates
-from unwritten.learn.urpils.constraints import Constraint, frames, rule_of
-from unwritten.learn.urpils.formula import Formula
-from unwritten.learn.urpils.model_code import model_bits
-from unwritten.learn.urpils.vocabulary import vocabulary_of
+from unwritten.learning.urpils.batch import Batch
+from unwritten.learning.urpils.candidates import count_candidates, simple_candidates
+from unwritten.learning.urpils.classify import complex_candidates
+from unwritten.learning.urpils.constraints import Constraint, frames, rule_of
+from unwritten.learning.urpils.formula import Formula
+from unwritten.learning.urpils.model_code import model_bits
+from unwritten.learning.urpils.vocabulary import vocabulary_of
 from unwritten.rules.syntax import Force, Model, Rule, Sort, Status
 
 # Ordered pairs of decisions, over all instances. Each takes about 30 bytes at the peak: 1.5 GB in all.

@@ -18,7 +18,7 @@ from unwritten.errors import InputError
 from unwritten.findings import Effort
 from unwritten.ground.grounder import ground
 from unwritten.ground.stack import Stack
-from unwritten.learn.urpils import learn
+from unwritten.learning.urpils import learn
 from unwritten.rules.parser import parse_rule
 from unwritten.rules.printer import rule_text
 from unwritten.rules.syntax import Decision, Dimension, Model, Sort, Status

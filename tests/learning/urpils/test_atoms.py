@@ -5,10 +5,10 @@ import numpy as np
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Column, Instance, Kind, Objects
 from unwritten.ground.typecheck import typecheck
-from unwritten.learn.urpils.atoms import atoms_over
-from unwritten.learn.urpils.candidates import simple_candidates
-from unwritten.learn.urpils.constraints import Pairwise, frames, rule_of
-from unwritten.learn.urpils.search import batches_of
+from unwritten.learning.urpils.atoms import atoms_over
+from unwritten.learning.urpils.candidates import simple_candidates
+from unwritten.learning.urpils.constraints import Pairwise, frames, rule_of
+from unwritten.learning.urpils.search import batches_of
 from unwritten.rules.parser import parse_rule
 from unwritten.rules.printer import rule_text
 from unwritten.rules.syntax import Decision, Dimension

@@ -12,9 +12,9 @@ from unwritten.data.examples import Example
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Ints, Mask, Rows
 from unwritten.ground.stack import Stack
-from unwritten.learn.urpils.constraints import Constraint, Count, Frame, rule_of
-from unwritten.learn.urpils.formula import Formula
-from unwritten.learn.urpils.vocabulary import Variable, Vocabulary
+from unwritten.learning.urpils.constraints import Constraint, Count, Frame, rule_of
+from unwritten.learning.urpils.formula import Formula
+from unwritten.learning.urpils.vocabulary import Variable, Vocabulary
 from unwritten.rules.build import call, compare, number, plus
 from unwritten.rules.syntax import Arithmetic, Expression, Force, Rule, Scope
 from unwritten.rules.walk import names

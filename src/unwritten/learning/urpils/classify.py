@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from unwritten.findings import Effort
 from unwritten.ground.rows import Floats, Mask
-from unwritten.learn.codes import log_binomial, universal
-from unwritten.learn.urpils.atoms import atoms_over
-from unwritten.learn.urpils.batch import Batch
-from unwritten.learn.urpils.constraints import Conjunction, Frame, Pairwise
-from unwritten.learn.urpils.estimates import constraint_graph, error_bits, node_bits
-from unwritten.learn.urpils.formula import Formula
-from unwritten.learn.urpils.model_code import atom_bits
-from unwritten.learn.urpils.vocabulary import Variable
+from unwritten.learning.codes import log_binomial, universal
+from unwritten.learning.urpils.atoms import atoms_over
+from unwritten.learning.urpils.batch import Batch
+from unwritten.learning.urpils.constraints import Conjunction, Frame, Pairwise
+from unwritten.learning.urpils.estimates import constraint_graph, error_bits, node_bits
+from unwritten.learning.urpils.formula import Formula
+from unwritten.learning.urpils.model_code import atom_bits
+from unwritten.learning.urpils.vocabulary import Variable
 from unwritten.rules.syntax import Expression
 
 # The paper's trace has 37 complex candidates for 6 pairs of frame and target: about 6 for each.

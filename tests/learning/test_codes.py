@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from unwritten.learn.codes import log_binomial, prequential, real, universal
+from unwritten.learning.codes import log_binomial, prequential, real, universal
 
 
 @pytest.mark.parametrize(("n", "bits"), [(1, 1.5186), (2, 2.5186), (3, 3.7680), (16, 8.5186)])

@@ -4,8 +4,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from unwritten.learn.codes import universal
-from unwritten.learn.urpils import estimates
+from unwritten.learning.codes import universal
+from unwritten.learning.urpils import estimates
 
 
 def brute_force(excludes, implies):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
 from unwritten.data.instance import Kind
-from unwritten.learn.urpils.vocabulary import Measure, Variable, Vocabulary
+from unwritten.learning.urpils.vocabulary import Measure, Variable, Vocabulary
 from unwritten.rules.build import call, compare, negate, number
 from unwritten.rules.syntax import Arithmetic, ArithmeticOperator, Comparator, Expression
 

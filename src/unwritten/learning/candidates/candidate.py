@@ -1,0 +1,183 @@
+"""A rule that the examples keep, or nearly keep, before its evidence is known."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unwritten.data.constants import constant
+from unwritten.ground.grounder import ground
+from unwritten.ground.rows import TOLERANCE, Floats, Forms, Ints, Mask, Rows
+from unwritten.learning.candidates.schema import Schema
+from unwritten.rules import syntax as s
+from unwritten.rules.build import compare, narrowed
+
+# A candidate is dropped unseen if it is broken more often than this, for each time that it is just kept...
+MOST_BROKEN = 0.3
+# ...unless this share of the examples keep it throughout: the others may be spoiled.
+FEWEST_CLEAN = 0.25
+# A person's own rule must show in this many examples, or it may be that month's circumstances.
+RECURRING = 3
+
+
+class Trait(Flag):
+    NONE = 0
+    BASIC = auto()  # a plain count over dimensions; these are chosen first
+    STRUCTURAL = auto()  # "exactly" or "at most one": part of what a solution is, so kept unless implied
+    RUN = auto()  # a limit on runs, which a mere liking for short or long runs does not explain away
+    TENTATIVE = auto()  # can only be a hunch
+    FITTED = auto()  # its bound is the most or the least that was seen
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Rules that stand or fall together, such as the two diagonals; most often one."""
+
+    rules: tuple[s.Rule, ...]
+    price: float  # bits to single it out among all that are tried
+    family: str  # relatives of an accepted rule are cheaper
+    tight: tuple[Rows, ...]  # the rows that one small change could break in a studied example
+    broken: Floats  # rows, per example of the sample
+    traits: Trait = Trait.NONE
+
+
+def choice(options: int) -> float:
+    """Bits to pick one option."""
+    return math.log2(max(options, 1))
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How the examples stand to some bounded rows."""
+
+    rows: Rows
+    kept: Ints  # which of the rows are meant
+    low: Floats  # per kept row
+    high: Floats
+    broken: Mask  # (kept rows, layers)
+    near: Mask  # (kept rows, layers): within one step of a bound, or beyond it
+
+    @staticmethod
+    def of(
+        schema: Schema, rows: Rows, values: Floats, kept: Ints, low: Floats, high: Floats, step: Floats
+    ) -> "Standing":
+        """`values` and `step` are given for all the rows."""
+        present = schema.sample.present[rows.member[rows.case[kept]]]
+        values = values[kept]
+        slack = np.minimum(values - low[:, None], high[:, None] - values)
+        return Standing(
+            rows,
+            kept,
+            low,
+            high,
+            present & (slack < -TOLERANCE),
+            present & (slack < step[kept, None] - TOLERANCE),
+        )
+
+    @property
+    def member(self) -> Ints:
+        return self.rows.member[self.rows.case[self.kept]]
+
+    def without(self, dropped: Mask) -> "Standing":
+        k = ~dropped
+        return Standing(self.rows, self.kept[k], self.low[k], self.high[k], self.broken[k], self.near[k])
+
+    def tight(self, layers: int) -> Rows:
+        some = np.flatnonzero(self.near[:, :layers].any(1))
+        rows = self.kept[some]
+        forms = Forms(self.rows.forms.matrix[rows], self.rows.forms.offset[rows])
+        return replace(
+            self.rows,
+            forms=forms,
+            low=self.low[some],
+            high=self.high[some],
+            case=self.rows.case[rows],
+            where={},
+        )
+
+
+def steps(matrix: csr_array) -> Floats:
+    """Per row: the most that one column can change it."""
+    step = np.zeros(matrix.shape[0])
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    step[filled] = np.maximum.reduceat(np.abs(matrix.data), matrix.indptr[filled])
+    return step
+
+
+def proposed(
+    schema: Schema, rules: Sequence[s.Rule], price: float, family: str, traits: Trait = Trait.NONE
+) -> Iterator[Candidate]:
+    """The rules as a candidate, if the examples give it a chance."""
+    yield from candidates_of(schema, rules, [standing(schema, rule) for rule in rules], price, family, traits)
+
+
+def standing(schema: Schema, rule: s.Rule) -> Standing:
+    rows = ground(rule, schema.stack)
+    values = rows.values(schema.sample.batch.values)
+    return Standing.of(
+        schema, rows, values, np.arange(len(values)), rows.low, rows.high, steps(rows.forms.matrix)
+    )
+
+
+def candidate_of(
+    schema: Schema,
+    rules: Sequence[s.Rule],
+    standings: Sequence[Standing],
+    price: float,
+    family: str,
+    traits: Trait,
+) -> Candidate:
+    sample = schema.sample
+    broken = np.zeros(len(sample))
+    for part in standings:
+        if part.broken.any():
+            broken += sample.per_example(part.member, part.broken)
+    tight = tuple(part.tight(sample.studied_values.shape[1]) for part in standings)
+    return Candidate(tuple(rules), price, family, tight, broken, traits)
+
+
+def candidates_of(
+    schema: Schema,
+    rules: Sequence[s.Rule],
+    standings: Sequence[Standing],
+    price: float,
+    family: str,
+    traits: Trait,
+) -> Iterator[Candidate]:
+    """The candidate, and if one person alone breaks it, the same with that exception."""
+    near, broken = sum(int(p.near.sum()) for p in standings), sum(int(p.broken.sum()) for p in standings)
+    if near - broken < 2:
+        return
+    if broken <= MOST_BROKEN * (near - broken) or Trait.BASIC in traits:
+        candidate = candidate_of(schema, rules, standings, price, family, traits)
+        if broken <= MOST_BROKEN * (near - broken) or np.mean(candidate.broken == 0) >= FEWEST_CLEAN:
+            yield candidate
+    if broken and len(rules) == 1:
+        yield from _excepted(schema, rules[0], standings[0], price, family, traits)
+
+
+def _excepted(
+    schema: Schema, rule: s.Rule, part: Standing, price: float, family: str, traits: Trait
+) -> Iterator[Candidate]:
+    for axis in schema.people:
+        label = part.rows.where.get(axis.variable.name)
+        if label is None or axis.binder not in rule.scope.binders or axis.size < 4:
+            continue
+        cases = part.rows.case[part.kept]
+        culprits = cases[part.broken.any(1)].tolist()
+        person = label(culprits[0])
+        if any(label(case) != person for case in culprits[::-1]):
+            continue
+        examples = np.count_nonzero(schema.sample.per_example(part.member, part.broken))
+        if examples >= min(2, len(schema.sample)):
+            rest = part.without(np.array([label(case) == person for case in cases.tolist()]))
+            scope = narrowed(rule.scope, compare(axis.variable, "!=", constant(person)))
+            traits &= ~(Trait.BASIC | Trait.STRUCTURAL)
+            if part.broken.sum() < RECURRING:
+                traits |= Trait.TENTATIVE
+            yield candidate_of(
+                schema, [replace(rule, scope=scope)], [rest], price + 2 + choice(axis.size), family, traits
+            )

@@ -1,0 +1,261 @@
+"""Candidates of the form: in every group, a count or a weighted sum of the decisions lies within bounds."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+
+import numpy as np
+
+from unwritten.data.instance import Kind
+from unwritten.learning.candidates.bounds import Bounds, Filter
+from unwritten.learning.candidates.candidate import RECURRING, Candidate, Trait, choice
+from unwritten.learning.candidates.schema import Axis, Key, Schema
+from unwritten.rules import syntax as s
+from unwritten.rules.build import all_of, call, compare, count, fold
+from unwritten.rules.walk import names
+
+
+def subsets(axes: Sequence[Axis]) -> list[tuple[Axis, ...]]:
+    """Largest first."""
+    return [chosen for n in range(len(axes), -1, -1) for chosen in combinations(axes, n)]
+
+
+def tally(
+    schema: Schema, kept: Sequence[Axis], test: s.Expression | None = None, weight: s.Expression | None = None
+) -> s.Expression:
+    """The count, or the weighted sum, of the decisions about the kept axes' variables that pass the test."""
+    used = {name for part in (test, weight) if part for name in names(part)}
+    atom = schema.atom(named=[axis for axis in schema.axes if axis in kept or axis.variable.name in used])
+    return count(atom, where=test) if weight is None else fold(s.Fold.SUM, weight, atom, where=test)
+
+
+def filters(schema: Schema, kept: Sequence[Axis], bans: bool = False) -> list[Filter]:
+    """The conditions on the kept axes. With `bans`, also those that are only tried with "never"."""
+    found = []
+    for axis in kept:
+        only = frozenset({axis.index})
+        tests = schema.tests(axis)
+        found += [Filter(test, only, 1 + choice(len(tests))) for test in tests]
+        if axis in schema.codes or (bans and axis in schema.people and len(kept) < len(schema.axes)):
+            labels = schema.labels(axis)
+            is_person = axis not in schema.codes
+            traits = (
+                Trait.TENTATIVE
+                if (is_person or len(schema.axes) < 3) and len(schema.sample) < RECURRING
+                else Trait.NONE
+            )
+            price = choice(len(labels)) + 3 * is_person + 2 * axis.is_numeric
+            if len(labels) <= 60:
+                found += [
+                    Filter(compare(axis.variable, "=", label), only, price, is_person, traits)
+                    for label in labels
+                ]
+    for row, used in schema.relations(kept):
+        if len(used) > 1:
+            axes = frozenset(axis.index for axis in used)
+            found += [
+                Filter(test, axes, 1 + choice(len(schema.stack.relations)), True)
+                for test in (row, s.Not(row))
+                if bans
+            ]
+            found += [Filter(row, axes, 2 + choice(len(schema.stack.relations)))] * (
+                len(used) == len(kept) and bans
+            )
+    for one, other in combinations(kept, 2):
+        pair = frozenset({one.index, other.index})
+        if one.set == other.set:
+            found += [Filter(compare(other.variable, "=", one.variable), pair, 1, True)]
+            found += [Filter(compare(one.variable, "!=", other.variable), pair, 0)]
+        if bans and len(kept) == 2:
+            tests = list(_comparisons(schema, one, other))
+            found += [Filter(test, pair, 2 + choice(len(tests)), True) for test in tests]
+    return found
+
+
+def _comparisons(schema: Schema, one: Axis, other: Axis) -> Iterator[s.Expression]:
+    for kind in (Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.TEXT):
+        left, right = (
+            [
+                *schema.attributes(axis, kind),
+                *[axis.variable] * (axis.objects.labels.kind is kind and not axis.shared),
+            ]
+            for axis in (one, other)
+        )
+        for a in left:
+            for b in right:
+                if kind is not Kind.TEXT:
+                    yield from (compare(a, sign, b) for sign in (">", "<", "="))
+                elif np.isin(schema.facts(one, a).values, schema.facts(other, b).values).any():
+                    yield from (compare(a, sign, b) for sign in ("!=", "="))
+    # A need that one object has, and what the other offers: a flag each, or a category and a table.
+    for needy, giver in permutations((one, other)):
+        for need in schema.attributes(needy, Kind.TEXT):
+            for row, used in schema.relations([giver]):
+                offers = list(schema.stack.relations[row.name].values.values())[: len(used)]
+                if offers and offers[0].kind is Kind.TEXT:
+                    yield s.Not(call(row.name, giver.variable, need))
+
+
+def _grouping_price(schema: Schema) -> float:
+    return len(schema.axes) - 1
+
+
+def plain_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
+    measure = schema.sample.measure(schema.scope(kept), tally(schema, kept))
+    bounds = Bounds(schema, measure, _grouping_price(schema), f"count {[a.index for a in kept]}", basic=True)
+    yield from bounds.candidates(filters(schema, kept, bans=True), schema.numbers(kept))
+
+
+def _weights(schema: Schema, kept: Sequence[Axis]) -> list[s.Expression]:
+    """The numbers that differ between the decisions of a group."""
+    coordinates = [term for board in schema.boards for term in board.coordinates]
+    weights = [
+        w for w in schema.numbers(schema.axes) if w not in schema.numbers(kept) and w not in coordinates
+    ]
+    return weights + [axis.variable for axis in schema.others(*kept) if axis is schema.chosen_value]
+
+
+def weighted_sums(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
+    weights = _weights(schema, kept)
+    for weight in weights:
+        measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, weight=weight))
+        price = _grouping_price(schema) + 1 + choice(len(weights))
+        # With equal weights this is a plain count, unless a fact gives its bound in the same unit.
+        varied = len(np.unique(measure.rows.forms.matrix.data)) > 1
+        for candidate in Bounds(schema, measure, price, "sum").candidates(
+            filters(schema, kept), schema.numbers(kept)
+        ):
+            if varied or any(
+                isinstance(side, s.Attribute) for side in getattr(candidate.rules[0].body, "operands", ())
+            ):
+                yield candidate
+
+
+def filtered_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
+    """Counts of some of a group's decisions: the seniors on a shift, a person's weekend days."""
+    summed = schema.others(*kept)
+    tests = [test for axis in summed for test in schema.tests(axis)]
+    tests += [
+        row
+        for row, used in schema.relations(schema.axes)
+        if len(used) > 1 and used & {*summed} and used & {*kept}
+    ]
+    for test in tests if kept else ():
+        measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, test))
+        price = _grouping_price(schema) + 1.5 + choice(len(tests))
+        for candidate in Bounds(schema, measure, price, "some").candidates(
+            filters(schema, kept), schema.numbers(kept)
+        ):
+            if not _is_ban(candidate):  # a ban is proposed in its plainer form, on the objects themselves
+                yield candidate
+
+
+def _is_ban(candidate: Candidate) -> bool:
+    return all((rows.high == 0).all() for rows in candidate.tight)
+
+
+def keyed_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
+    """Counts and sums for each value of an attribute: per row, per teacher, per week."""
+    keys = [key for axis in schema.others(*kept) for key in schema.keys(axis)]
+    for key in keys:
+        price = _grouping_price(schema) + 0.5 + choice(len(keys)) + key.price
+        yield from per_key(schema, kept, key, price)
+    for one, other in combinations(keys, 2):
+        if len(schema.axes) == 2 and len(keys) <= 12 and one.binders[0].variable != other.binders[0].variable:
+            both = Key(
+                one.axes | other.axes,
+                one.binders + other.binders,
+                s.And((one.test, other.test)),
+                geometric=True,
+            )
+            yield from per_key(schema, kept, both, _grouping_price(schema) + 2 + 2 * choice(len(keys)))
+
+
+def per_key(schema: Schema, kept: tuple[Axis, ...], key: Key, price: float) -> Iterator[Candidate]:
+    scope = schema.scope(kept, *key.binders)
+    limits = [*schema.numbers(kept), *_tabled_limits(schema, kept, key)]
+    conditions = [] if key.geometric else filters(schema, kept)
+    weights = [w for w in _weights(schema, kept) if _is_along_another_axis(schema, w, key)]
+    for weight in [None, *weights]:
+        measure = schema.sample.measure(scope, tally(schema, kept, key.test, weight))
+        if weight is None or len(np.unique(measure.rows.forms.matrix.data)) > 1 or limits:
+            extra = 0 if weight is None else 1 + choice(len(weights))
+            basic = weight is None and not key.geometric
+            bounds = Bounds(
+                schema,
+                measure,
+                price + extra,
+                "key",
+                basic=basic and len(schema.axes) == 2,
+                strict=key.geometric,
+            )
+            yield from bounds.candidates(conditions, limits)
+
+
+def _is_along_another_axis(schema: Schema, weight: s.Expression, key: Key) -> bool:
+    """Hours per week make sense, and hours of the slots on one day; hours per value of hours do not."""
+    return weight not in getattr(key.test, "operands", ()) and (
+        len(schema.axes) == 2
+        or not all(a.index in key.axes for a in schema.axes if a.variable.name in names(weight))
+    )
+
+
+def _tabled_limits(schema: Schema, kept: Sequence[Axis], key: Key) -> Iterator[s.Expression]:
+    """`demand(d, s, k).heads`, where the table's first further column holds the key's values."""
+    collection = key.binders[0].collection
+    if len(key.binders) == 1 and isinstance(collection, s.Attribute):
+        table = (
+            schema.stack.sets.get(getattr(collection.subject, "name", ""))
+            or schema.stack.relations[getattr(collection.subject, "name", "")]
+        )
+        groups = table.column(collection.name)
+        for row, _ in schema.relations(kept):
+            values = schema.stack.relations[row.name].values
+            for place, (name, facts) in enumerate(values.items()):
+                if (
+                    facts.kind is groups.kind
+                    and (name == collection.name or facts.kind is Kind.TEXT)
+                    and np.isin(facts.values, groups.values).any()
+                ):
+                    entry = call(
+                        row.name, *row.arguments, *[s.Wildcard()] * place, s.Name(key.binders[0].variable)
+                    )
+                    yield from (
+                        s.Attribute(entry, n)
+                        for n, f in values.items()
+                        if f.kind is Kind.NUMBER and n != name
+                    )
+
+
+def groups_used(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
+    """How many different groups have a decision at all: weekends worked, rooms used."""
+    summed = schema.others(*kept)
+    quantities = []
+    for axis in summed if len(kept) < 2 else ():
+        if len(summed) > 1 or not kept:
+            quantities.append(count(axis.binder, where=schema.atom(named=[*kept, axis])))
+        for key in schema.keys(axis):
+            for flag in [None, *schema.flags(axis)] if kept else ():
+                used = s.Aggregate(
+                    s.Fold.ANY, None, s.Scope((schema.atom(named=[*kept, axis]),), all_of([key.test, flag]))
+                )
+                quantities.append(count(*key.binders, where=used))
+    for quantity in quantities:
+        price = _grouping_price(schema) + 2 + choice(len(quantities))
+        measure = schema.sample.measure(schema.scope(kept), quantity)
+        yield from Bounds(schema, measure, price, "used").candidates((), schema.numbers(kept))
+
+
+def overlaps(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
+    """How many of a group's intervals are under way when each one starts."""
+    for axis in schema.others(*kept):
+        intervals, other = list(schema.intervals(axis)), schema.spare(f"{axis.variable.name}2")
+        for start, end, is_length in intervals if axis.size <= 1000 and len(kept) == 1 else ():
+            begins: s.Expression = s.Attribute(other, start)
+            ends = (
+                s.Arithmetic("+", begins, s.Attribute(other, end)) if is_length else s.Attribute(other, end)
+            )
+            during = s.Compare((begins, s.Attribute(axis.variable, start), ends), ("<=", "<"))
+            quantity = count(schema.atom({axis: other}, kept), where=during)
+            price = _grouping_price(schema) + 2 + choice(len(intervals)) + is_length
+            measure = schema.sample.measure(schema.scope([*kept, axis]), quantity)
+            yield from Bounds(schema, measure, price, "overlap", strict=True).candidates()

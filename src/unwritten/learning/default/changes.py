@@ -1,0 +1,200 @@
+"""Small changes to the examples: the alternatives against which a rule's evidence is measured."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from unwritten.ground.arrays import groups, matches, position_in, spread
+from unwritten.ground.rows import Floats, Ints, Mask
+from unwritten.learning.candidates.schema import Schema
+
+# Changed decisions that are held for one kind of change. A season of 20 teams needs 110,000 for its exchanges.
+_ENTRIES = 160_000
+# A site is tried with at most this many other objects.
+_TARGETS = 64
+# Sites are sampled only once the examples are down to this many.
+_FEWEST_EXAMPLES = 12
+# A change is paired with at most this many others that make up for it.
+_PARTNERS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """Changes of one kind, in the order of their examples and sites.
+
+    A *site* is what is changed, such as one person's day; its changes are each other's alternatives.
+    """
+
+    delta: csc_array  # (decisions, changes): +1 turns a decision on, -1 off
+    example: Ints  # among the studied examples
+    site: Ints
+    share: Floats  # how many changes this one stands for: 1/2 if it is listed from both its ends
+    reach: Floats  # how many alternatives at its site it stands for
+    examples: int  # the first so many studied examples were tried
+    elementary: bool = False  # one decision is flipped or moved, as by a slip of the pen
+
+    def __len__(self) -> int:
+        return len(self.site)
+
+    def take(self, kept: Ints) -> Changes:
+        parts = (self.example[kept], self.site[kept], self.share[kept], self.reach[kept])
+        return Changes(self.delta[:, kept], *parts, self.examples, self.elementary)
+
+    def thinned(self, entries: int) -> Changes:
+        """At most about so many entries, from whole sites."""
+        examples, fraction = _quota(entries / max(self.delta.nnz, 1), self.examples)
+        if (examples, fraction) == (self.examples, 1):
+            return self
+        some = self.take(np.flatnonzero((self.example < examples) & _drawn(self.site, fraction)))
+        return replace(some, share=some.share / fraction, examples=examples)
+
+    def paired(self, imbalance: NDArray[np.uint64]) -> Changes:
+        """Pairs of changes that upset equations in opposite ways. `imbalance` hashes what each does to them."""
+        upsetting = np.flatnonzero(imbalance)
+        example, own = self.example[upsetting], imbalance[upsetting]
+        order, starts, counts = matches([example, -own], [example, own])
+        tried = np.minimum(counts, _PARTNERS)
+        first, step = spread(np.zeros(len(counts), np.int64), tried)
+        place = starts[first] + (step * counts[first] // tried[first] + first) % counts[first]
+        more = (counts / np.maximum(tried, 1))[first]
+        first, second = upsetting[first], upsetting[order[place]]
+        pairs = self.take(first)
+        delta = pairs.delta + self.delta[:, second]
+        sizes = np.diff(self.delta.indptr)
+        pairs = replace(
+            pairs,
+            delta=delta,
+            share=pairs.share * self.share[second].clip(max=1) * more / 2,
+            reach=pairs.reach * more,
+            elementary=False,
+        )
+        return pairs.take(np.flatnonzero(np.diff(delta.indptr) == sizes[first] + sizes[second]))
+
+
+def _quota(fits: float, examples: int) -> tuple[int, float]:
+    """If only this part of all changes fits: how many examples to take, and what fraction of their sites."""
+    taken = min(examples, max(_FEWEST_EXAMPLES, int(fits * examples)))
+    return taken, min(1.0, fits * examples / taken)
+
+
+def _drawn(sites: Ints, fraction: float) -> Mask:
+    """A repeatable draw, independent of any at another fraction."""
+    return np.random.default_rng(int(fraction * 2**32)).random(sites.max(initial=0) + 1)[sites] < fraction
+
+
+class _Places:
+    """The true decisions of the studied examples, by coordinates. A board's rows and columns are two."""
+
+    def __init__(self, schema: Schema) -> None:
+        sample, stack = schema.sample, schema.stack
+        scope = schema.scope(schema.axes)
+        cases = sample.cases(scope)  # in the order of the decisions
+        coordinates, self.sets = [], []
+        for axis in schema.axes:
+            board = next((b for b in schema.boards if b.axes == {axis.index}), None)
+            if board:
+                coordinates += [
+                    sample.facts(scope, c).values - low
+                    for c, low in zip(board.coordinates, board.first, strict=True)
+                ]
+                self.sets += [f"{axis.index} rows", f"{axis.index} columns"]
+            else:
+                coordinates.append(cases.own[axis.variable.name].objects - axis.objects.starts[cases.member])
+                self.sets.append(axis.set)
+        every = np.array(coordinates, np.int64)  # (coordinates, decisions)
+        extents = np.zeros((len(every), len(stack)), np.int64)
+        for extent, values in zip(extents, every, strict=True):
+            np.maximum.at(extent, cases.member, values + 1)
+        self._extents, self._starts = extents, stack.starts
+        self._column = np.empty(stack.width, np.int64)
+        self._column[self._flat(cases.member, every)] = np.arange(stack.width)
+        member = sample.studied_member
+        self.all_examples, self.all_columns = spread(stack.starts[member], stack.widths[member])
+        self.all_true = sample.studied_values[self.all_columns, sample.studied_layer[self.all_examples]] == 1
+        self.example, self.column = self.all_examples[self.all_true], self.all_columns[self.all_true]
+        self.member, self.at = member[self.example], every[:, self.column]
+        self.examples, self.width = len(member), stack.width
+
+    def _flat(self, member: Ints, at: Ints) -> Ints:
+        place = np.zeros(len(member), np.int64)
+        for extent, values in zip(self._extents, at, strict=True):
+            place = place * extent[member] + values
+        return place + self._starts[member]
+
+    def flips(self) -> Changes:
+        """Turn one decision on or off."""
+        sites, ones = np.arange(len(self.all_true)), np.ones(len(self.all_true))
+        entries = np.where(self.all_true, -1.0, 1.0), self.all_columns, np.arange(len(sites) + 1)
+        delta = csc_array(entries, (self.width, len(sites)))
+        return Changes(delta, self.all_examples, sites, ones, ones, self.examples, True)
+
+    def exchanges(
+        self, moved: tuple[int, ...], fixed: tuple[int, ...], random: np.random.Generator
+    ) -> Changes:
+        """Two objects trade places in the `moved` coordinates, among the decisions that agree on `fixed`."""
+        decision = np.tile(np.arange(len(self.column)), len(moved))
+        who = self.at[list(moved)].ravel()
+        line = groups([self.example[decision], *self.at[list(fixed)][:, decision]])[1]
+        most = int(self._extents[moved[0]].max())
+        order = np.argsort(line * most + who, kind="stable")
+        keys, starts, counts = np.unique((line * most + who)[order], return_index=True, return_counts=True)
+        lead = decision[order[starts]]
+        others = self._extents[moved[0]][self.member[lead]] - 1
+        tried = np.minimum(others, _TARGETS)
+        examples, fraction = _quota(_ENTRIES / max(3 * (tried * counts).sum(), 1), self.examples)
+        tried *= (self.example[lead] < examples) & _drawn(np.arange(len(keys)), fraction)
+
+        site, step = spread(np.zeros(len(keys), np.int64), tried)
+        shift = (step * others[site] // tried[site] + random.integers(most, size=len(keys))[site]) % others[
+            site
+        ] + 1
+        source = keys[site] % most
+        target = (source + shift) % (others[site] + 1)
+        partner = position_in(keys, keys[site] - source + target)
+        ends = np.concatenate([site, partner])
+        change, place = spread(starts[ends], np.where(ends < 0, 0, counts[ends]))
+        change, touched = change % max(len(site), 1), decision[order[place]]
+        if len(moved) > 1:  # a decision about both objects is listed under each
+            change, touched = np.divmod(np.unique(change * len(self.column) + touched), len(self.column))
+        at = self.at[:, touched]
+        for k in moved:
+            at[k] = np.where(
+                at[k] == source[change],
+                target[change],
+                np.where(at[k] == target[change], source[change], at[k]),
+            )
+        columns = np.concatenate([self.column[touched], self._column[self._flat(self.member[touched], at)]])
+        delta = csc_array(
+            (np.repeat([-1.0, 1.0], len(touched)), (columns, np.tile(change, 2))), (self.width, len(site))
+        )
+        delta.eliminate_zeros()
+        reach = others[site] / tried[site]
+        share = reach * np.where(partner < 0, 1, 0.5) / fraction
+        elementary = len(moved) == 1 and len(fixed) == len(self.at) - 1
+        changes = Changes(delta, self.example[lead[site]], site, share, reach, examples, elementary)
+        return changes.take(np.flatnonzero(np.diff(delta.indptr)))
+
+
+def small_changes(schema: Schema, seed: int) -> list[Changes]:
+    """Flips, and every kind of exchange: of two people's day, of two rounds, of two rows of a board."""
+    places, random = _Places(schema), np.random.default_rng(seed)
+    kinds = [places.flips().thinned(_ENTRIES)]
+    if len(places.column):
+        kinds += [places.exchanges(moved, fixed, random) for moved, fixed in _exchanges(places.sets)]
+    return [kind for kind in kinds if len(kind)]
+
+
+def _exchanges(sets: Sequence[str]) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+    together = [tuple(i for i, other in enumerate(sets) if other == name) for name in dict.fromkeys(sets)]
+    for moved in dict.fromkeys([*((i,) for i in range(len(sets))), *together]):
+        rest = [i for i in range(len(sets)) if i not in moved]
+        # With many dimensions: a move, the exchange of one fibre, and the exchange of whole slices.
+        for n in range(len(rest) + 1):
+            if n == 0 or n >= len(rest) - 1:
+                yield from ((moved, fixed) for fixed in combinations(rest, n))

@@ -1,0 +1,152 @@
+"""Choose candidates greedily while each pays for itself, then prune backwards."""
+
+import heapq
+from collections.abc import Sequence
+
+from unwritten.findings import Effort
+from unwritten.learning.candidates.candidate import Candidate, Trait
+from unwritten.learning.default.alternatives import Alternatives, Neighbourhood
+from unwritten.learning.default.weighing import Evidence, weigh
+from unwritten.solving.implication import Found, counterexample
+
+# A rule must beat its price by this many bits: odds of 250 to 1, were the evidence exact.
+MARGIN = 8.0
+# A candidate is this much cheaper once a relative of it is a rule.
+_KINSHIP = 2.0
+# A hunch has at least this much evidence, and falls short of its price by no more than this.
+_HUNCH_BITS, _HUNCH_SHORTFALL = 1.5, 10.0
+_MOST_HUNCHES = 40
+# The solver's deterministic seconds for one question of implication.
+_PROOF_WORK = 1.0
+
+
+class Selection:
+    """The rules so far, in the order in which they were accepted. `given` ones are never dropped."""
+
+    def __init__(self, neighbourhood: Neighbourhood, given: Sequence[Candidate], effort: Effort) -> None:
+        self.neighbourhood, self.sample, self.effort = neighbourhood, neighbourhood.sample, effort
+        self.given = list(given)
+        self.accepted: dict[Candidate, Evidence] = {}
+        self.last_seen: dict[Candidate, Evidence] = {}  # of the others, when each was last weighed
+        self._dropped: set[Candidate] = set()
+
+    def alternatives(self, without: Candidate | None = None, also: Sequence[Candidate] = ()) -> Alternatives:
+        others = {c: e for c, e in self.accepted.items() if c is not without}
+        hard = [
+            *(c for c in self.given if c is not without),
+            *(c for c in others if not others[c].is_tendency),
+            *also,
+        ]
+        return self.neighbourhood.allowed(hard, [c for c in others if others[c].is_tendency])
+
+    def gain(self, candidate: Candidate, evidence: Evidence) -> float:
+        has_kin = any(
+            c.family == candidate.family and c is not candidate and not c.broken.any() for c in self.accepted
+        )
+        return evidence.bits - candidate.price + _KINSHIP * has_kin - MARGIN
+
+    def grow(self, candidates: Sequence[Candidate]) -> None:
+        """Lazily: a candidate is weighed again when it comes to the top, and all are whenever none is left."""
+        while not self.effort.expired:
+            alternatives = self.alternatives()
+            waiting = [c for c in candidates if c not in self.accepted]
+            for candidate in waiting:
+                if self.effort.expired:
+                    return
+                self.last_seen[candidate] = weigh(candidate, alternatives, self.sample)
+            eligible = [c for c in waiting if Trait.TENTATIVE not in c.traits and c not in self._dropped]
+            heap = [
+                (-self.gain(c, self.last_seen[c]), i, len(self.accepted), c) for i, c in enumerate(eligible)
+            ]
+            heapq.heapify(heap)
+            before = len(self.accepted)
+            while heap and heap[0][0] < 0 and not self.effort.expired:
+                _, i, weighed_at, candidate = heapq.heappop(heap)
+                if weighed_at == len(self.accepted):
+                    self.accepted[candidate] = self.last_seen[candidate]
+                    alternatives = self.alternatives()
+                else:
+                    self.last_seen[candidate] = evidence = weigh(candidate, alternatives, self.sample)
+                    heapq.heappush(heap, (-self.gain(candidate, evidence), i, len(self.accepted), candidate))
+            if len(self.accepted) == before:
+                return
+
+    def prune(self) -> bool:
+        """Drop, weakest first, the rules that the others explain. Returns whether any was."""
+        dropped, needed = False, set()
+        while not self.effort.expired:
+            now = {
+                c: weigh(c, self.alternatives(without=c), self.sample)
+                for c in self.accepted
+                if c not in needed
+            }
+            weak = sorted((c for c in now if self.gain(c, now[c]) <= 0), key=lambda c: self.gain(c, now[c]))
+            for candidate in now:
+                if candidate not in weak:
+                    self.accepted[candidate] = Evidence(
+                        now[candidate].bits, self.accepted[candidate].is_tendency
+                    )
+            changed = False
+            for candidate in weak:
+                evidence = (
+                    weigh(candidate, self.alternatives(without=candidate), self.sample)
+                    if changed
+                    else now[candidate]
+                )
+                if self.gain(candidate, evidence) > 0 or self._is_structure(candidate, evidence):
+                    needed.add(candidate)
+                else:
+                    del self.accepted[candidate]
+                    self._dropped.add(candidate)
+                    self.last_seen[candidate] = evidence
+                    dropped = changed = True
+            if not changed:
+                break
+        return dropped
+
+    def _is_structure(self, candidate: Candidate, evidence: Evidence) -> bool:
+        """Where the rules leave hardly any small change, a rule can be needed though none shows it."""
+        if Trait.STRUCTURAL not in candidate.traits or self.accepted[candidate].is_tendency:
+            return False
+        if evidence.bits > 0:
+            return True
+        hard = [
+            *self.given,
+            *(c for c, e in self.accepted.items() if c is not candidate and not e.is_tendency),
+        ]
+        others = [rule for c in hard for rule in c.rules]
+        example = min(self.sample.examples, key=lambda example: example.instance.width)
+        return any(
+            isinstance(
+                counterexample(others, rule, example.instance, near=example.values, work=_PROOF_WORK), Found
+            )
+            for rule in candidate.rules
+        )
+
+    def hunches(self) -> dict[Candidate, Evidence]:
+        """Unbroken candidates that fall a little short, best first, each judged given those before it."""
+
+        def worth(candidate: Candidate, evidence: Evidence) -> bool:
+            return (
+                evidence.bits >= _HUNCH_BITS and self.gain(candidate, evidence) + MARGIN > -_HUNCH_SHORTFALL
+            )
+
+        hopeful = [
+            c
+            for c, e in self.last_seen.items()
+            if c not in self.accepted and not c.broken.any() and worth(c, e)
+        ]
+        heap = [(-self.gain(c, self.last_seen[c]), i, -1, c) for i, c in enumerate(hopeful)]
+        heapq.heapify(heap)
+        found: dict[Candidate, Evidence] = {}
+        alternatives = self.alternatives()
+        while heap and len(found) < _MOST_HUNCHES and not self.effort.expired:
+            _, i, weighed_at, candidate = heapq.heappop(heap)
+            if weighed_at == len(found):
+                found[candidate] = self.last_seen[candidate]
+                alternatives = self.alternatives(also=list(found))
+            else:
+                self.last_seen[candidate] = evidence = weigh(candidate, alternatives, self.sample)
+                if worth(candidate, evidence):
+                    heapq.heappush(heap, (-self.gain(candidate, evidence), i, len(found), candidate))
+        return found

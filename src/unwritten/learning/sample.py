@@ -1,0 +1,107 @@
+"""The examples that a search looks at, and quantities measured on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from unwritten.data.examples import Example
+from unwritten.ground.batch import Batch
+from unwritten.ground.conditions import Conditions
+from unwritten.ground.demands import between
+from unwritten.ground.frame import Frame
+from unwritten.ground.grounder import rows_of
+from unwritten.ground.operators import as_sums
+from unwritten.ground.rows import Floats, Ints, Mask, Rows
+from unwritten.ground.stack import Facts
+from unwritten.rules.expand import expanded
+from unwritten.rules.syntax import Expression, Rule, Scope
+
+# Changes are tried on this many examples, and the evidence is scaled up to the rest.
+_STUDIED = 48
+
+
+class Sample:
+    """`total` counts the examples that these stand for. All have one Boolean `decide` line."""
+
+    def __init__(self, examples: Sequence[Example], total: int | None = None) -> None:
+        self.examples = tuple(examples)
+        self.total = total or len(examples)
+        self.batch = Batch.of(examples)
+        self.stack = self.batch.stack
+        self.decision = examples[0].instance.decisions[0]
+        self.present: Mask = self.batch.example >= 0  # (members, layers)
+        layer, member = np.nonzero(self.present.T)
+        # The studied examples, by member and layer: as many different instances as there are.
+        self.studied_member: Ints = member[:_STUDIED]
+        self.studied_layer: Ints = layer[:_STUDIED]
+        self.studied_values: Floats = np.ascontiguousarray(
+            self.batch.values[:, : self.studied_layer.max() + 1]
+        )
+        self._frames: dict[Scope, Frame] = {}
+        self._facts: dict[tuple[Scope, Expression], Facts] = {}
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    @cached_property
+    def sizes_vary(self) -> bool:
+        return len(set(self.stack.widths.tolist())) > 1
+
+    def per_example(self, member: Ints, amounts: Floats | Mask) -> Floats:
+        """Add up (rows, layers) by example. `member` is each row's."""
+        example = self.batch.example[member] + 1
+        return np.bincount(example.ravel(), amounts.ravel(), len(self) + 1)[1:].astype(float)
+
+    def cases(self, scope: Scope) -> Frame:
+        """The cases of a scope without decisions, in a frame of the caller's own."""
+        evaluator = Conditions(self.stack)
+        if scope not in self._frames:
+            self._frames[scope] = evaluator.expand(scope, evaluator.root)
+        known = self._frames[scope]
+        return Frame(known.member, evaluator.root, known.origin, known.own)
+
+    def facts(self, scope: Scope, expression: Expression) -> Facts:
+        """The expression in each case of the scope; NaN where it names nothing."""
+        if (scope, expression) not in self._facts:
+            evaluator, frame = self._evaluator(scope)
+            facts = evaluator.facts(expression, frame)
+            values = np.where(frame.void | evaluator.root.void[frame.member], np.nan, facts.values)
+            self._facts[scope, expression] = Facts(values, facts.kind, facts.set, facts.objects)
+        return self._facts[scope, expression]
+
+    def measure(self, scope: Scope, quantity: Expression) -> "Measure":
+        evaluator, frame = self._evaluator(scope)
+        sums = as_sums(evaluator.term(expanded(Rule(scope, quantity), (self.decision,)).body, frame))
+        exists = ~(frame.void | evaluator.root.void[frame.member])
+        rows = rows_of([between(sums, -np.inf, np.inf).where(exists)], frame, evaluator)
+        member = rows.member[rows.case]
+        return Measure(self, scope, quantity, rows, member, rows.values(self.batch.values).round(9))
+
+    def _evaluator(self, scope: Scope) -> tuple[Conditions, Frame]:
+        evaluator, frame = Conditions(self.stack), self.cases(scope)
+        assert frame.outer is not None
+        evaluator.root = frame.outer
+        return evaluator, frame
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """A quantity, such as a count, in each case of a scope and each example."""
+
+    sample: Sample
+    scope: Scope
+    quantity: Expression
+    rows: Rows  # one for each case that exists, without bounds
+    member: Ints  # per row
+    values: Floats  # (rows, layers)
+
+    @cached_property
+    def present(self) -> Mask:
+        """(rows, layers): the layer holds an example of the row's instance."""
+        return self.sample.present[self.member]
+
+    def facts(self, expression: Expression) -> Floats:
+        """Per row."""
+        return self.sample.facts(self.scope, expression).values[self.rows.case]
