@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,25 +12,31 @@ from unwritten.rules.syntax import Force
 from unwritten.solving.formula import TRUE, Formula
 from unwritten.solving.linear import LARGEST, Linear
 
-Cost = list[tuple[int, float]]  # the sum of these multiples of variables or literals
+Cost = Sequence[tuple[int, float]]  # the sum of these multiples of variables or literals
 
 
+def post_gates(formula: Formula, decisions: Ints, rows: Rows) -> Ints:
+    """The variable or literal for each of the rows' columns, given those for the decisions."""
+    columns = decisions
+    for gates in rows.gates:
+        columns = np.append(columns, Bridge(formula, columns, rows).outputs(gates))
+    return columns
+
+
+@dataclass(frozen=True, eq=False)
 class Bridge:
-    """One rule's rows in one formula. `decisions` has the formula's variable for each decision."""
+    """One rule's rows in one formula."""
 
-    def __init__(self, formula: Formula, decisions: Ints, rows: Rows) -> None:
-        self.formula, self.rows = formula, rows
-        self._columns = decisions  # per column: a variable or a literal
-        for gates in rows.gates:
-            self._columns = np.append(self._columns, self._outputs(gates))
+    formula: Formula
+    columns: Ints
+    rows: Rows
 
-    def require(self, switches: Mapping[int, int] | None = None) -> None:
-        """The rows must hold. With `switches`, a case must hold only if it has a literal and that is true."""
-        for case, term, low, high in self._bounded():
-            if switches is None:
-                self.formula.require(term, low, high)
-            elif case in switches:
-                self.formula.require(term, low, high, [switches[case]])
+    def require(self, cases: Mapping[int, Sequence[int]] | None = None) -> None:
+        """The rows must hold. With `cases`, only those must, and each only if its literals are true."""
+        require = self.formula.require_roughly if self.formula.units else self.formula.require
+        chosen = None if cases is None else np.flatnonzero(np.isin(self.rows.case, list(cases)))
+        for case, term, low, high in self._bounded(chosen):
+            require(term, low, high, () if cases is None else cases[case])
 
     def broken(self) -> list[int]:
         """For each case that has rows, a literal that is true exactly if it is broken."""
@@ -57,13 +64,14 @@ class Bridge:
         pairs = zip(term.variables, term.weights, strict=True)
         return [(TRUE, term.offset), *((v, float(w * term.step / units.get(v, 1))) for v, w in pairs)]
 
-    def _bounded(self) -> Iterator[tuple[int, Linear, float, float]]:
-        rows = self.rows
-        return zip(
-            rows.case.tolist(), self._terms(rows.forms), rows.low.tolist(), rows.high.tolist(), strict=True
-        )
+    def _bounded(self, chosen: Ints | None = None) -> Iterator[tuple[int, Linear, float, float]]:
+        """The case, the term and the bounds of all rows, or of the chosen ones."""
+        forms, which = self.rows.forms, slice(None) if chosen is None else chosen
+        terms = self._terms(forms if chosen is None else Forms(forms.matrix[chosen], forms.offset[chosen]))
+        case, low, high = (array[which].tolist() for array in (self.rows.case, self.rows.low, self.rows.high))
+        return zip(case, terms, low, high, strict=True)
 
-    def _outputs(self, gates: Gates) -> Sequence[int]:
+    def outputs(self, gates: Gates) -> Sequence[int]:
         formula, inputs = self.formula, [self._terms(forms) for forms in gates.inputs]
         match gates.operation:
             case Operation.WITHIN:
@@ -92,7 +100,7 @@ class Bridge:
 
     def _over_variables(self, forms: Forms) -> tuple[csr_array, list[float]]:
         """The forms with each column replaced by its variable; a negated literal is 1 minus its variable."""
-        columns = self._columns[: forms.matrix.shape[1]]
+        columns = self.columns[: forms.matrix.shape[1]]
         negated = columns < 0
         variables, signs = np.where(negated, ~columns, columns), np.where(negated, -1.0, 1.0)
         constant = variables == TRUE

@@ -23,6 +23,7 @@ class Domain:
     low: int
     high: int
     unit: Step = 1
+    blurred: bool = False  # a value to be covered lies between two units
 
 
 def domains(
@@ -30,8 +31,8 @@ def domains(
 ) -> list[Domain]:
     """One for each `decide` line, wide enough for the values in `cover`.
 
-    A number without a declared range, or any number unless `ranged`, is sought up to `reach` from zero. A real
-    has at most `digits` digits.
+    A number without a declared range, or any number unless `ranged`, is sought up to `reach` from zero.
+    A real has at most `digits` digits.
     """
     seen = np.zeros((0, instance.width)) if cover is None else np.atleast_2d(cover).astype(float)
     return [_domain(d, reach, seen[:, instance.spans[d.name]], digits, ranged) for d in instance.decisions]
@@ -44,14 +45,17 @@ def _domain(decision: Decision, reach: float, seen: Floats, digits: int, ranged:
         return Domain(0, max(len(decision.categories) - 1, 0))
     ends = [*(decision.bounds or ()), *seen[~np.isnan(seen)].tolist()]
     if not (ranged and decision.bounds):
-        reach = max([min(reach, 10.0**digits), *(10 * abs(end) for end in ends)])
+        reach = max(
+            [min(reach, 10.0**digits), *(10 ** math.ceil(math.log10(abs(end)) + 1) for end in ends if end)]
+        )
         ends = [-reach, reach]
     low, high = Fraction(str(min(ends))), Fraction(str(max(ends)))
     if decision.sort is Sort.INTEGER:
         return Domain(math.floor(low), math.ceil(high))
     size = math.ceil(math.log10(max(-low, high) or 1))
     unit = Fraction(10) ** max(size - digits, min(size, 0) - DECIMALS)
-    return Domain(math.floor(low / unit), math.ceil(high / unit), unit)
+    blurred = any(Fraction(str(value)) % unit for value in seen[~np.isnan(seen)].tolist())
+    return Domain(math.floor(low / unit), math.ceil(high / unit), unit, blurred)
 
 
 def reach_of(grounded: Sequence[Rows]) -> float:

@@ -1,12 +1,14 @@
 """A CP-SAT model as it is built: variables, constraints in their strongest form, and shared gates."""
 
+import copy
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from ortools.sat.python import cp_model
 
+from unwritten.errors import InputError
 from unwritten.ground.rows import TOLERANCE
 from unwritten.solving.linear import LARGEST, Linear, Step, common_step, fraction, scaled
 
@@ -15,26 +17,54 @@ TRUE = 0
 FALSE = ~TRUE
 
 
-class TooLarge(ArithmeticError):
+class TooLarge(InputError):
     """A value would not fit in the solver's 64 bits."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the rules work with numbers too large or too fine for the solver. "
+            'Give each number a narrower range, as in "decide cores: integer in 1..64"'
+        )
+
+
+class _Allowed(NamedTuple):
+    """A weighted sum can be `least..most`, and is asked to be `low..high`."""
+
+    least: int
+    low: int
+    high: int
+    most: int
+
+    @property
+    def nothing(self) -> bool:
+        return self.low > self.high
+
+    @property
+    def everything(self) -> bool:
+        return self.low == self.least and self.high == self.most
 
 
 class Formula:
     """Variable v is a whole number in `lows[v]..highs[v]`, and stands for that many of its `units[v]`.
 
     It writes to the model's message directly, which is several times faster than the modelling layer.
+    If `blurred`, the reals stand for values that may lie between their steps.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, blurred: bool = False) -> None:
         self.proto: Any = cp_model.CpModel().proto
         self.lows: list[int] = []
         self.highs: list[int] = []
         self.units: dict[int, Step] = {}  # 1 where absent
         self._gates: dict[Hashable, int] = {}
         self.variable(1, 1)
+        self.objective = Linear((), ())
+        self.blurred = blurred
+        self.on_grid = self.variable()  # a literal: the rows that `require_roughly` posts hold exactly
 
     def copy(self) -> "Formula":
-        other = Formula()
+        other = copy.copy(self)
+        other.proto = cp_model.CpModel().proto
         other.proto.copy_from(self.proto)
         other.lows, other.highs = self.lows.copy(), self.highs.copy()
         other.units, other._gates = self.units.copy(), self._gates.copy()
@@ -50,14 +80,12 @@ class Formula:
             self.units[len(self.lows) - 1] = unit
         return len(self.lows) - 1
 
-    def linear(
-        self, variables: Sequence[int], factors: Sequence[float], offset: float = 0.0, room: int = LARGEST
-    ) -> Linear:
+    def linear(self, variables: Sequence[int], factors: Sequence[float], offset: float = 0.0) -> Linear:
         """The sum of these multiples of what the variables stand for."""
         exact = [fraction(f) * self.units.get(v, 1) for v, f in zip(variables, factors, strict=True)]
-        return scaled(variables, exact, [max(-self.lows[v], self.highs[v]) for v in variables], offset, room)
+        return scaled(variables, exact, [max(-self.lows[v], self.highs[v]) for v in variables], offset)
 
-    def total(self, factors: Iterable[tuple[int, float]], room: int = LARGEST) -> Linear:
+    def total(self, factors: Iterable[tuple[int, float]]) -> Linear:
         """Like `linear`, for variables or literals that may recur."""
         merged: dict[int, float] = {}
         offset = 0.0
@@ -67,7 +95,7 @@ class Formula:
             merged[literal] = merged.get(literal, 0.0) + factor
         offset += merged.pop(TRUE, 0.0)
         variables = [variable for variable in sorted(merged) if merged[variable]]
-        return self.linear(variables, [merged[variable] for variable in variables], offset, room)
+        return self.linear(variables, [merged[variable] for variable in variables], offset)
 
     def span(self, term: Linear) -> tuple[int, int]:
         """The least and the most that the weighted sum can be."""
@@ -82,32 +110,32 @@ class Formula:
 
     def require(self, term: Linear, low: float, high: float, when: Sequence[int] = ()) -> None:
         """`low <= term <= high`, if all the literals in `when` are true."""
-        least, most = self.span(term)
-        low, high = term.whole_bounds(low, high)
-        low, high = max(low, least), min(high, most)
-        if low > high:
+        allowed = self._allowed(term, low, high)
+        if allowed.nothing:
             return self.clause([~literal for literal in when])
-        if (low, high) == (least, most):
+        if allowed.everything:
             return None
-        if literals := self._literals(term, most - least):
-            negations = [~literal for literal in literals]
-            for side, fewest, limit in (
-                (literals, low - least, high - least),
-                (negations, most - high, most - low),
-            ):
-                if limit == 0:
-                    return self._add(when).bool_and.literals.extend([~literal for literal in side])
-                if (fewest, limit) == (1, len(side)):
-                    return self._add(when).bool_or.literals.extend(side)
-                if limit == 1 and not when and (fewest or len(side) > 2):
-                    constraint = self._add()
-                    return (constraint.exactly_one if fewest else constraint.at_most_one).literals.extend(
-                        side
-                    )
-        return self._among(term, (low, high), when)
+        for literals, fewest, most in self._counts(term, allowed):
+            if most == 0:
+                return self._post("bool_and", [~literal for literal in literals], when)
+            if (fewest, most) == (1, len(literals)):
+                return self._post("bool_or", literals, when)
+            if most == 1 and not when and (fewest or len(literals) > 2):
+                return self._post("exactly_one" if fewest else "at_most_one", literals)
+        return self._among(term, (allowed.low, allowed.high), when)
+
+    def require_roughly(self, term: Linear, low: float, high: float, when: Sequence[int] = ()) -> None:
+        """Like `require`, but where reals may need values between their steps, the nearest step will do."""
+        reals = [abs(w) for v, w in zip(term.variables, term.weights, strict=True) if v in self.units]
+        fewest, most = term.whole_bounds(low, high) if reals else (0, 0)
+        if reals and (self.blurred or fewest > most or (low == high and max(reals) > 1)):
+            give = float(term.step) * sum(reals) / 2 + term.error
+            self.require(term._replace(error=0.0), low - give, high + give, when)
+            when = [*when, self.on_grid]
+        self.require(term, low, high, when)
 
     def clause(self, literals: Sequence[int]) -> None:
-        self._add().bool_or.literals.extend(literals)
+        self._post("bool_or", literals)
 
     def any_of(self, literals: Iterable[int]) -> int:
         """A literal that is true exactly if one of these is."""
@@ -116,33 +144,27 @@ class Formula:
             return TRUE if TRUE in key else next(iter(key), FALSE)
         if key not in self._gates:
             gate = self._gates[key] = self.variable()
-            self._add([gate]).bool_or.literals.extend(key)
-            self._add([~gate]).bool_and.literals.extend([~literal for literal in key])
+            self._post("bool_or", key, [gate])
+            self._post("bool_and", [~literal for literal in key], [~gate])
         return self._gates[key]
 
     def within(self, term: Linear, low: float, high: float) -> int:
         """A literal that is true exactly if `low <= term <= high`."""
-        least, most = self.span(term)
-        low, high = term.whole_bounds(low, high)
-        low, high = max(low, least), min(high, most)
-        if low > high or (low, high) == (least, most):
-            return FALSE if low > high else TRUE
-        if literals := self._literals(term, most - least):
-            negations = [~literal for literal in literals]
-            for side, fewest, limit in (
-                (literals, low - least, high - least),
-                (negations, most - high, most - low),
-            ):
-                if limit == 0:
-                    return ~self.any_of(side)
-                if (fewest, limit) == (1, len(side)):
-                    return self.any_of(side)
+        allowed = self._allowed(term, low, high)
+        if allowed.nothing or allowed.everything:
+            return FALSE if allowed.nothing else TRUE
+        for literals, fewest, most in self._counts(term, allowed):
+            if most == 0:
+                return ~self.any_of(literals)
+            if (fewest, most) == (1, len(literals)):
+                return self.any_of(literals)
+        # One spelling for each comparison, so that `x >= 3`, `-x <= -3` and `x <= 2` share a gate.
         if term.weights[0] < 0:
             term = Linear(term.variables, [-weight for weight in term.weights])
-            low, high, least, most = -high, -low, -most, -least
-        if high == most:
-            return ~self._reified(term, least, low - 1, least, most)
-        return self._reified(term, low, high, least, most)
+            allowed = _Allowed(*(-end for end in reversed(allowed)))
+        if allowed.high == allowed.most:
+            return ~self._reified(term, allowed._replace(low=allowed.least, high=allowed.low - 1))
+        return self._reified(term, allowed)
 
     def maximum(self, first: Linear, second: Linear) -> int:
         """A variable that stands for the greater of two terms."""
@@ -180,11 +202,16 @@ class Formula:
             self._among(rest, (math.ceil(-offset / rest.step), math.ceil((1 - offset) / rest.step) - 1))
         return self._gates[key]
 
-    def minimise(self, term: Linear) -> None:
+    def minimise(self, cost: Iterable[tuple[int, float]]) -> None:
+        term = self.objective = self.total(cost)
         self.proto.clear_objective()
         if term.variables:
             self.proto.objective.vars.extend(term.variables)
             self.proto.objective.coeffs.extend(term.weights)
+
+    def keep_objective(self, most: int) -> None:
+        """From now on, what has been minimised may be no higher than this."""
+        self.require(Linear(self.objective.variables, self.objective.weights), -math.inf, most)
 
     def hint(self, values: Mapping[int, int]) -> None:
         """Values for the search to start from."""
@@ -198,14 +225,18 @@ class Formula:
             constraint.enforcement_literal.extend(when)
         return constraint
 
-    def _among(self, term: Linear, ends: Sequence[float], when: Sequence[int] = ()) -> None:
+    def _post(self, kind: str, literals: Sequence[int], when: Sequence[int] = ()) -> None:
+        getattr(self._add(when), kind).literals.extend(literals)
+
+    def _among(self, term: Linear, ends: Sequence[int], when: Sequence[int] = ()) -> None:
         """The weighted sum lies in one of the intervals whose ends these are."""
         linear = self._add(when).linear
         linear.vars.extend(term.variables)
         linear.coeffs.extend(term.weights)
-        linear.domain.extend([int(end) for end in ends])
+        linear.domain.extend(ends)
 
-    def _reified(self, term: Linear, low: float, high: float, least: int, most: int) -> int:
+    def _reified(self, term: Linear, allowed: _Allowed) -> int:
+        least, low, high, most = allowed
         key = (tuple(term.variables), tuple(term.weights), low, high)
         if key not in self._gates:
             gate = self._gates[key] = self.variable()
@@ -213,16 +244,28 @@ class Formula:
             self._among(term, (*((least, low - 1) if low > least else ()), high + 1, most), [~gate])
         return self._gates[key]
 
-    def _literals(self, term: Linear, width: int) -> list[int]:
-        """The literals that the weighted sum counts, if that is all it does; `width` is that of its span."""
-        if width != len(term.variables) or any(self.lows[v] or self.highs[v] != 1 for v in term.variables):
+    def _allowed(self, term: Linear, low: float, high: float) -> _Allowed:
+        least, most = self.span(term)
+        low, high = term.whole_bounds(low, high)
+        return _Allowed(least, int(max(low, least)), int(min(high, most)), most)
+
+    def _counts(self, term: Linear, allowed: _Allowed) -> list[tuple[list[int], int, int]]:
+        """If the term only counts literals: those with the bounds on their count, then their negations."""
+        least, low, high, most = allowed
+        if most - least != len(term.variables) or not all(map(self._is_boolean, term.variables)):
             return []
-        return [v if weight > 0 else ~v for v, weight in zip(term.variables, term.weights, strict=True)]
+        literals = [v if weight > 0 else ~v for v, weight in zip(term.variables, term.weights, strict=True)]
+        negations = [~literal for literal in literals]
+        return [(literals, low - least, high - least), (negations, most - high, most - low)]
+
+    def _is_boolean(self, variable: int) -> bool:
+        return self.lows[variable] == 0 and self.highs[variable] == 1
 
     def _literal(self, term: Linear) -> int | None:
-        if len(term.variables) != 1 or (term.step * term.weights[0], term.offset) not in ((1, 0), (-1, 1)):
+        if len(term.variables) != 1 or not self._is_boolean(variable := term.variables[0]):
             return None
-        return next(iter(self._literals(term, 1)), None)
+        readings: dict[tuple[Step, float], int] = {(1, 0): variable, (-1, 1): ~variable}
+        return readings.get((term.step * term.weights[0], term.offset))
 
     def _range(self, term: Linear) -> tuple[int, int]:
         least, most = (end + int(term.offset) for end in self.span(term))

@@ -6,7 +6,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from unwritten.ground.rows import TOLERANCE
+import numpy as np
+
+from unwritten.ground.rows import TOLERANCE, Ints
 
 # CP-SAT refuses sums that could pass 2^62, and does better with room to spare for its own arithmetic.
 LARGEST = 2**58
@@ -22,6 +24,10 @@ class Linear(NamedTuple):
     step: Step = 1
     offset: float = 0.0
     error: float = 0.0
+
+    def at(self, values: Ints) -> int:
+        """The weighted sum, given every variable's value."""
+        return int(values[list(self.variables)] @ np.array(self.weights, np.int64))
 
     def whole_bounds(self, low: float, high: float) -> tuple[float, float]:
         """The bounds on the weighted sum that keep the term within these. Each is whole or infinite."""
@@ -50,19 +56,13 @@ def common_step(numbers: Iterable[Step]) -> Fraction:
     return Fraction(math.gcd(*(n.numerator for n in numbers)), math.lcm(*(n.denominator for n in numbers)))
 
 
-def scaled(
-    variables: Sequence[int],
-    factors: Sequence[Step],
-    sizes: Sequence[int],
-    offset: float,
-    room: int = LARGEST,
-) -> Linear:
-    """`sum(factors * variables) + offset`, exactly if that fits in `room`. `sizes` bound the variables."""
+def scaled(variables: Sequence[int], factors: Sequence[Step], sizes: Sequence[int], offset: float) -> Linear:
+    """`sum(factors * variables) + offset`, exactly if that fits. `sizes` bound the variables."""
     step = common_step(factors)
-    span = sum(abs(factor) * size for factor, size in zip(factors, sizes, strict=True))
-    if span <= step * room:
+    span = sum(max(factor, -factor) * size for factor, size in zip(factors, sizes, strict=True))
+    if span <= step * LARGEST:
         return Linear(variables, [int(factor / step) for factor in factors], step, offset)
-    step = Fraction(10) ** math.ceil(math.log10(span / room))
+    step = Fraction(10) ** math.ceil(math.log10(span / LARGEST))
     weights = [round(factor / step) for factor in factors]
     error = sum(
         abs(w * step - factor) * size for w, factor, size in zip(weights, factors, sizes, strict=True)

@@ -7,10 +7,14 @@ from unwritten.ground.rows import Floats
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """`values` are laid out as an example's. `optimal` says that no others have a lower objective."""
+    """`values` are laid out as an example's. `proven` says, for each cost in turn, that none is lower."""
 
     values: Floats
-    optimal: bool = True
+    proven: tuple[bool, ...] = ()
+
+    @property
+    def optimal(self) -> bool:
+        return all(self.proven)
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,72 @@
-"""Strategies in turn, each with more work every round. What is tried never depends on the clock."""
+"""Several strategies in turn, with more work every round. What is tried never depends on the clock."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from itertools import count
 
+from ortools.sat.python import cp_model
+
 from unwritten.solving.formula import Formula
+from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Impossible, Unknown
-from unwritten.solving.search import COUNTING, QUICK, Assignment, Limit, run
+from unwritten.solving.search import Assignment, Result, Strategy, results
 
-_FIRST_ROUND = 0.25  # work for each strategy; it doubles every round
+# On most models a full presolve costs several times what the search does.
+_LIGHT: Strategy = {"cp_model_probing_level": 0, "symmetry_level": 0, "max_presolve_iterations": 1}
+# Without shuffling, the seed has no effect on an easy model.
+CLAUSES: Strategy = {**_LIGHT, "linearization_level": 0, "permute_variable_randomly": True}
+_SCATTERED: Strategy = {**CLAUSES, "initial_polarity": cp_model.SatParameters.POLARITY_RANDOM}
+# The linear relaxation proves what takes counting, such as that nine shifts do not fit eight nurses.
+_COUNTING: Strategy = {**_LIGHT, "linearization_level": 2, "add_lp_constraints_lazily": False}
+_LOCAL: Strategy = {**CLAUSES, "use_ls_only": True}
+_THOROUGH: Strategy = {"permute_variable_randomly": True}
+_CORES: Strategy = {**_LIGHT, "linearization_level": 0, "optimize_with_core": True}
+_NEIGHBOURHOODS: Strategy = {**_LIGHT, "use_lns_only": True, "interleave_search": True}
+
+# A first round's work for each strategy: this, or enough to load a large model and get going.
+_FIRST_ROUND = 0.25
+_WORK_PER_VARIABLE = 2e-5
 
 
-def search(
-    formula: Formula, limit: Limit, seed: int, assume: Sequence[int] = ()
-) -> Assignment | Impossible | Unknown:
-    """The best assignment that is found within the limit."""
-    best: Assignment | Unknown = Unknown()
-    left = limit.work
+def search(formula: Formula, limit: Limit, seed: int) -> Result:
+    """The best assignment that is found within the limit. It is left in the formula as a hint."""
+    best: Assignment | None = None
+    work = max(_FIRST_ROUND, _WORK_PER_VARIABLE * len(formula.lows))
     for turn in count():
-        strategy = (QUICK, COUNTING)[turn % 2]
-        share = min(left, _FIRST_ROUND * 2 ** (turn // 2))
-        found, spent = run(formula, strategy, Limit(share, limit.deadline), seed + turn, assume)
-        left -= max(spent, share)
-        if isinstance(found, Impossible):
-            return found
-        if isinstance(found, Assignment):
-            if isinstance(best, Assignment):
-                better = min(best, found, key=lambda one: one.objective)
-                found = Assignment(better.values, better.objective, max(best.bound, found.bound))
-            best = found
-            if best.bound >= best.objective:
-                break
-            formula.hint(dict(enumerate(best.values.tolist())))
-        if Limit(left, limit.deadline).passed:
+        now = limit.settled() if best else limit
+        if now.passed:
             break
-    return best
+        strategies = _strategies(formula, improving=best is not None)
+        share = min(work * 2**turn, now.work / len(strategies))
+        seeded = [{**strategy, "random_seed": (seed + 7919 * turn) % 2**31} for strategy in strategies]
+        with closing(results(formula, seeded, now.at_most(share))) as found:
+            for result in found:
+                if isinstance(result, Impossible):
+                    return result
+                if isinstance(result, Assignment):
+                    best = _better(best, result)
+                if best and best.optimal:
+                    return best
+                if (limit.settled() if best else limit).at_most(1).passed:
+                    break
+        if best:
+            formula.hint(dict(enumerate(best.values.tolist())))
+        limit = limit.less(share * len(strategies) * 1.000001)  # so that rounding leaves no scrap of work
+    return best or Unknown()
+
+
+def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
+    if formula.units:  # on reals, anything but the relaxation creeps along in millionths
+        return _COUNTING, _THOROUGH
+    if improving:
+        return _COUNTING, _NEIGHBOURHOODS, _CORES
+    if formula.objective.variables:
+        return _CORES, _COUNTING, _LOCAL, CLAUSES
+    return _SCATTERED, _LOCAL, _COUNTING, _THOROUGH
+
+
+def _better(best: Assignment | None, other: Assignment) -> Assignment:
+    if best is None:
+        return other
+    winner = other if other.objective < best.objective else best
+    return Assignment(winner.values, winner.objective, max(best.bound, other.bound))

@@ -1,0 +1,42 @@
+"""The fewest changes that make an example valid."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from unwritten.ground.rows import Floats
+from unwritten.rules.syntax import Decision
+from unwritten.solving.distance import changes, drift
+from unwritten.solving.limit import Limit
+from unwritten.solving.linear import Linear
+from unwritten.solving.outcomes import Outcome
+from unwritten.solving.problem import Pin, Problem
+
+
+def mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) -> Problem:
+    """The problem in which any of these values may stay, but none may become an undeclared category."""
+    problem = problem.covering(values)
+    formula = problem.formula
+    for decision, span in zip(declared, problem.instance.spans.values(), strict=True):
+        for place in range(span.start, span.stop) if decision.categories else ():
+            term, now = Linear([int(problem.decisions[place])], [1]), values[place]
+            changed = [] if math.isnan(now) else [~formula.within(term, now, now)]
+            formula.require(term, 0, len(decision.categories) - 1, changed)
+    return problem
+
+
+def nearest(problem: Problem, values: Floats, pins: Sequence[Pin], limit: Limit, seed: int) -> Outcome:
+    """Fewest changes; then the lowest cost; then numbers moved as little as may be. Unknown cells are free."""
+    problem = problem.copy()
+    middles = np.concatenate(
+        [
+            np.full(span.stop - span.start, sum(decision.bounds or (0, 0)) / 2)
+            for decision, span in zip(
+                problem.instance.decisions, problem.instance.spans.values(), strict=True
+            )
+        ]
+    )
+    costs = [changes(problem, values), problem.cost]
+    ties = drift(problem, np.where(np.isnan(values), middles, values))
+    return problem.solve(limit, seed, costs=costs, ties=ties, pins=pins, near=values)

@@ -1,0 +1,105 @@
+"""Many solutions of one problem, each far from those before it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unwritten.ground.rows import Floats
+from unwritten.rules.syntax import Decision, Sort
+from unwritten.solving.bridge import Cost
+from unwritten.solving.distance import changes, drift
+from unwritten.solving.limit import Limit
+from unwritten.solving.outcomes import Found, Impossible, Outcome
+from unwritten.solving.problem import Problem
+
+# Changes asked for, for each true decision or table cell. A move is two changes, so a fifth of a roster moves.
+_SHARE = 0.4
+_GAP = 0.1  # the share of its range by which a number must move to count as changed
+_LEVELS = 12  # each asks for half the changes and a quarter of the gap; the last asks for any difference
+_WORK_PER_LEVEL = 30.0  # before it is taken that there are no more solutions so far apart
+
+
+def varied(
+    problem: Problem,
+    limit: Limit,
+    wanted: int,
+    seed: int = 0,
+    *,
+    cost: Cost | None = None,
+    pins: Sequence[tuple[int, float]] = (),
+) -> Iterator[Outcome]:
+    """`wanted` distinct solutions, or fewer and then the reason: no more exist, or the limit was reached.
+
+    Each has the lowest `cost` (by default, the preferences') of those that are far from all before it. Nearer
+    ones come only when there are no such. The limit's work is for each search, and its time for them all.
+    """
+    random = np.random.default_rng(seed)
+    costs = [problem.cost if cost is None else cost]
+    earlier: list[Floats] = []
+    level, apart = 0, problem.copy()
+    while len(earlier) < wanted:
+        can_ease = level < _LEVELS and any(_demand(problem, values, level) != (1, 0) for values in earlier)
+        most = limit.shared(wanted - len(earlier))
+        if earlier:
+            most = replace(most, patience=most.patience / 2)
+        attempt = apart.copy()
+        found = attempt.solve(
+            most.at_most(_WORK_PER_LEVEL) if can_ease else most,
+            int(random.integers(2**31)),
+            costs=costs,
+            ties=drift(attempt, _target(problem, random)),
+            pins=pins,
+        )
+        if isinstance(found, Found) and not any(np.array_equal(found.values, other) for other in earlier):
+            yield found
+            earlier.append(found.values)
+            _keep_away(apart, found.values, level)
+        elif can_ease and not limit.passed:
+            level, apart = _next_level(problem, earlier, level), problem.copy()
+            for values in earlier:
+                _keep_away(apart, values, level)
+        else:
+            yield Impossible() if isinstance(found, Found) else found
+            return
+
+
+def _demand(problem: Problem, values: Floats, level: int) -> tuple[int, float]:
+    """How many decisions must change, and by what share of its range a number must."""
+    if level >= _LEVELS:
+        return 1, 0
+    instance = problem.instance
+    size = sum(
+        values[span].sum() if decision.dimensions and decision.sort is Sort.BOOLEAN else len(values[span])
+        for decision, span in zip(instance.decisions, instance.spans.values(), strict=True)
+    )
+    gap = _GAP / 4**level
+    has_gap = any(gap * (domain.high - domain.low) >= 1 for domain in problem.domains)
+    return math.ceil(max(_SHARE * size, 2) / 2**level), gap if has_gap else 0
+
+
+def _next_level(problem: Problem, earlier: list[Floats], level: int) -> int:
+    def demands(at: int) -> list[tuple[int, float]]:
+        return [_demand(problem, values, at) for values in earlier]
+
+    return next(later for later in range(level + 1, _LEVELS + 1) if demands(later) != demands(level))
+
+
+def _keep_away(problem: Problem, values: Floats, level: int) -> None:
+    fewest, gap = _demand(problem, values, level)
+    problem.formula.require(problem.formula.total(changes(problem, values, gap)), fewest, math.inf)
+
+
+def _target(problem: Problem, random: np.random.Generator) -> Floats:
+    """Round numbers to aim for. Left alone, the solver would put each number at the end of its range."""
+    target = np.full(problem.instance.width, np.nan)
+    for decision, span in zip(problem.instance.decisions, problem.instance.spans.values(), strict=True):
+        if decision.sort in (Sort.INTEGER, Sort.REAL):
+            target[span] = _round_numbers(decision, span.stop - span.start, random)
+    return target
+
+
+def _round_numbers(decision: Decision, how_many: int, random: np.random.Generator) -> Floats:
+    low, high = decision.bounds or (0, 10)
+    return random.uniform(low, high, how_many).round(2 - math.floor(math.log10(high - low or 1)))
