@@ -12,7 +12,7 @@ PATIENCE = 20.0
 
 @dataclass(frozen=True)
 class Limit:
-    """Work is CP-SAT's deterministic time, which is roughly seconds but repeats. Times are `time.monotonic`'s.
+    """Work is CP-SAT's deterministic time: roughly seconds, but it repeats. Times are `time.monotonic`'s.
 
     `work` and `deadline` end any search. `patience` and `settle_by` end one that already has an answer.
     """

@@ -27,7 +27,7 @@ def mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) -> 
 
 
 def nearest(problem: Problem, values: Floats, pins: Sequence[Pin], limit: Limit, seed: int) -> Outcome:
-    """Fewest changes; then the lowest cost; then numbers moved as little as may be. Unknown cells are free."""
+    """Fewest changes; then the lowest cost; then the least drift in numbers. Unknown cells are free."""
     problem = problem.copy()
     middles = np.concatenate(
         [

@@ -14,7 +14,7 @@ from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found, Impossible, Outcome
 from unwritten.solving.problem import Problem
 
-# Changes asked for, for each true decision or table cell. A move is two changes, so a fifth of a roster moves.
+# Changes asked for, for each true decision or table cell. A move is two, so a fifth of a roster moves.
 _SHARE = 0.4
 _GAP = 0.1  # the share of its range by which a number must move to count as changed
 _LEVELS = 12  # each asks for half the changes and a quarter of the gap; the last asks for any difference

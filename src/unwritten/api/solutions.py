@@ -1,0 +1,142 @@
+"""What `solve`, `repair` and `compare` hand back, and the steps that they share."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from unwritten.api.data import Data, Reading, example_names, options_of
+from unwritten.checking.verdict import amounts
+from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Instance, Value
+from unwritten.errors import InputError, did_you_mean
+from unwritten.io.read import read_decisions
+from unwritten.io.write import cells, write_examples
+from unwritten.rules.english import english
+from unwritten.rules.printer import rule_id
+from unwritten.rules.syntax import Force, Model, Sort
+from unwritten.solving.conflict import conflict
+from unwritten.solving.explanation import cases_english, pins_english, ranges_english
+from unwritten.solving.limit import Limit
+from unwritten.solving.problem import Pin, Problem
+
+Status = Literal["optimal", "feasible", "impossible", "unknown"]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`decisions` has the objects of each true decision or, for a table, each variable with its value."""
+
+    example: str
+    cost: float
+    decisions: tuple[tuple[Value | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One rule's part in a conflict. `rule` is its id, or None for pins and for the ranges of numbers."""
+
+    rule: str | None
+    english: str
+    cases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Demands that cannot all be met. If `minimal`, it is proven that none can be left out."""
+
+    example: str
+    reasons: tuple[Reason, ...]
+    minimal: bool
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return tuple(reason.rule for reason in self.reasons if reason.rule)
+
+
+@dataclass(frozen=True)
+class Solved:
+    """The status is "impossible" only where that is proven, and "unknown" where the time ran out first."""
+
+    status: Status
+    solutions: Sequence[Solution] = ()
+    conflict: Conflict | None = None
+    notes: tuple[str, ...] = ()
+    _examples: Examples | None = field(default=None, repr=False, compare=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the solutions as .csv, .tsv or .xlsx: whole, or not at all."""
+        if self._examples is None:
+            raise InputError("there are no solutions to write", path)
+        write_examples(path, self._examples)
+
+
+def solutions_of(model: Model, examples: Sequence[Example]) -> list[Solution]:
+    preferences = [rule for rule in model.active if rule.force is not Force.MUST]
+    costs = [rule.weight for rule in preferences] @ amounts(preferences, examples)
+    return [
+        Solution(example.id, round(cost, 9) + 0.0, decisions_of(example))
+        for example, cost in zip(examples, costs.tolist(), strict=True)
+    ]
+
+
+def decisions_of(example: Example) -> tuple[tuple[Value | None, ...], ...]:
+    decision = example.instance.decisions[0]
+    return tuple(example.true(decision) if decision.dimensions else cells(example).items())
+
+
+def named_examples(examples: Examples, wanted: object) -> list[Example]:
+    """The example with this id, or all for None. Each has an id of its own."""
+    names = example_names(examples.items)
+    items = [replace(example, id=name) for example, name in zip(examples, names, strict=True)]
+    if wanted is not None and str(wanted) not in names:
+        some = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
+        hint = did_you_mean(str(wanted), names) or f" The ids are {some}"
+        raise InputError(f'there is no example "{wanted}".{hint}', items[0].source)
+    return [example for example in items if wanted is None or example.id == str(wanted)]
+
+
+def one_example(examples: Examples, wanted: object, model: Model) -> Example:
+    """The one whose objects and facts are meant. Its categories are the declared ones, if there are any."""
+    first, *others = named_examples(examples, wanted)
+    if any(other.instance is not first.instance for other in others):
+        raise InputError(
+            f"the {len(examples):,} examples have different objects or facts. "
+            f'Choose one, as in --example "{first.id}"',
+            first.source,
+        )
+    pairs = zip(model.decisions, first.instance.decisions, strict=False)
+    decisions = tuple(declared if declared.categories else seen for declared, seen in pairs)
+    for decision in decisions:
+        if decision.sort is Sort.CATEGORY and not decision.categories:
+            raise InputError(
+                f'nothing says what {decision.name} can be. List its values, as in category in {{"a", "b"}}',
+                model.file,
+            )
+    return replace(first, instance=replace(first.instance, decisions=decisions or first.instance.decisions))
+
+
+def pins_of(pin: Data | None, forbid: Data | None, instance: Instance, reading: Reading) -> list[Pin]:
+    return [
+        Pin(place, value)
+        for source, value in ((pin, 1.0), (forbid, 0.0))
+        if source is not None
+        for place in read_decisions(source, instance, options_of(reading)).tolist()
+    ]
+
+
+def explained(problem: Problem, pins: Sequence[Pin], limit: Limit, example: str) -> Conflict:
+    """Why the problem, which is known to have no solution, has none."""
+    found, instance = conflict(problem, pins, limit), problem.instance
+    reasons = []
+    for rule in dict.fromkeys(case.rule for case in found.cases):
+        wheres = [problem.rows[rule].binding(case.number) for case in found.cases if case.rule == rule]
+        sentence = english(rule, instance.decisions)
+        cases = [text for text in cases_english(rule, instance, wheres) if wheres[0] or text.endswith(")")]
+        reasons.append(Reason(rule_id(rule), sentence, tuple(cases)))
+    for value, sentence in ((1, "Some decisions are pinned."), (0, "Some decisions are forbidden.")):
+        if some := [pin for pin in found.pins if pin.value == value]:
+            reasons.append(Reason(None, sentence, tuple(pins_english(instance, some))))
+    if ranges := ranges_english(problem, [case.rule for case in found.cases]):
+        reasons.append(Reason(None, "Values were sought only in these ranges.", tuple(ranges)))
+    return Conflict(example, tuple(reasons), found.minimal)

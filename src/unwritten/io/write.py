@@ -1,0 +1,92 @@
+"""Examples as rows of cells, in the forms that the readers take back."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Value
+from unwritten.errors import InputError
+from unwritten.io.cells import spell
+from unwritten.io.files import PathLike, write_atomically
+from unwritten.io.numbers import readings
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Decision, Sort
+
+Row = Sequence[Value | None]
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}  # no suffix, as in /dev/stdout
+
+
+def ensure_known_format(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx"):
+        raise InputError("solutions are written as .csv, .tsv or .xlsx. End the name with one of these", path)
+
+
+def write_examples(path: PathLike, examples: Examples) -> None:
+    """Write the file whole, or not at all, in the format that its name ends with."""
+    ensure_known_format(path)
+    suffix = Path(path).suffix.lower()
+    if suffix == ".xlsx":
+        from unwritten.io.write_workbook import workbook
+
+        write_atomically(path, workbook(examples))
+    else:
+        write_atomically(path, _separated(listed(examples), _SEPARATORS[suffix]))
+
+
+def listed(examples: Examples) -> Iterator[Row]:
+    """A header, then a row for each true decision; or for a table, a row for each example."""
+    decision = examples.decisions[0]
+    names = [one.name for one in decision.dimensions or examples.decisions]
+    yield ["example", *(title(examples, name) for name in names)]
+    for example in examples:
+        if decision.dimensions:
+            # An id alone stands for an example in which nothing is true.
+            rows: Sequence[Row] = example.true(decision)
+            yield from ([example.id, *row] for row in rows or [[None] * len(names)])
+        else:
+            yield [example.id, *cells(example).values()]
+
+
+def title(examples: Examples, name: str) -> str:
+    """How the data spell a dimension or a variable."""
+    return examples.titles.get(name) or examples.titles.get(normal(name), name)
+
+
+def cells(example: Example) -> dict[str, Value | None]:
+    """The value of each of a table's variables; None where it is unknown."""
+    pairs = zip(example.instance.decisions, example.values.tolist(), strict=True)
+    return {decision.name: _value(decision, number) for decision, number in pairs}
+
+
+def _value(decision: Decision, number: float) -> Value | None:
+    if math.isnan(number):
+        return None
+    match decision.sort:
+        case Sort.BOOLEAN:
+            return bool(number)
+        case Sort.CATEGORY:
+            return decision.categories[int(number)]
+    return int(number) if float(number).is_integer() else number
+
+
+def _separated(rows: Iterable[Row], separator: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(_text, row) for row in rows)
+    return text.getvalue()
+
+
+def _text(cell: Value | None) -> str:
+    match cell:
+        case None:
+            return ""
+        case bool():
+            return str(int(cell))
+        case float() if None not in (both := readings(repr(cell))) and both[0] != both[1]:
+            return f"{cell!r}0"  # 1.234 could be read as a thousand and more, and 1.2340 cannot
+        case str() if cell.startswith(("=", "+", "-", "@")) and len(cell) > 1 and readings(cell)[0] is None:
+            return f"'{cell}"  # or a spreadsheet would run it as a formula
+    return spell(cell)
