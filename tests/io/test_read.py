@@ -403,3 +403,14 @@ def test_facts_about_other_people_add_nobody(write, folder):
     examples = read_examples(write("m.csv", "day,nurse,remarks\n1,Ann,\n"), DataOptions(facts=facts))
     assert labels(examples, "nurse") == [("Ann",)]
     assert 'no example has "Zed"' in examples.notes[0]
+
+
+def test_titles_keep_the_datas_own_spelling(write):
+    examples = read_examples(write("s.csv", "Round,HOME\n1,A\n"), model=model("Matchday", "home"))
+    assert examples.titles == {"matchday": "Round", "home": "HOME"}
+
+
+def test_the_facts_of_one_example_hold_for_several_solutions(ward, write):
+    path = write("out.csv", "example,nurse,day,shift\n1,nurse00,1,E\n2,nurse00,2,E\n")
+    [instance] = read_examples(path, DataOptions(facts=ward / "next")).instances
+    assert instance.relations["leave"].rows

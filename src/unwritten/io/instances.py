@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import islice
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -270,6 +271,10 @@ class Assembler:
 def _rows_for(table: Table, part: Part, id_: str) -> Rows:
     """A table of --facts may call the example by its file's stem or its sheet's name, in any letter case."""
     if id_ not in table.spans and table not in part.folder.tables.values():
+        # Facts that list the objects of just one example hold for each of several solutions made for it.
+        listed = {name for listing in part.listings for name in islice(listing.key.table.spans, 2)}
+        if len(listed) == 1 and part.folder.solutions and part.folder.solutions.example:
+            return table.rows_of(listed.pop())
         names = part.folder.ids if id_ == part.folder.ids[0] else (id_, *part.folder.ids)
         spelled = {normal(name): name for name in table.spans}
         id_ = next((spelled[normal(name)] for name in names if normal(name) in spelled), id_)

@@ -68,7 +68,8 @@ class Interpreter:
         if all(fold(spell(cell)) in UNKNOWN for field in fields for cell in field.cells):
             return self.texts(fields)
         if plain := self._plain_numbers(fields) or self.ticks(fields):
-            return plain
+            is_date = fields[0].name.split("_")[-1] == "date"  # but `pay_per_day` is a number
+            return (is_date and self._serial_dates(plain)) or plain
         nearest, share = None, 0.5  # the kind that most cells have
         for typed in self._readings(fields, measured=True):
             misfits = _misfits(typed, UNKNOWN)
@@ -125,7 +126,7 @@ class Interpreter:
         return self.texts(fields, spellings)
 
     def texts(self, fields: Sequence[Field], spellings: Collection[str] = ()) -> Typed:
-        """Text, in which a slip of letter case or a full stop is put right. Each of `spellings` stands as it is."""
+        """Text, with slips of letter case or of a full stop put right. `spellings` stand as they are."""
         uses = Counter(dict.fromkeys(spellings, 0))
         for field in fields:
             for cell, times in zip(field.cells, field.counts, strict=True):

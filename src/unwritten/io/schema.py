@@ -65,6 +65,9 @@ class Schema:
     def titles(self) -> dict[str, str]:
         """How the data spell the names of dimensions, attributes and relations' values."""
         titles = {normal(dimension.name): dimension.name for dimension in self.decision.dimensions}
+        first = next((part.columns for part in self.parts if part.columns), ())
+        for name, column in zip(list(titles), first, strict=False):
+            titles[name] = column.title
         for part in self.parts:
             for columns in [x.attributes for x in part.listings] + [x.values for x in part.links]:
                 for name, column in columns.items():

@@ -325,3 +325,23 @@ def test_what_stands_around_a_grid_changes_nothing(seed):
     ]
     margin = perhaps("")
     assert shown(read([margin + row for row in sheet])) == rows
+
+
+def test_the_ward_reads_the_same_as_a_workbook_of_grids(ward, workbook, content):
+    year = read_examples(ward / "year")
+    sheets = {e.id: [["Nurse", *range(1, 29)], *shown(year, at)] for at, e in enumerate(year)}
+    grids = read(workbook(sheets), facts=ward / "year", columns=("nurse", "day", "shift"))
+    assert content(grids) == content(year)
+
+
+@pytest.mark.parametrize("cells", [["OK"] * 7, [*STAFF, "Ann"], ["2/1/1", "3/1/0"] * 3, ["37:30"] * 7])
+def test_a_row_about_the_days_is_no_person(cells):
+    assert shown(read([["", *range(1, 8)], *roster(7), ["Other", *cells]])) == roster(7)
+
+
+def test_titles_may_stand_below_the_days():
+    examples = read(
+        [["", "", *range(1, 8)], ["Wer", "Team"], *([name, "A", *codes] for name, *codes in roster(7))]
+    )
+    assert shown(examples) == roster(7)
+    assert list(examples.items[0].instance.sets["person"].attributes) == ["team"]

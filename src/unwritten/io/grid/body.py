@@ -20,6 +20,7 @@ _REMARK = re.compile(
     r"(notes?|remarks?|comments?|events?|(public |bank )?holidays?|legend|key|week|備考|行事)\W*"
 )
 _LEGEND = re.compile(r".*[=:：].*")
+_CHECKS = {"ok", "okay", "ng", "not ok"}
 _FAMILIAR = 0.7  # the share of a row's cells that other people must have too, where its place is no guide
 _DENSE = 0.98  # with this share of cells filled, a day off has a code, so an empty row is nobody's
 
@@ -40,9 +41,13 @@ def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: 
         if len(beside) > 2 and codes[row][:2] == [beside] * 2:  # a heading, merged across the sheet
             codes[row] = []
     repeats = [[spell(cells[row][column]) for column in header.slots] for row in header.rows]
+    repeats = [texts for texts in repeats if len(texts) > 7 or not all(map(_is_number, texts))]
     filled = [row for row in rows if any(codes[row]) and codes[row] not in repeats]
     coded = filled if is_exact else _without_totals(cells, header, filled, codes)
     titles = _titles(cells, header)
+    if rows and not any(codes[rows[0]]) and _holds_titles(cells, rows[0], titles, coded):
+        titles = {column: spell(cells[rows[0]][column]) or title for column, title in titles.items()}
+        rows = rows[1:]
     sample = coded or [row for row in rows if any(cells[row])]
     name_column = _name_column(cells, titles, sample, person)
     if name_column is None:
@@ -59,8 +64,7 @@ def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: 
         people = sorted(people + idle)
     if not people:
         return None
-    above = [row for row in rows if row < people[0] and _NAME_TITLE.fullmatch(fold(names[row]))]
-    titles = {c: spell(cells[above[0]][c]) or title for c, title in titles.items()} if above else titles
+
     attributes = _attributes(cells, titles, people, name_column)
     if len(sections) > 1:
         headed = [max((row for row in sections if row < person), default=-1) for person in people]
@@ -77,6 +81,17 @@ def _titles(cells: Cells, header: Header) -> dict[int, str]:
     if above >= 0 and len({cell for cell in cells[above] if cell != ""}) > 1:
         rows.append(above)
     return {c: next((spell(cells[r][c]) for r in rows if cells[r][c] != ""), "") for c in range(first)}
+
+
+def _holds_titles(cells: Cells, row: int, titles: Mapping[int, str], people: list[int]) -> bool:
+    """Whether a row without codes has the titles of the names and attributes, and is not somebody."""
+    words = {column: text for column in titles if (text := spell(cells[row][column]))}
+    if any(_NAME_TITLE.fullmatch(fold(text)) for text in words.values()):
+        return True
+    are_new = all(
+        not _is_number(text) and all(spell(cells[r][c]) != text for r in people) for c, text in words.items()
+    )
+    return are_new and len(set(words.values())) > 1 and not any(titles[column] for column in words)
 
 
 def _is_number(text: str) -> bool:
@@ -156,19 +171,30 @@ def _with_familiar_codes(
     for row in rows:
         name, cells = names[row], texts[row]
         repeats = len(set(cells)) < len(cells)
+        is_next = not kept or kept[-1] == row - 1
         if not name:  # kept only to be refused
             is_person = familiar[row] >= _FAMILIAR and len(cells) > 2 and not all(map(_is_number, cells))
-        elif row in sure or (repeats and 2 * len(cells) > len(codes[row])):
+        elif _is_about_the_day(cells, familiar[row], set(names.values()), users):
+            is_person = False
+        elif row in sure or (is_next and repeats and 2 * len(cells) > len(codes[row])):
             is_person = True
         elif _LEGEND.fullmatch(name) or (users[name] > 1 and not familiar[row]):
             is_person = False
         else:
             is_prose = not repeats and any(users[t] == 1 and re.search(r"[ =]", t) for t in cells)
-            is_next = not kept or kept[-1] == row - 1
             is_person = not sure or sure[0] < row < sure[-1] or (is_next and not is_prose)
         if is_person:
             kept.append(row)
     return kept
+
+
+def _is_about_the_day(cells: list[str], familiar: float, names: set[str], users: Counter[str]) -> bool:
+    """A row of checks, of who is on call, or of tallies such as "2/1/1" among codes that have no digits."""
+    if _CHECKS.issuperset(map(fold, cells)):
+        return True
+    has_digits = any(re.search(r"\d", code) for code, n in users.items() if n > 1)
+    are_tallies = not has_digits and all(re.fullmatch(r"\d[\d\W]*", text) for text in cells)
+    return not familiar and (are_tallies or (names.issuperset(cells) and len(set(cells)) > 1))
 
 
 def _idle_and_sections(

@@ -137,7 +137,7 @@ def _is_on(cell: Cell, options: DataOptions, place: str, line: int, column: int)
     if (value := text in TICKS or truth(cell)) is None:
         raise InputError(
             f'"{cell}" in column {column_letters(column)} must be 0 or 1, since the header gives the shift. '
-            f'If it means no shift, pass --off "{cell}"',
+            "For codes in the cells, give each day one column; for a mark that means none, pass --off",
             place,
             line,
         )
