@@ -6,7 +6,7 @@ from typing import Unpack
 
 from unwritten.api.data import Data, Reading, options_of, require_solutions
 from unwritten.api.rules import RulesSource, model_of
-from unwritten.check.message import messages
+from unwritten.checking.message import messages
 from unwritten.checking.verdict import Verdict, verdicts
 from unwritten.data.examples import Example
 from unwritten.data.instance import Value
@@ -40,10 +40,22 @@ class Checked:
     def cost(self) -> float:
         return round(sum(self.costs.values()), 9)
 
+    def _repr_html_(self) -> str:
+        return _Results([self])._repr_html_()
+
+
+class _Results(list[Checked]):
+    """A list that a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        from unwritten.reporting.fragments import checked_html
+
+        return checked_html(self)
+
 
 def check(rules: RulesSource, data: Data, **reading: Unpack[Reading]) -> list[Checked]:
     """Say which examples break which rules, and where, in input order. Hunches play no part."""
-    return list(check_each(rules, data, reading, lambda note: None))
+    return _Results(check_each(rules, data, reading, lambda note: None))
 
 
 def check_each(

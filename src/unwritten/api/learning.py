@@ -60,7 +60,8 @@ def _findings(method: str, examples: Examples, given: Model | None, effort: Effo
 def rules_from(findings: Findings, examples: Examples, given: Model | None) -> Rules:
     """The given statements as they were written, then the new ones, each under its English."""
     given = given or Model(examples.decisions)
-    decisions = findings.decisions or examples.decisions
+    examples = examples.redeclared(findings.decisions) if findings.decisions else examples
+    decisions = examples.decisions
     stated = {replace(rule, status=Status.ON) for rule in given.rules}
     new = [finding.rule for finding in findings.found if finding.rule not in given.rules]
     new = [rule for rule in new if rule.status is Status.ON or replace(rule, status=Status.ON) not in stated]

@@ -1,7 +1,7 @@
 """Examples: past solutions, each with its instance."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -66,3 +66,8 @@ class Examples:
 
     def __iter__(self) -> Iterator[Example]:
         return iter(self.items)
+
+    def redeclared(self, decisions: tuple[Decision, ...]) -> "Examples":
+        """The same examples, under `decide` lines with other names or bounds."""
+        instances = {instance: replace(instance, decisions=decisions) for instance in self.instances}
+        return replace(self, items=tuple(replace(e, instance=instances[e.instance]) for e in self.items))

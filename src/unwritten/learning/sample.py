@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from unwritten.data.examples import Example
+from unwritten.data.instance import Instance
 from unwritten.ground.batch import Batch
 from unwritten.ground.conditions import Conditions
 from unwritten.ground.demands import between
@@ -16,10 +17,41 @@ from unwritten.ground.operators import as_sums
 from unwritten.ground.rows import Floats, Ints, Mask, Rows
 from unwritten.ground.stack import Facts
 from unwritten.rules.expand import expanded
-from unwritten.rules.syntax import Expression, Rule, Scope
+from unwritten.rules.syntax import Decision, Expression, Rule, Scope, Sort
 
 # Changes are tried on this many examples, and the evidence is scaled up to the rest.
 _STUDIED = 48
+# A sample holds this many decisions in all, and this many in its different instances, on which every
+# candidate is grounded. A year of months may be up to four times as wide.
+_VALUES, _WIDTH, _FEWEST_INSTANCES = 400_000, 30_000, 12
+
+
+def is_learnable(decisions: Sequence[Decision]) -> bool:
+    return len(decisions) == 1 and decisions[0].sort is Sort.BOOLEAN and bool(decisions[0].dimensions)
+
+
+def draw(examples: Sequence[Example], pool: Ints, needed: Ints, seed: int) -> Ints:
+    """As many examples of the pool as a search can afford, at random but with the `needed` ones."""
+    order = np.random.default_rng(seed).permutation(pool)
+    order = order[np.argsort(~np.isin(order, needed), kind="stable")]
+    instances: set[Instance] = set()
+    drawn, width, values = [], 0, 0
+    for position in order.tolist():
+        instance = examples[position].instance
+        wider = width + instance.width * (instance not in instances)
+        if drawn and (
+            values + instance.width > _VALUES
+            or (
+                wider > _WIDTH
+                and wider > width
+                and (len(instances) >= _FEWEST_INSTANCES or wider > 4 * _WIDTH)
+            )
+        ):
+            continue
+        instances.add(instance)
+        drawn.append(position)
+        width, values = wider, values + instance.width
+    return np.array(drawn if len(drawn) < len(pool) or len(pool) > _STUDIED else sorted(drawn))
 
 
 class Sample:

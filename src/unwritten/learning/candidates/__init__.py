@@ -1,8 +1,12 @@
 """Candidate rules, generated from the shape of the data."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import takewhile
 
+from unwritten.findings import Effort
+from unwritten.ground.arrays import TooLarge
 from unwritten.learning.candidates import counts, geometry, pairs, sequences, values
 from unwritten.learning.candidates.candidate import Candidate
 from unwritten.learning.candidates.schema import Schema
@@ -47,3 +51,12 @@ def further_sources(schema: Schema) -> list[Source]:
         for kind in (geometry.blocks, geometry.diagonals)
     ]
     return sources + [partial(kind, schema, kept) for kind in kinds for kept in counts.subsets(schema.axes)]
+
+
+def generate(sources: list[Source], effort: Effort) -> list[Candidate]:
+    """Those that there is time for. A source whose rules would be too large to ground is passed over."""
+    found: list[Candidate] = []
+    for source in sources:
+        with suppress(TooLarge):
+            found += takewhile(lambda _: not effort.expired, () if effort.expired else source())
+    return found

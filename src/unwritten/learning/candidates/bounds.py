@@ -25,6 +25,7 @@ from unwritten.learning.candidates.wording import bounded_rule
 from unwritten.learning.sample import Measure
 from unwritten.rules import syntax as s
 from unwritten.rules.build import number, plus, size
+from unwritten.rules.walk import names
 
 # A constant is tried with violations only if they are this rare beside the values that just keep it.
 _CLIFF = 0.12
@@ -119,14 +120,16 @@ class Bounds:
         own: tuple[float, float],
         known: tuple[float, float],
     ) -> Iterator[_Interval]:
-        low, high = own
-        if any(f.only_bans for f in chosen):
-            values = self._values(rows)
-            rare = (
-                len(chosen) == 1 and values.mean() <= _CLIFF * self._values(np.arange(len(self.step))).mean()
-            )
-            if known[1] > 0 and (high == 0 or rare) and (self.floor[rows] == 0).all():
+        if chosen and (self.floor[rows] == 0).all() and self._is_ban(rows, chosen, own[1]):
+            # A ban is proposed once: on the measure that has just the axes which the filters speak of.
+            spoken = {name for f in chosen for name in names(f.test)}
+            if known[1] > 0 and all(
+                b.variable in spoken for b in self.measure.scope.binders if isinstance(b, s.Each)
+            ):
                 yield None, _constant(0)
+            if own[1] == 0:
+                return
+        if any(f.only_bans for f in chosen):
             return
         stated = list(self._from_facts(rows, facts)) if len(chosen) < 2 and not self.strict else []
         yield from stated
@@ -144,10 +147,25 @@ class Bounds:
                 yield _constant(lower), _constant(upper)
             if binds_below and not self.strict:
                 yield _constant(lower), None
-            if binds_above and (not self.strict or upper == 1):
+            if binds_above and (not self.strict or upper == 1) and (upper or not (chosen or own[1])):
                 yield None, _constant(upper)
         if not self.strict and all(f.axes.isdisjoint(a.index for a in self._owners) for f in chosen):
             yield from self._from_owners(rows)
+
+    def _is_ban(self, rows: Ints, chosen: tuple[Filter, ...], highest: float) -> bool:
+        """Nothing is decided under these filters, or far less than elsewhere."""
+        if highest == 0:
+            return True
+        return bool(self._values(rows).mean() <= 2 * _CLIFF * self._mean) and not all(
+            isinstance(f.test, s.Compare)
+            and isinstance(f.test.operands[0], s.Name)
+            and isinstance(f.test.operands[1], s.Constant)
+            for f in chosen
+        )
+
+    @cached_property
+    def _mean(self) -> float:
+        return float(self.measure.values[self.measure.present].mean())
 
     def _values(self, rows: Ints) -> Floats:
         values: Floats = self.measure.values[rows][self.measure.present[rows]]

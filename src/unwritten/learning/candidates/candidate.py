@@ -114,6 +114,11 @@ def proposed(
     yield from candidates_of(schema, rules, [standing(schema, rule) for rule in rules], price, family, traits)
 
 
+def stated(schema: Schema, rule: s.Rule) -> Candidate:
+    """A rule that a person wrote, however the examples stand to it."""
+    return candidate_of(schema, [rule], [standing(schema, rule)], 0, "given", Trait.RUN)
+
+
 def standing(schema: Schema, rule: s.Rule) -> Standing:
     rows = ground(rule, schema.stack)
     values = rows.values(schema.sample.batch.values)

@@ -8,9 +8,9 @@ import numpy as np
 from unwritten.data.instance import Kind
 from unwritten.learning.candidates.bounds import Bounds, Filter
 from unwritten.learning.candidates.candidate import RECURRING, Candidate, Trait, choice
-from unwritten.learning.candidates.schema import Axis, Key, Schema
+from unwritten.learning.candidates.schema import ODD, Axis, Key, Schema
 from unwritten.rules import syntax as s
-from unwritten.rules.build import all_of, call, compare, count, fold
+from unwritten.rules.build import all_of, call, compare, count, fold, number
 from unwritten.rules.walk import names
 
 
@@ -34,7 +34,7 @@ def filters(schema: Schema, kept: Sequence[Axis], bans: bool = False) -> list[Fi
     for axis in kept:
         only = frozenset({axis.index})
         tests = schema.tests(axis)
-        found += [Filter(test, only, 1 + choice(len(tests))) for test in tests]
+        found += [Filter(test, only, _price_of(test, tests)) for test in tests]
         if axis in schema.codes or (bans and axis in schema.people and len(kept) < len(schema.axes)):
             labels = schema.labels(axis)
             is_person = axis not in schema.codes
@@ -95,13 +95,30 @@ def _comparisons(schema: Schema, one: Axis, other: Axis) -> Iterator[s.Expressio
                     yield s.Not(call(row.name, giver.variable, need))
 
 
-def _grouping_price(schema: Schema) -> float:
-    return len(schema.axes) - 1
+def _grouping_price(schema: Schema, kept: Sequence[Axis], keyed: bool = False) -> float:
+    """A total over the whole solution, or over all of one code, rarely holds for another horizon."""
+    is_total = not keyed and all(axis in schema.codes and len(schema.axes) > 2 for axis in kept)
+    return len(schema.axes) - 1 + ODD * is_total
+
+
+def _price_of(test: s.Expression, tests: Sequence[s.Expression]) -> float:
+    """A test of a number's exact value is seldom part of a rule, and does not make the others dearer."""
+
+    def is_odd(test: s.Expression) -> bool:
+        return (
+            isinstance(test, s.Compare)
+            and test.operands[1] not in (number(0), number(1))
+            and isinstance(test.operands[1], s.Number)
+        )
+
+    return 0.5 + ODD * is_odd(test) + choice(sum(is_odd(other) == is_odd(test) for other in tests))
 
 
 def plain_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     measure = schema.sample.measure(schema.scope(kept), tally(schema, kept))
-    bounds = Bounds(schema, measure, _grouping_price(schema), f"count {[a.index for a in kept]}", basic=True)
+    bounds = Bounds(
+        schema, measure, _grouping_price(schema, kept), f"count {[a.index for a in kept]}", basic=True
+    )
     yield from bounds.candidates(filters(schema, kept, bans=True), schema.numbers(kept))
 
 
@@ -114,11 +131,17 @@ def _weights(schema: Schema, kept: Sequence[Axis]) -> list[s.Expression]:
     return weights + [axis.variable for axis in schema.others(*kept) if axis is schema.chosen_value]
 
 
+def _weight_price(schema: Schema, weight: s.Expression, weights: Sequence[s.Expression]) -> float:
+    """In a roster, shifts and days have lengths to add up. People's numbers are mostly limits."""
+    of_people = len(schema.axes) > 2 and any(axis.variable.name in names(weight) for axis in schema.people)
+    return 1 + choice(len(weights)) + ODD * of_people
+
+
 def weighted_sums(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     weights = _weights(schema, kept)
     for weight in weights:
         measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, weight=weight))
-        price = _grouping_price(schema) + 1 + choice(len(weights))
+        price = _grouping_price(schema, kept) + _weight_price(schema, weight, weights)
         # With equal weights this is a plain count, unless a fact gives its bound in the same unit.
         varied = len(np.unique(measure.rows.forms.matrix.data)) > 1
         for candidate in Bounds(schema, measure, price, "sum").candidates(
@@ -141,7 +164,7 @@ def filtered_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidat
     ]
     for test in tests if kept else ():
         measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, test))
-        price = _grouping_price(schema) + 1.5 + choice(len(tests))
+        price = _grouping_price(schema, kept) + 0.5 + _price_of(test, tests)
         for candidate in Bounds(schema, measure, price, "some").candidates(
             filters(schema, kept), schema.numbers(kept)
         ):
@@ -157,7 +180,7 @@ def keyed_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     """Counts and sums for each value of an attribute: per row, per teacher, per week."""
     keys = [key for axis in schema.others(*kept) for key in schema.keys(axis)]
     for key in keys:
-        price = _grouping_price(schema) + 0.5 + choice(len(keys)) + key.price
+        price = _grouping_price(schema, kept, keyed=True) + 0.5 + choice(len(keys)) + key.price
         yield from per_key(schema, kept, key, price)
     for one, other in combinations(keys, 2):
         if len(schema.axes) == 2 and len(keys) <= 12 and one.binders[0].variable != other.binders[0].variable:
@@ -167,7 +190,9 @@ def keyed_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
                 s.And((one.test, other.test)),
                 geometric=True,
             )
-            yield from per_key(schema, kept, both, _grouping_price(schema) + 2 + 2 * choice(len(keys)))
+            yield from per_key(
+                schema, kept, both, _grouping_price(schema, kept, keyed=True) + 2 + 2 * choice(len(keys))
+            )
 
 
 def per_key(schema: Schema, kept: tuple[Axis, ...], key: Key, price: float) -> Iterator[Candidate]:
@@ -178,7 +203,7 @@ def per_key(schema: Schema, kept: tuple[Axis, ...], key: Key, price: float) -> I
     for weight in [None, *weights]:
         measure = schema.sample.measure(scope, tally(schema, kept, key.test, weight))
         if weight is None or len(np.unique(measure.rows.forms.matrix.data)) > 1 or limits:
-            extra = 0 if weight is None else 1 + choice(len(weights))
+            extra = 0 if weight is None else _weight_price(schema, weight, weights)
             basic = weight is None and not key.geometric
             bounds = Bounds(
                 schema,
@@ -232,17 +257,17 @@ def groups_used(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     quantities = []
     for axis in summed if len(kept) < 2 else ():
         if len(summed) > 1 or not kept:
-            quantities.append(count(axis.binder, where=schema.atom(named=[*kept, axis])))
+            quantities.append((count(axis.binder, where=schema.atom(named=[*kept, axis])), 0.0))
         for key in schema.keys(axis):
             for flag in [None, *schema.flags(axis)] if kept else ():
                 used = s.Aggregate(
                     s.Fold.ANY, None, s.Scope((schema.atom(named=[*kept, axis]),), all_of([key.test, flag]))
                 )
-                quantities.append(count(*key.binders, where=used))
-    for quantity in quantities:
-        price = _grouping_price(schema) + 2 + choice(len(quantities))
+                quantities.append((count(*key.binders, where=used), key.price))
+    for quantity, extra in quantities:
+        price = _grouping_price(schema, kept) + 2 + choice(len(quantities))
         measure = schema.sample.measure(schema.scope(kept), quantity)
-        yield from Bounds(schema, measure, price, "used").candidates((), schema.numbers(kept))
+        yield from Bounds(schema, measure, price + extra, "used").candidates((), schema.numbers(kept))
 
 
 def overlaps(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
@@ -256,6 +281,6 @@ def overlaps(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
             )
             during = s.Compare((begins, s.Attribute(axis.variable, start), ends), ("<=", "<"))
             quantity = count(schema.atom({axis: other}, kept), where=during)
-            price = _grouping_price(schema) + 2 + choice(len(intervals)) + is_length
+            price = _grouping_price(schema, kept) + 2 + choice(len(intervals)) + is_length
             measure = schema.sample.measure(schema.scope([*kept, axis]), quantity)
             yield from Bounds(schema, measure, price, "overlap", strict=True).candidates()

@@ -26,6 +26,8 @@ _FEW = WEEK
 _MOST_CODES = 32
 # A category with more values than this is grouped by, but no rule singles one out.
 _MOST_CATEGORIES = 12
+# The surcharge, in bits, on a form that real rules seldom have.
+ODD = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,8 +224,10 @@ class Schema:
             if facts.kind is Kind.TEXT and len(values) <= _MOST_CATEGORIES:
                 tests += [compare(attribute, "=", value) for value in values]
                 tests += [compare(attribute, "!=", value) for value in values if 2 < len(values) <= 4]
-            elif facts.kind is Kind.NUMBER and len(values) <= 3 and not self._is_mark(axis, attribute):
-                tests += [compare(attribute, "=", value) for value in values if not self._grids(axis)]
+            elif len(values) <= 3 and not (
+                self._is_mark(axis, attribute) or self._grids(axis) or axis in self.codes
+            ):
+                tests += [compare(attribute, "=", value) for value in values]
         for row, used in self.relations([axis]):
             for facts in list(self.stack.relations[row.name].values.values())[: len(used)]:
                 if facts.kind is Kind.TEXT and len(values := self.constants(facts)) <= _MOST_CATEGORIES:
@@ -243,7 +247,14 @@ class Schema:
             if len(self.stack) < len(groups([axis.objects.member, np.nan_to_num(values)])[0]) < len(values):
                 group = self.spare(attribute.name[0])
                 binder = s.Each(group.name, s.Attribute(s.Name(axis.set), attribute.name))
-                keys.append(Key(only, (binder,), compare(attribute, "=", group)))
+                keys.append(
+                    Key(
+                        only,
+                        (binder,),
+                        compare(attribute, "=", group),
+                        ODD * self._is_amount(axis, attribute),
+                    )
+                )
         for row, used in self.relations([axis]):
             for name, facts in list(self.stack.relations[row.name].values.items())[: len(used)]:
                 if facts.kind is Kind.TEXT or row.name not in map(_table_of, self.numbers([axis])):
@@ -263,6 +274,17 @@ class Schema:
             ):
                 keys.append(self.grouped_by(only, [week], price=1, geometric=False))
         return keys
+
+    def _is_amount(self, axis: Axis, attribute: s.Attribute) -> bool:
+        """Its values look like hours or weights, not like the numbers of rows, weeks or teams."""
+        facts = self.facts(axis, attribute)
+        gaps = np.diff(np.unique(facts.values[~np.isnan(facts.values)]))
+        return (
+            facts.kind is Kind.NUMBER
+            and axis not in self.times
+            and len(self.axes) > 2
+            and bool((gaps != 1).any())
+        )
 
     def _holds_weeks(self, axis: Axis) -> bool:
         sizes = axis.objects.sizes

@@ -104,6 +104,26 @@ class Selection:
                 break
         return dropped
 
+    def exchange(self, candidate: Candidate, rules: Sequence[Candidate]) -> bool:
+        """Accept the candidate and drop those of the rules that it makes needless, if that saves bits."""
+        before = dict(self.accepted)
+        self.accepted[candidate] = Evidence(max(before[rule].bits for rule in rules))
+        saving = -candidate.price - MARGIN
+        for rule in rules:
+            evidence = weigh(rule, self.alternatives(without=rule), self.sample)
+            if evidence.bits < rule.price + MARGIN and not self._is_structure(rule, evidence):
+                saving += rule.price + MARGIN - evidence.bits
+                del self.accepted[rule]
+                self.last_seen[rule] = evidence
+        if saving <= 0:
+            self.accepted = before
+            return False
+        # The candidate takes the place of the first rule that it replaces.
+        first = next(rule for rule in before if rule not in self.accepted)
+        order = [candidate if rule is first else rule for rule in before]
+        self.accepted = {rule: self.accepted[rule] for rule in order if rule in self.accepted}
+        return True
+
     def _is_structure(self, candidate: Candidate, evidence: Evidence) -> bool:
         """Where the rules leave hardly any small change, a rule can be needed though none shows it."""
         if Trait.STRUCTURAL not in candidate.traits or self.accepted[candidate].is_tendency:
