@@ -27,6 +27,11 @@ class Rule:
     def broken(self) -> int:
         return len(self.broken_in)
 
+    def _repr_html_(self) -> str:
+        from unwritten.reporting.fragments import rule_html
+
+        return rule_html(self)
+
 
 Evidence = Mapping[syntax.Rule, tuple[float, tuple[str, ...]]]  # bits, and the examples that break the rule
 
@@ -81,6 +86,11 @@ class Rules:
 
     def __repr__(self) -> str:
         return f"<Rules: {len(self)} on, {len(self.hunches)} hunches>"
+
+    def _repr_html_(self) -> str:
+        from unwritten.reporting.fragments import rules_html
+
+        return rules_html(list(self), self.hunches, self.notes)
 
     def _described(self, rule: syntax.Rule) -> Rule:
         bits, broken_in = self._evidence.get(rule, (None, ()))

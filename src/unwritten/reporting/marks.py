@@ -1,0 +1,101 @@
+"""The case that best shows what a rule is about, and the decisions that it looks at."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from unwritten.data.examples import Example
+from unwritten.data.instance import Instance, Value
+from unwritten.ground.grounder import ground
+from unwritten.ground.rows import Floats, Forms, Ints, Mask, Rows, excess
+from unwritten.ground.stack import Stack
+from unwritten.rules.expand import expanded
+from unwritten.rules.syntax import Force, Implies, Rule
+
+# How far to look for a telling case: each instance is grounded anew.
+_INSTANCES, _EXAMPLES = 4, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """One case of a rule in one example."""
+
+    example: Example
+    where: dict[str, Value]
+    decisions: Ints  # positions in the example's values
+    broken: bool
+
+
+def telling_case(rule: Rule, examples: Sequence[Example], *, broken: bool = False) -> Marks | None:
+    """A case that is kept (or broken) and whose premise holds, in the first example that has one.
+
+    Failing that, the nearest thing. None if the rule has no cases in the examples that were looked at.
+    """
+    fallback = None
+    for example, rows, premise in islice(_grounded(rule, examples), _EXAMPLES):
+        if not len(rows.case):
+            continue
+        values = example.values.astype(float)[:, None]
+        amounts = rows.values(values)[:, 0]
+        is_broken = _broken(rows, amounts)[rows.case]
+        idle = (
+            _broken(premise, premise.values(values)[:, 0])[rows.case] if premise else np.zeros_like(is_broken)
+        )
+        slack = np.minimum(rows.high - amounts, amounts - rows.low)
+        row = np.lexsort((-_true_below(rows, values[:, 0]), slack, idle, is_broken != broken))[0]
+        case = int(rows.case[row])
+        marks = Marks(
+            example, rows.binding(case), decisions_of(rows, rows.case == case), bool(is_broken[row])
+        )
+        if marks.broken == broken and not idle[row]:
+            return marks
+        fallback = fallback or marks
+    return fallback
+
+
+def decisions_of(rows: Rows, which: Mask) -> Ints:
+    """The decisions that some of the rows depend on, directly or through gates."""
+    stop = rows.width + sum(map(len, rows.gates))
+    used = np.zeros(stop, bool)
+    used[rows.forms.matrix[np.flatnonzero(which)].indices] = True
+    for gates in reversed(rows.gates):
+        outputs = np.flatnonzero(used[stop - len(gates) : stop])
+        stop -= len(gates)
+        for forms in gates.inputs:
+            used[forms.matrix[outputs].indices] = True
+    return np.flatnonzero(used[: rows.width])
+
+
+def _grounded(rule: Rule, examples: Sequence[Example]) -> Iterator[tuple[Example, Rows, Rows | None]]:
+    """Each example with the rule's rows, and those of its premise, whose cases are numbered alike."""
+    found: dict[Instance, tuple[Rows, Rows | None]] = {}
+    for example in examples:
+        if example.instance not in found:
+            if len(found) == _INSTANCES:
+                return
+            stack, plain = Stack([example.instance]), expanded(rule, example.instance.decisions)
+            premise = None
+            if isinstance(plain.body, Implies):
+                premise = ground(replace(plain, body=plain.body.premise, force=Force.MUST), stack)
+            found[example.instance] = ground(rule, stack), premise
+        yield example, *found[example.instance]
+
+
+def _broken(rows: Rows, amounts: Floats) -> Mask:
+    """Per case."""
+    return np.bincount(rows.case, excess(amounts, rows.low, rows.high), len(rows.member)) > 0
+
+
+def _true_below(rows: Rows, values: Floats) -> Floats:
+    """Per row: how many true decisions lie under it. The more there are, the more there is to see."""
+    counts = (np.nan_to_num(values) != 0).astype(float)
+
+    def under(forms: Forms) -> Floats:
+        totals: Floats = (forms.matrix != 0) @ counts[: forms.matrix.shape[1]]
+        return totals
+
+    for gates in rows.gates:
+        counts = np.concatenate([counts, np.sum([under(forms) for forms in gates.inputs], axis=0)])
+    return under(rows.forms)
