@@ -10,7 +10,7 @@ import numpy as np
 from unwritten.rules.syntax import Force, Rule
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Impossible, Unknown
-from unwritten.solving.portfolio import CLAUSES, search
+from unwritten.solving.portfolio import BORDERLINE, CLAUSES, search
 from unwritten.solving.problem import Pin, Problem
 from unwritten.solving.search import results
 
@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 _WORK_PER_TEST = 8.0
 # CP-SAT does not count the loading of a model as work, so a test is charged for its size.
-_WORK_PER_VARIABLE = 1e-5
+_WORK_PER_VARIABLE = 2e-5
 _CORE_WORK = 1.0
 
 
@@ -65,7 +65,8 @@ class _Tests:
         return self.limit.passed
 
     def clash(self, problem: Problem) -> bool:
-        found = search(problem.formula, Limit(_WORK_PER_TEST, self.limit.deadline, jobs=self.limit.jobs), 0)
+        limit = Limit(_WORK_PER_TEST, self.limit.deadline, jobs=self.limit.jobs)
+        found = search(problem.formula, limit, 0, BORDERLINE)
         is_open = isinstance(found, Unknown)
         self.all_settled &= not is_open
         self.limit = self.limit.less(_WORK_PER_TEST if is_open else self._charge)

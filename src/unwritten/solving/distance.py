@@ -12,7 +12,7 @@ _NUMBERS = (Sort.INTEGER, Sort.REAL)
 
 
 def changes(problem: Problem, values: Floats, gap: float = 0.0) -> Cost:
-    """How many decisions differ. A number must be off by more than `gap` times its range."""
+    """How many decisions differ. A number must be off by at least `gap` times its range."""
     formula = problem.formula
     numbers = set(problem.decisions[problem.of_sort(*_NUMBERS)].tolist())
     literals = []
@@ -21,7 +21,7 @@ def changes(problem: Problem, values: Floats, gap: float = 0.0) -> Cost:
         if (low, high) == (0, 1) and value in (0, 1):
             literals.append(~variable if value else variable)
         else:
-            give = math.floor(gap * (high - low)) if variable in numbers else 0
+            give = max(math.ceil(gap * (high - low)) - 1, 0) if variable in numbers else 0
             literals.append(~formula.within(Linear([variable], [1]), value - give, value + give))
     return [(literal, 1.0) for literal in literals]
 

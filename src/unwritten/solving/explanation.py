@@ -1,6 +1,8 @@
 """A conflict in English, with the facts behind each of its cases."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -14,12 +16,14 @@ from unwritten.rules.english.clauses import Frame, Phrase, Tone
 from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import listing, named, spelt
+from unwritten.rules.english.words import listing, named, plural, spelt
 from unwritten.rules.expand import run_limit
 from unwritten.rules.walk import descendants, names
 from unwritten.solving.problem import Pin, Problem
 
 Where = Mapping[str, Value]
+
+_MANY = 4  # fewer cases are easier to read one by one
 
 
 def cases_english(rule: s.Rule, instance: Instance, wheres: Sequence[Where]) -> list[str]:
@@ -28,8 +32,8 @@ def cases_english(rule: s.Rule, instance: Instance, wheres: Sequence[Where]) -> 
     probe = Probe(Example("", instance, np.zeros(instance.width)), rule.scope)
     run = run_limit(rule.body)
     told = []
-    for where in wheres:
-        text = case_english(rule, instance.decisions, where)
+    for case in wheres:
+        text, where = case_english(rule, instance.decisions, case), case
         if run:
             text += f", counting from {voice.at(where).referents[run.variable].text}"
             where = {variable: label for variable, label in where.items() if variable != run.variable}
@@ -37,7 +41,36 @@ def cases_english(rule: s.Rule, instance: Instance, wheres: Sequence[Where]) -> 
             text += f", since {listing(grounds)}"
         facts = dict.fromkeys([*_figures(rule, voice, probe, where), *_members(rule, voice, probe, where)])
         told.append(f"{text} ({'; '.join(facts)})" if facts else text)
-    return list(dict.fromkeys(told))
+    if len(told) < _MANY or not wheres[0]:
+        return list(dict.fromkeys(told))
+    return min((_gathered(told, wheres, voice, variable) for variable in wheres[0]), key=len)
+
+
+def _gathered(told: Sequence[str], wheres: Sequence[Where], voice: Voice, variable: str) -> list[str]:
+    """Cases that differ only in one variable's object, as one: `for days 1, 2 and 5: that day needs ...`."""
+    noun = voice.nouns.get(variable, "value")
+    alike: dict[str, dict[Value, str]] = {}
+    for text, where in zip(told, wheres, strict=True):
+        name = re.escape(voice.at(where).referents[variable].text)
+        general = re.sub(rf"(?<![\w.]){name}(?![\w]|\.\d)", lambda _: f"that {noun}", text)
+        alike.setdefault(general, {})[where[variable]] = text
+    gathered = []
+    for general, texts in alike.items():
+        if len(texts) < _MANY or general in texts.values():
+            gathered += dict.fromkeys(texts.values())
+        else:
+            gathered.append(f"for {_stretches(voice, noun, list(texts))}: {general}")
+    return gathered
+
+
+def _stretches(voice: Voice, noun: str, labels: Sequence[Value]) -> str:
+    """`days 1 to 5, 8 and 9`."""
+    if not all(type(label) is int for label in labels):
+        return named(noun, labels, subject=voice.is_agent(noun))
+    numbers = sorted(label for label in labels if isinstance(label, int))
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    parts = ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run) for run in runs)
+    return f"{plural(noun)} {listing(chain.from_iterable(parts))}"
 
 
 def pins_english(instance: Instance, pins: Sequence[Pin]) -> list[str]:

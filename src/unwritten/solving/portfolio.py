@@ -22,23 +22,28 @@ _LOCAL: Strategy = {**CLAUSES, "use_ls_only": True}
 _THOROUGH: Strategy = {"permute_variable_randomly": True}
 _CORES: Strategy = {**_LIGHT, "linearization_level": 0, "optimize_with_core": True}
 _NEIGHBOURHOODS: Strategy = {**_LIGHT, "use_lns_only": True, "interleave_search": True}
+# For a formula that only just has a solution, or only just has none.
+BORDERLINE = (_LOCAL, _COUNTING, CLAUSES, _THOROUGH)
 
 # A first round's work for each strategy: this, or enough to load a large model and get going.
 _FIRST_ROUND = 0.25
-_WORK_PER_VARIABLE = 2e-5
+_WORK_PER_VARIABLE = 4e-5
+_LARGE = (
+    20_000  # variables; on a roster of 70,000, local search took a second and clause learning got nowhere
+)
 
 
-def search(formula: Formula, limit: Limit, seed: int) -> Result:
-    """The best assignment that is found within the limit. It is left in the formula as a hint."""
+def search(formula: Formula, limit: Limit, seed: int, strategies: Sequence[Strategy] = ()) -> Result:
+    """The best assignment that is found within the limit. The formula's hint may be changed."""
     best: Assignment | None = None
     work = max(_FIRST_ROUND, _WORK_PER_VARIABLE * len(formula.lows))
     for turn in count():
         now = limit.settled() if best else limit
         if now.passed:
             break
-        strategies = _strategies(formula, improving=best is not None)
-        share = min(work * 2**turn, now.work / len(strategies))
-        seeded = [{**strategy, "random_seed": (seed + 7919 * turn) % 2**31} for strategy in strategies]
+        chosen = strategies or _strategies(formula, improving=best is not None)
+        share = min(work * 2**turn, now.work / len(chosen))
+        seeded = [{**strategy, "random_seed": (seed + 7919 * turn) % 2**31} for strategy in chosen]
         with closing(results(formula, seeded, now.at_most(share))) as found:
             for result in found:
                 if isinstance(result, Impossible):
@@ -47,11 +52,11 @@ def search(formula: Formula, limit: Limit, seed: int) -> Result:
                     best = _better(best, result)
                 if best and best.optimal:
                     return best
-                if (limit.settled() if best else limit).at_most(1).passed:
+                if (limit.settled() if best else limit).passed:
                     break
         if best:
             formula.hint(dict(enumerate(best.values.tolist())))
-        limit = limit.less(share * len(strategies) * 1.000001)  # so that rounding leaves no scrap of work
+        limit = limit.less(share * len(chosen) * 1.000001)  # so that rounding leaves no scrap of work
     return best or Unknown()
 
 
@@ -61,7 +66,9 @@ def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
     if improving:
         return _COUNTING, _NEIGHBOURHOODS, _CORES
     if formula.objective.variables:
-        return _CORES, _COUNTING, _LOCAL, CLAUSES
+        return _COUNTING, _CORES, _LOCAL, CLAUSES
+    if len(formula.lows) > _LARGE:
+        return _LOCAL, CLAUSES, _COUNTING, _THOROUGH
     return _SCATTERED, _LOCAL, _COUNTING, _THOROUGH
 
 

@@ -17,6 +17,7 @@ from unwritten.solving.problem import Problem
 # Changes asked for, for each true decision or table cell. A move is two, so a fifth of a roster moves.
 _SHARE = 0.4
 _GAP = 0.1  # the share of its range by which a number must move to count as changed
+_MANY_CHANGES = 20
 _LEVELS = 12  # each asks for half the changes and a quarter of the gap; the last asks for any difference
 _WORK_PER_LEVEL = 30.0  # before it is taken that there are no more solutions so far apart
 
@@ -75,7 +76,7 @@ def _demand(problem: Problem, values: Floats, level: int) -> tuple[int, float]:
         for decision, span in zip(instance.decisions, instance.spans.values(), strict=True)
     )
     gap = _GAP / 4**level
-    has_gap = any(gap * (domain.high - domain.low) >= 1 for domain in problem.domains)
+    has_gap = any(gap * (domain.high - domain.low) > 1 for domain in problem.domains)
     return math.ceil(max(_SHARE * size, 2) / 2**level), gap if has_gap else 0
 
 
@@ -88,6 +89,9 @@ def _next_level(problem: Problem, earlier: list[Floats], level: int) -> int:
 
 def _keep_away(problem: Problem, values: Floats, level: int) -> None:
     fewest, gap = _demand(problem, values, level)
+    if fewest >= _MANY_CHANGES and problem.of_sort(Sort.BOOLEAN).all() and (values == 1).sum() >= fewest:
+        # Half of a move's changes are to decisions that were true. A row over only those is far shorter.
+        values, fewest = np.where(values == 1, 1.0, np.nan), fewest // 2
     problem.formula.require(problem.formula.total(changes(problem, values, gap)), fewest, math.inf)
 
 
