@@ -78,11 +78,12 @@ def _reversals(frame: Frame, dropped: dict[Objects, None], added: dict[Objects, 
 def _moves(frame: Frame, dropped: dict[Objects, None], added: dict[Objects, None]) -> list[_Move]:
     """Pairs that differ in one dimension, which leave `dropped` and `added`.
 
-    A change of shift or value is looked for first, then a change of person, and last a change of day.
+    A change of shift or value is looked for first, then a change of person, and last a change of day. But
+    a pair, such as two teams that meet, keeps together if it can.
     """
     moves = []
     order = range(len(frame.decision.dimensions))
-    for i in sorted(order, key=lambda i: (is_time(frame.noun(i)), i == frame.subject, -i)):
+    for i in sorted(order, key=lambda i: (i in frame.roles, is_time(frame.noun(i)), i == frame.subject, -i)):
         waiting: dict[Objects, list[Objects]] = {}
         for objects in added:
             waiting.setdefault(objects[:i] + objects[i + 1 :], []).append(objects)
@@ -117,6 +118,9 @@ def _move(frame: Frame, move: _Move) -> str:
             return joined(new[i].text, "takes over from", old[i].text, task)
         return joined(new[i].text, "takes over", task, "from", old[i].text)
     way = f"from {old[i].text} to {new[i].text}"
+    if frame.roles:
+        pair = " with ".join(old[role].text for role in frame.roles)
+        return joined(pair, "moves", way, frame.adjuncts(old, i, *frame.roles))
     if i == frame.object:
         return joined(old[subject].text, "changes", way, frame.adjuncts(old, subject, i))
     task = _task(frame, move.before, subject, i)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Collection, Generator, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice
@@ -44,23 +44,31 @@ def results(formula: Formula, strategies: Iterable[Strategy], limit: Limit) -> G
     """
     model, waiting = cp_model.CpModel(formula.proto), iter(strategies)
     jobs = limit.jobs if limit.jobs > 0 else os.cpu_count() or 1
-    running: deque[tuple[Any, Future[Any]]] = deque()
+    solvers: deque[Any] = deque()
+    futures: deque[Future[Any]] = deque()
     with ThreadPoolExecutor(jobs) as pool:
         try:
             while True:
-                for strategy in islice(waiting, jobs - len(running)):
-                    solver = _solver(strategy, limit)
-                    running.append((solver, pool.submit(solver.solve, model)))
-                if not running:
+                for strategy in islice(waiting, jobs - len(solvers)):
+                    solvers.append(_solver(strategy, limit))  # first, since Ctrl-C may come during `submit`
+                    futures.append(pool.submit(solvers[-1].solve, model))
+                if not solvers:
                     return
-                solver, future = running[0]
-                yield _result(future.result(), solver.response_proto, formula)
-                running.popleft()
+                yield _result(futures[0].result(), solvers[0].response_proto, formula)
+                solvers.popleft()
+                futures.popleft()
         finally:
-            for solver, future in running:
-                while not future.done():  # a request to stop is lost if the search has not begun
-                    solver.stop_search()
-                    wait([future], 0.01)
+            _stop(solvers, futures)
+
+
+def _stop(solvers: Iterable[Any], futures: Collection[Future[Any]]) -> None:
+    """A request to stop is lost on a search that has not begun, so it is repeated."""
+    while True:
+        for solver in solvers:
+            solver.parameters.max_time_in_seconds = 0
+            solver.stop_search()
+        if not wait(futures, 0.01).not_done:
+            return
 
 
 def _solver(strategy: Strategy, limit: Limit) -> Any:
