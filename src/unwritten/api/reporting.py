@@ -2,7 +2,7 @@
 
 import html
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, example_names, read, require_solutions
@@ -61,10 +61,9 @@ def report(
 def _evidence(model: Model, examples: Examples, effort: Effort) -> dict[Rule, float]:
     from unwritten.learning.default import evidence
 
-    good = tuple(example for example in examples if example.valid is not False)
     hard = [rule for rule in model.rules if rule.force is Force.MUST and rule.status is not Status.OFF]
     weighed = [rule for rule in hard if not misfit(rule, examples.items)]
-    return evidence(weighed, replace(examples, items=good), effort) if good and weighed else {}
+    return evidence(weighed, examples, effort) if weighed else {}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from unwritten.reporting.margins import Spread
 from unwritten.reporting.wording import figure
 
-_BARS = 30  # more values than this are put in bins
+_BARS = 20  # more values than this are put in bins
 _EDGE = 10  # kept free at each end, to show that nothing lies beyond a bound
 _LABEL_GAP = 13
 _WIDEST, _LOWEST = 9, 5
@@ -41,9 +41,13 @@ def chart(spread: Spread) -> Chart | None:
     def x(value: float) -> float:
         return round(float(np.clip(_EDGE + (value - least) / (most - least) * (100 - 2 * _EDGE), 0, 100)), 1)
 
-    groups = np.arange(len(values))
+    places = values
     if len(values) > _BARS:
-        groups = np.round((values - least) / (most - least) * _BARS) * 2 + outside
+        # The bins start at a bound, and a value that is outside is never rounded back onto it.
+        size = (most - least) / _BARS
+        steps = (values - bounds[0]) / size
+        places = bounds[0] + size * np.where(outside, np.sign(steps) * np.ceil(np.abs(steps)), steps.round())
+    groups = np.unique(places, return_inverse=True)[1] * 2 + outside
     members = [groups == group for group in np.unique(groups)]
     counts = [int(spread.counts[member].sum()) for member in members]
     bars = []
@@ -51,7 +55,7 @@ def chart(spread: Spread) -> Chart | None:
         first, last = values[member][[0, -1]]
         span = " to ".join(dict.fromkeys([figure(first), figure(last)]))
         height = max(_LOWEST, round(100 * count / max(counts)))
-        bars.append(Bar(x((first + last) / 2), height, bool(outside[member].any()), f"{span}: {count:,}"))
+        bars.append(Bar(x(places[member][0]), height, bool(outside[member].any()), f"{span}: {count:,}"))
 
     ticks: list[tuple[float, str, bool]] = []
     for value in [*bounds, least, most, *values[: _BARS * (len(values) <= _BARS)]]:

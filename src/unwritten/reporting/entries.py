@@ -23,8 +23,8 @@ from unwritten.rules.english.words import spelt
 from unwritten.rules.printer import rule_id, rule_text
 from unwritten.rules.syntax import Force, Rule, Status
 
-# For each rule. `check` lists them all.
-_EXAMPLES_SHOWN, _MESSAGES_SHOWN = 8, 5
+# Messages for each rule, and for each preference. `check` lists all of a rule's.
+_EXCEPTIONS_SHOWN, _MISSES_SHOWN = 8, 3
 
 
 @dataclass(frozen=True)
@@ -131,20 +131,22 @@ def _examined(plain: Entry, record: Record) -> Entry:
         costs=None if plain.is_hard else rule.weight * amount,
         margins=margins,
         figure=figure,
-        breaches=_breaches(replace(rule, force=Force.MUST), broken_in[:_EXAMPLES_SHOWN]),
+        breaches=_breaches(rule, broken_in, _EXCEPTIONS_SHOWN if plain.is_hard else _MISSES_SHOWN),
         breach_figure=None if is_shown else _figure(rule, telling_case(rule, broken_in, broken=True), record),
     )
 
 
 def _breaking(examples: Sequence[Example], amount: Floats) -> list[Example]:
-    return [examples[k] for k in np.flatnonzero(amount > 0)]
+    return [examples[k] for k in np.flatnonzero(amount > 0).tolist()]
 
 
-def _breaches(rule: Rule, examples: Sequence[Example]) -> list[Breach]:
+def _breaches(rule: Rule, examples: Sequence[Example], most: int) -> list[Breach]:
+    """At most this many messages, from as many examples as may be."""
+    rule, examples = replace(rule, force=Force.MUST), examples[:most]
     found = []
     for example, verdict in zip(examples, verdicts([rule], examples), strict=True):
         wheres = verdict.broken[rule]
-        shown = messages(rule, example, wheres[:_MESSAGES_SHOWN])
+        shown = messages(rule, example, wheres[: most // len(examples)])
         found.append(Breach(example, shown, len(wheres) - len(shown)))
     return found
 
@@ -157,8 +159,9 @@ def _figure(rule: Rule, marks: Marks | None, record: Record) -> Figure | None:
     drawn = [
         excerpt(g, example.values, marks.decisions) for g, some in zip(grids, cells, strict=True) if some
     ]
-    if rule.force is Force.MINIMISE or not marks.where:
+    if rule.force is Force.MINIMISE or rule.weight < 0 or not marks.where:
         caption = ", ".join(map(spelt, marks.where.values()))
     else:
         caption = case_english(rule, example.instance.decisions, marks.where)
+        caption = caption if rule.force is Force.MUST else f"for this to cost nothing, {caption}"
     return Figure(example, caption, marks.broken, drawn, cells)

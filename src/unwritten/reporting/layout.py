@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from unwritten.rules.english.words import spelt
 from unwritten.rules.syntax import Decision, Sort
 
 TONES = 8  # the colours in picture.css
+PAGE_COLUMNS = 38  # five weeks, or a season of 20 teams
 _LINE = 100  # the characters that fit across a page
 # Codes stay readable while few of the filled cells hold more than one.
 _CROWDED = 0.1
@@ -30,6 +31,7 @@ class Axis:
     labels: tuple[tuple[str, ...], ...] = (("",),)
     shaded: frozenset[int] = frozenset()
     shading: str = ""  # the true/false attribute that the shaded ones have
+    ruled: frozenset[int] = frozenset()  # those with a line after them, which ends a board's blocks
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -142,7 +144,9 @@ def _grid(name: str, sides: list[_Side], places: Ints, code: Code) -> Layout:
         sides = _board(sides[0]) or sides
     else:
         sides = sorted(sides, key=lambda side: _ACROSS.get(side.objects.kind, 0))
-    half = len(sides) // 2
+    half = len(sides) // 2 or int(
+        len(sides[0].axis) > PAGE_COLUMNS
+    )  # a lone dimension runs across if it fits
     (down, row), (across, column) = _folded(sides[:half]), _folded(sides[half:])
     cell = (row * len(across) + column)[:, None]
     return Layout(name, down, across, (code,), places, cell, np.zeros_like(cell))
@@ -174,15 +178,22 @@ def _board(side: _Side) -> list[_Side]:
     for pair in combinations(columns, 2):
         rows, cols = (columns[name].values for name in pair)
         if len(set(zip(rows, cols, strict=True))) == len(set(rows)) * len(set(cols)) == len(side.objects):
-            return [_coordinate(name, columns[name], side.position) for name in pair]
+            others = [column for name, column in columns.items() if name not in pair]
+            return [_coordinate(name, columns[name], others, side.position) for name in pair]
     return []
 
 
-def _coordinate(name: str, column: Column, position: Ints) -> _Side:
+def _coordinate(name: str, column: Column, others: list[Column], position: Ints) -> _Side:
     labels: list[Any] = list(dict.fromkeys(column.values))
     objects = Objects(column.kind, tuple(sorted(labels) if column.kind is Kind.NUMBER else labels))
     places = np.array([objects.labels.index(value) for value in column.values])
-    return _Side(_axis(name, objects), places[position], objects)
+    axis = _axis(name, objects)
+    for other in others:
+        blocks = [{other.values[k] for k in np.flatnonzero(places == i)} for i in range(len(objects))]
+        ends = frozenset(i for i, (here, after) in enumerate(pairwise(blocks)) if not here & after)
+        if 0 < len(ends) < len(objects) - 1:
+            axis = replace(axis, ruled=ends)
+    return _Side(axis, places[position], objects)
 
 
 def _axis(title: str, objects: Objects) -> Axis:

@@ -11,8 +11,9 @@ from unwritten.data.instance import Instance, Value
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Forms, Ints, Mask, Rows, excess
 from unwritten.ground.stack import Stack
-from unwritten.rules.expand import expanded
-from unwritten.rules.syntax import Force, Implies, Rule
+from unwritten.rules.build import compare
+from unwritten.rules.expand import expanded, run_limit
+from unwritten.rules.syntax import Compare, Decision, Fold, Implies, Not, Rule
 
 # How far to look for a telling case: each instance is grounded anew.
 _INSTANCES, _EXAMPLES = 4, 200
@@ -44,7 +45,10 @@ def telling_case(rule: Rule, examples: Sequence[Example], *, broken: bool = Fals
             _broken(premise, premise.values(values)[:, 0])[rows.case] if premise else np.zeros_like(is_broken)
         )
         slack = np.minimum(rows.high - amounts, amounts - rows.low)
-        row = np.lexsort((-_true_below(rows, values[:, 0]), slack, idle, is_broken != broken))[0]
+        ranks = np.stack([-_true_below(rows, values[:, 0]), slack, idle, is_broken != broken])
+        row = np.lexsort(ranks)[0]
+        if not broken and len(best := np.flatnonzero((ranks == ranks[:, [row]]).all(axis=0))):
+            row = best[len(best) // 3]  # away from the corner, so that it has neighbours on all sides
         case = int(rows.case[row])
         marks = Marks(
             example, rows.binding(case), decisions_of(rows, rows.case == case), bool(is_broken[row])
@@ -75,12 +79,19 @@ def _grounded(rule: Rule, examples: Sequence[Example]) -> Iterator[tuple[Example
         if example.instance not in found:
             if len(found) == _INSTANCES:
                 return
-            stack, plain = Stack([example.instance]), expanded(rule, example.instance.decisions)
-            premise = None
-            if isinstance(plain.body, Implies):
-                premise = ground(replace(plain, body=plain.body.premise, force=Force.MUST), stack)
-            found[example.instance] = ground(rule, stack), premise
+            stack, premise = Stack([example.instance]), _premise(rule, example.instance.decisions)
+            found[example.instance] = ground(rule, stack), ground(premise, stack) if premise else None
         yield example, *found[example.instance]
+
+
+def _premise(rule: Rule, decisions: tuple[Decision, ...]) -> Rule | None:
+    """What makes a case worth showing: that its "if" holds, or that a run there is as long as it may be."""
+    run = run_limit(rule.body)
+    if run and run.fold is Fold.LONGEST_RUN and isinstance(rule.body, Compare):
+        shorter = expanded(replace(rule, body=compare(rule.body.operands[0], "<", run.limit)), decisions)
+        return Rule(shorter.scope, Not(shorter.body))
+    plain = expanded(rule, decisions)
+    return Rule(plain.scope, plain.body.premise) if isinstance(plain.body, Implies) else None
 
 
 def _broken(rows: Rows, amounts: Floats) -> Mask:

@@ -45,7 +45,7 @@ def page(model: Model, examples: Examples, names: Sequence[str], bits: Mapping[R
             entries=entries,
             record=record,
             names=dict(zip(examples, names, strict=True)),
-            sources=list(dict.fromkeys(PurePath(example.source).name for example in examples)),
+            sources=list(dict.fromkeys(_source(example) for example in examples)),
             breaking={example for e in binding for example in e.broken_in},
             accepted=[example for example in record.invalid if example not in rejected],
             featured=shown[0],
@@ -59,6 +59,12 @@ def page(model: Model, examples: Examples, names: Sequence[str], bits: Mapping[R
     )
 
 
+def _source(example: Example) -> str:
+    """The end of its path. The page may be sent to others, and a folder's own name often says little."""
+    path = PurePath(example.source)
+    return path.name if path.suffix else PurePath(path.parent.name, path.name).as_posix()
+
+
 def _best_first(examples: list[Example], model: Model) -> list[Example]:
     """In input order, but for the first that breaks the fewest rules."""
     if not examples:
@@ -69,7 +75,7 @@ def _best_first(examples: list[Example], model: Model) -> list[Example]:
 
 
 def _file(model: Model) -> dict[str, object]:
-    """The rules file with everything switched on, and the line of each rule, for the page to put switches on."""
+    """The rules file with everything switched on, and the line of each rule, for the page to edit."""
     rules = tuple(replace(rule, status=Status.ON) for rule in model.rules)
     lines = model_text(replace(model, rules=rules)).split("\n")
     statements = [number for number, line in enumerate(lines) if line and not line.startswith("#")]

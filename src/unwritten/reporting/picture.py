@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from unwritten.data.examples import Example
 from unwritten.ground.rows import Ints
-from unwritten.reporting.layout import Axis, Code, Layout, layouts
+from unwritten.reporting.layout import PAGE_COLUMNS, Axis, Code, Layout, layouts
 from unwritten.rules.english.words import spelt
 from unwritten.rules.syntax import Sort
 
@@ -22,7 +22,6 @@ _MAX_TABLE_ROWS = 20
 
 # The size of an excerpt. It has all the marked rows if they fit in a third of a page.
 _ROWS_AROUND, _ROWS_AT_MOST, _ROWS_OF_MANY = 4, 20, 10
-_COLUMNS = 38  # five weeks, or a season of 20 teams
 _BOARD = 16  # no larger than this each way, a picture is never cut
 
 _NOTHING = np.zeros(0, np.int64)
@@ -71,10 +70,10 @@ class Picture:
 
     @property
     def abbreviations(self) -> dict[str, str]:
-        """Those that are shown. A league's are beside its rows' names too."""
-        shown = {
-            code.text: code.name for row in self.cells for cell in row for code in cell.codes + cell.denied
-        }
+        """Those in the marked cells or, without any, in all."""
+        cells = [cell for row in self.cells for cell in row]
+        cells = [cell for cell in cells if cell.counted] or cells
+        shown = {code.text: code.name for cell in cells for code in cell.codes + cell.denied}
         return {text: name for text, name in sorted(shown.items()) if name and name != text}
 
     @property
@@ -102,7 +101,7 @@ def excerpt(layout: Layout, values: NDArray[Any], marked: Ints) -> Picture:
         rows = np.sort(rows[np.argsort(~counted, kind="stable")[:_ROWS_OF_MANY]])
     rows = _around(rows, max(len(rows), _ROWS_AROUND), height)
     return _picture(
-        layout, values, marked, rows, _around(np.unique(cells % width)[:_COLUMNS], _COLUMNS, width)
+        layout, values, marked, rows, _around(np.unique(cells % width)[:PAGE_COLUMNS], PAGE_COLUMNS, width)
     )
 
 

@@ -39,7 +39,7 @@ function save() {
 // On a narrow screen, the marked cells may lie beyond the edge.
 function revealMarks(root) {
   for (const scroller of root.querySelectorAll(".uw-scroll")) {
-    const cell = scroller.querySelector(".m");
+    const cell = scroller.querySelector("mark")?.parentElement ?? scroller.querySelector(".m");
     if (cell && cell.offsetLeft + 2 * cell.offsetWidth > scroller.clientWidth) {
       scroller.scrollLeft = cell.offsetLeft - scroller.clientWidth / 2;
     }
@@ -74,6 +74,7 @@ function fold(event) {
 }
 
 document.body.classList.add("has-script");
+revealMarks(document);
 document.addEventListener("change", showChanges);
 document.addEventListener("toggle", (event) => revealMarks(event.target), true);
 document.getElementById("save").addEventListener("click", save);
