@@ -116,6 +116,12 @@ def test_asking_for_more_than_exist_gives_them_all_even_an_empty_one(unwritten):
     assert len(unwritten("check a.rules out.csv --facts ward --json")[1]["examples"]) == 4
 
 
+def test_an_empty_solution_is_the_last_resort(unwritten):
+    write("a.rules", HEAD + 'for works(n, d, s): n = "Ann" and d = 1')
+    _, answer = unwritten("solve a.rules ward -n 4 --json")
+    assert [bool(solution["decisions"]) for solution in answer["solutions"]] == [True, True, True, False]
+
+
 def test_pinned_and_forbidden_decisions_are_kept(unwritten):
     write("pin.csv", "nurse,day,shift\nAnn,5,L\n")
     write("forbid.csv", "nurse\nCyd\n")

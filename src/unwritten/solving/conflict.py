@@ -18,7 +18,9 @@ Item = TypeVar("Item")
 
 _WORK_PER_TEST = 8.0
 # CP-SAT does not count the loading of a model as work, so a test is charged for its size.
-_WORK_PER_VARIABLE = 2e-5
+_WORK_PER_VARIABLE = 3e-6
+_LEAST_CHARGE = 0.02
+_PATIENCE = 2  # times the usual: a conflict that is not narrowed down is of little use
 _CORE_WORK = 1.0
 
 
@@ -38,7 +40,7 @@ class Conflict:
 
 def conflict(problem: Problem, pins: Sequence[Pin], limit: Limit) -> Conflict:
     """The problem must be known to have no solution with these pins."""
-    tests = _Tests(problem, limit.settled())
+    tests = _Tests(problem, limit.at_most(_PATIENCE * limit.patience))
     hard = [rule for rule in dict.fromkeys(problem.rules) if rule.force is Force.MUST]
     rules = _needed(hard, lambda some: not tests.spent and tests.clash(_requiring(problem.only(some), pins)))
     bare = problem.only((), rules)
@@ -57,7 +59,7 @@ class _Tests:
 
     def __init__(self, problem: Problem, limit: Limit) -> None:
         self.limit, self.all_settled = limit, True
-        self._charge = _WORK_PER_VARIABLE * len(problem.formula.lows)
+        self._charge = max(_LEAST_CHARGE, _WORK_PER_VARIABLE * len(problem.formula.lows))
 
     @property
     def spent(self) -> bool:

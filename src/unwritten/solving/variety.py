@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -36,8 +37,14 @@ def varied(
     Each has the lowest `cost` (by default, the preferences') of those that are far from all before it. Nearer
     ones come only when there are no such. The limit's work is for each search, and its time for them all.
     """
-    random = np.random.default_rng(seed)
-    costs = [problem.cost if cost is None else cost]
+    problem = problem.copy()
+    problem.fix(pins)
+    problem.cost = problem.cost if cost is None else cost
+    return islice(_spread(problem, limit, wanted, np.random.default_rng(seed)), wanted)
+
+
+def _spread(problem: Problem, limit: Limit, wanted: int, random: np.random.Generator) -> Iterator[Outcome]:
+    empty: list[Found] = []  # a solution in which nothing is true is of no use, so it comes last
     earlier: list[Floats] = []
     level, apart = 0, problem.copy()
     while len(earlier) < wanted:
@@ -45,15 +52,12 @@ def varied(
         most = limit.shared(wanted - len(earlier))
         if earlier:
             most = replace(most, patience=most.patience / 2)
-        attempt = apart.copy()
-        found = attempt.solve(
-            most.at_most(_WORK_PER_LEVEL) if can_ease else most,
-            int(random.integers(2**31)),
-            costs=costs,
-            ties=drift(attempt, _target(problem, random)),
-            pins=pins,
-        )
-        if isinstance(found, Found) and not any(np.array_equal(found.values, other) for other in earlier):
+        found = _one(apart, most.at_most(_WORK_PER_LEVEL) if can_ease else most, random)
+        if isinstance(found, Found) and _is_idle(problem, found.values):
+            empty.append(found)
+            for one in (problem, apart):
+                one.formula.clause(one.decisions.tolist())
+        elif isinstance(found, Found) and not any(np.array_equal(found.values, other) for other in earlier):
             yield found
             earlier.append(found.values)
             _keep_away(apart, found.values, level)
@@ -62,8 +66,19 @@ def varied(
             for values in earlier:
                 _keep_away(apart, values, level)
         else:
+            yield from empty
             yield Impossible() if isinstance(found, Found) else found
             return
+
+
+def _one(problem: Problem, limit: Limit, random: np.random.Generator) -> Outcome:
+    problem = problem.copy()
+    return problem.solve(limit, int(random.integers(2**31)), ties=drift(problem, _target(problem, random)))
+
+
+def _is_idle(problem: Problem, values: Floats) -> bool:
+    is_list = all(d.dimensions and d.sort is Sort.BOOLEAN for d in problem.instance.decisions)
+    return is_list and not problem.cost and not values.any()
 
 
 def _demand(problem: Problem, values: Floats, level: int) -> tuple[int, float]:
