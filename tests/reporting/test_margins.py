@@ -23,7 +23,7 @@ def roster(example_of):
         ("count(x(a, _)) <= 5", ["The maximum of 5 is never met exactly: the closest case is 2 below it."]),
         ("count(x(a, _)) = 3", ["Met exactly in 2 of 3 cases."]),
         ("count(x(a, _)) <= a.most", ["The maximum is reached in 1 of 3 cases."]),
-        ("count(x(a, _)) <= 0", ["The limit is passed in all 3 cases."]),
+        ("count(x(a, _)) <= 0", ["The limit is broken in all 3 cases."]),
         (
             "1 <= count(x(a, _)) <= 3",
             ["The minimum of 1 is reached in 1 of 3 cases. The maximum of 3 is reached in 2 of 3 cases."],
@@ -33,11 +33,16 @@ def roster(example_of):
             ["The minimum is reached in 1 of 3 cases.", "The maximum is reached in 1 of 3 cases."],
         ),
         ("count(x(a, _)) != 2", []),
+        ("x(a, 1) <= count(x(a, _)) <= 3", []),
         ("x(a, 1) -> count(x(a, _)) <= 3", []),
     ],
 )
 def test_closeness_to_each_bound_is_counted_over_the_cases(roster, body, said):
     assert [closeness(spread) for spread in spreads(parse_rule(f"for a in p: {body}"), [roster])] == said
+
+
+def test_a_bound_without_cases_has_no_figures(roster):
+    assert spreads(parse_rule("for b in d if b > 9: count(x(_, b)) <= 1"), [roster]) == []
 
 
 def test_a_scope_that_depends_on_decisions_gives_no_figures_rather_than_wrong_ones(roster):

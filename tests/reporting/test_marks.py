@@ -25,6 +25,11 @@ def test_an_implication_is_shown_where_its_premise_holds_with_the_decisions_behi
     assert marked(marks) == {("Bo", 3, "N"), ("Bo", 4, "E"), ("Bo", 4, "N")}
 
 
+def test_a_scope_over_decisions_is_shown_where_the_decision_is_true(roster):
+    marks = telling_case(parse_rule('for x(a, b, "N"): not x(a, b + 1, "E")'), [roster])
+    assert marks.where == {"a": "Bo", "b": 3}
+
+
 def test_a_bound_is_shown_where_it_is_reached(roster):
     assert telling_case(parse_rule("for b in d: count(x(_, b, _)) <= 2"), [roster]).where == {"b": 3}
 

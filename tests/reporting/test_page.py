@@ -87,7 +87,7 @@ def test_table_data_are_shown_as_a_table_with_empty_cells_unknown(tmp_path, read
     rules += 'decide watts: real\ndecide fan: boolean\nwatts <= 100\ncpu = "AMD" -> fan'
     text = read_html(report(Rules.parse(f"unwritten 1\n{rules}"), tmp_path / "pcs.csv").html).text
     assert "1AMD65.5true 2Intel?false 3AMD120true" in text
-    assert "the closest case is 34.5 below it. The limit is passed in 1 of 2 cases." in text
+    assert "the closest case is 34.5 below it. The limit is broken in 1 of 2 cases." in text
 
 
 def test_fifty_rules_on_a_large_roster_make_a_small_page(example_of):

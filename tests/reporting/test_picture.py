@@ -39,12 +39,12 @@ def test_objects_with_two_coordinates_make_a_board_with_its_blocks(example_of):
     squares = list(product(range(4), range(4)))[::-1]
     facts = {
         "k": [r // 2 * 2 + c // 2 for r, c in squares],
-        "p": [r for r, _ in squares],
-        "q": [c for _, c in squares],
+        "p": [c for _, c in squares],
+        "q": [r for r, _ in squares],
     }
-    true = [(i, (r + c) % 4 + 1) for i, (r, c) in enumerate(squares)]
+    true = [(i, (3 * r + c) % 4 + 1) for i, (r, c) in enumerate(squares)]
     (picture,) = pictures([example_of("x(s, v)", true, {"s": facts}, s=range(16), v=[1, 2, 3, 4])])
-    assert ["".join(row) for row in texts(picture)] == ["1234", "2341", "3412", "4123"]
+    assert ["".join(row) for row in texts(picture)] == ["1234", "4123", "3412", "2341"]
     assert picture.layout.down.ruled == picture.layout.across.ruled == {1}
 
 
@@ -105,3 +105,5 @@ def test_a_huge_example_is_cut_and_says_so(example_of, read_html):
 def test_abbreviations_are_telling_and_distinct():
     names = ["Borussia Dortmund", "Borussia Neunkirchen", "nurse03", "Room 12", "Neu", "Neustadt", "!!!!"]
     assert abbreviated(names) == ["Dor", "Neu2", "n03", "Roo", "Neu", "Neu3", "!!!"]
+    assert abbreviated(["Early", "Late", "Night"]) == ["E", "L", "N"]
+    assert abbreviated(["Noon", "Night"]) == ["No", "Ni"]

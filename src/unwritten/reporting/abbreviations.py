@@ -10,7 +10,11 @@ SHORT = 3  # characters, as in a league table
 
 
 def abbreviated(names: Sequence[str]) -> list[str]:
-    """A different short form for each name: `Dor` for Borussia Dortmund, `n03` for nurse03."""
+    """A different short form for each name: `E` for Early, `Dor` for Borussia Dortmund, `n03` for nurse03."""
+    for length in range(1, SHORT):
+        starts = [name[:length] for name in names]
+        if len(set(starts)) == len(names) and all(start.isalpha() for start in starts):
+            return starts
     words = [re.findall(r"\w+", name) or [name] for name in names]
     uses = Counter(word for some in words for word in set(some))
     taken = {name for name in names if len(name) <= SHORT}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise, product
+from itertools import combinations, groupby, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class Axis:
     labels: tuple[tuple[str, ...], ...] = (("",),)
     shaded: frozenset[int] = frozenset()
     shading: str = ""  # the true/false attribute that the shaded ones have
-    ruled: frozenset[int] = frozenset()  # those with a line after them, which ends a board's blocks
+    ruled: frozenset[int] = frozenset()  # those with a line after them, which ends a block or a fold
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -179,7 +179,9 @@ def _board(side: _Side) -> list[_Side]:
         rows, cols = (columns[name].values for name in pair)
         if len(set(zip(rows, cols, strict=True))) == len(set(rows)) * len(set(cols)) == len(side.objects):
             others = [column for name, column in columns.items() if name not in pair]
-            return [_coordinate(name, columns[name], others, side.position) for name in pair]
+            # Squares are listed row by row, so the attribute that changes less often runs down.
+            ordered = sorted(pair, key=lambda name: len(list(groupby(columns[name].values))))
+            return [_coordinate(name, columns[name], others, side.position) for name in ordered]
     return []
 
 
@@ -210,7 +212,8 @@ def _folded(sides: Sequence[_Side]) -> tuple[Axis, Ints]:
     axes = [side.axis for side in sides]
     labels = tuple(sum(parts, ()) for parts in product(*(axis.labels for axis in axes)))
     position = np.ravel_multi_index([side.position for side in sides], [len(axis) for axis in axes])
-    return Axis(tuple(axis.titles[0] for axis in axes), labels), np.asarray(position)
+    ends = frozenset(i for i, (here, after) in enumerate(pairwise(labels)) if here[0] != after[0])
+    return Axis(tuple(axis.titles[0] for axis in axes), labels, ruled=ends), np.asarray(position)
 
 
 def _codes(objects: Objects, columns: int) -> tuple[Code, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
+from unwritten.ground.arrays import groups
 from unwritten.ground.batch import batches
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Ints, Mask, excess
@@ -48,15 +49,20 @@ def spreads(rule: s.Rule, examples: Sequence[Example]) -> list[Spread]:
     decisions = examples[0].instance.decisions
     if not _is_bounded(rule, decisions):
         return []
-    value, low, high = _figures(rule, examples)
-    sides = [side for side in ((low, -np.inf), (high, np.inf)) if np.isfinite(side[0]).any()]
-    bounds = [np.unique(bound[np.isfinite(bound)]) for bound, _ in sides]
+    value, low, high, counts = _figures(rule, examples)
+    sides = [bound for bound in (low, high) if np.isfinite(bound).any()]
+    bounds = [np.unique(bound[np.isfinite(bound)]) for bound in sides]
     operands = rule.body.operands if isinstance(rule.body, s.Compare) else ()
     if sides and all(len(b) == 1 for b in bounds) and sum(_mentions(o, decisions) for o in operands) < 2:
         # A chain has a row for each of its ends, with the same value.
-        return [_spread(value[np.isfinite(sides[0][0])], low.max(), high.min(), relative=False)]
+        rows = np.isfinite(sides[0])
+        return [_spread(value[rows], counts[rows], low.max(), high.min(), relative=False)]
     kinds = [(low == high, low, 0, 0), (np.isinf(high), low, 0, np.inf), (np.isinf(low), high, -np.inf, 0)]
-    return [_spread((value - bound)[rows], a, b, relative=True) for rows, bound, a, b in kinds if rows.any()]
+    return [
+        _spread((value - bound)[rows], counts[rows], a, b, relative=True)
+        for rows, bound, a, b in kinds
+        if rows.any()
+    ]
 
 
 def run_margin(rule: s.Rule, examples: Sequence[Example]) -> RunMargin | None:
@@ -90,8 +96,9 @@ def _runs_at(rule: s.Rule, run: RunLimit, gap: int, examples: Sequence[Example])
 def _is_bounded(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> bool:
     """Whether the rule's rows are its quantity and its bounds, and not a clause about them."""
     match rule.body:
-        case s.Compare(_, operators) if "!=" not in operators and not run_limit(rule.body):
-            pass
+        case s.Compare(operands, operators) if "!=" not in operators and not run_limit(rule.body):
+            if len(operands) > 2 and sum(_mentions(operand, decisions) for operand in operands) > 1:
+                return False  # a chain of several quantities
         case s.Member(_, s.Range()):
             pass
         case _:
@@ -115,16 +122,18 @@ def _mentions(node: s.Node, decisions: Sequence[s.Decision]) -> bool:
 
 
 def _figures(rule: s.Rule, examples: Sequence[Example]) -> Floats:
-    """(3, rows of all the examples): the value, and the bounds below and above it."""
+    """(4, kinds of row): the value, the bounds below and above it, and how many rows are like that."""
     found = []
     for batch in batches(examples):
         rows = ground(rule, batch.stack)
         values = rows.values(batch.values)
         row, layer = np.nonzero((batch.example[rows.member[rows.case]] >= 0) & ~np.isnan(values))
-        found.append(np.stack([values[row, layer], rows.low[row], rows.high[row]]))
+        figures = np.stack([values[row, layer], rows.low[row], rows.high[row]])
+        first, group = groups(list(figures))
+        found.append(np.vstack([figures[:, first], np.bincount(group, minlength=len(first))]))
     return np.hstack(found)
 
 
-def _spread(values: Floats, low: float, high: float, *, relative: bool) -> Spread:
-    different, counts = np.unique(values.round(9), return_counts=True)
-    return Spread(different, counts, float(low), float(high), relative)
+def _spread(values: Floats, counts: Floats, low: float, high: float, *, relative: bool) -> Spread:
+    different, which = np.unique(values.round(9), return_inverse=True)
+    return Spread(different, np.bincount(which, counts).astype(np.int64), float(low), float(high), relative)

@@ -1,7 +1,7 @@
 """The case that best shows what a rule is about, and the decisions that it looks at."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -13,7 +13,7 @@ from unwritten.ground.rows import Floats, Forms, Ints, Mask, Rows, excess
 from unwritten.ground.stack import Stack
 from unwritten.rules.build import compare
 from unwritten.rules.expand import expanded, run_limit
-from unwritten.rules.syntax import Compare, Decision, Fold, Implies, Not, Rule
+from unwritten.rules.syntax import Compare, Decision, Fold, Implies, Not, Rule, Truth
 
 # How far to look for a telling case: each instance is grounded anew.
 _INSTANCES, _EXAMPLES = 4, 200
@@ -35,15 +35,13 @@ def telling_case(rule: Rule, examples: Sequence[Example], *, broken: bool = Fals
     Failing that, the nearest thing. None if the rule has no cases in the examples that were looked at.
     """
     fallback = None
-    for example, rows, premise in islice(_grounded(rule, examples), _EXAMPLES):
+    for example, rows, denial in islice(_grounded(rule, examples), _EXAMPLES):
         if not len(rows.case):
             continue
         values = example.values.astype(float)[:, None]
         amounts = rows.values(values)[:, 0]
         is_broken = _broken(rows, amounts)[rows.case]
-        idle = (
-            _broken(premise, premise.values(values)[:, 0])[rows.case] if premise else np.zeros_like(is_broken)
-        )
+        idle = ~_broken(denial, denial.values(values)[:, 0])[rows.case]
         slack = np.minimum(rows.high - amounts, amounts - rows.low)
         ranks = np.stack([-_true_below(rows, values[:, 0]), slack, idle, is_broken != broken])
         row = np.lexsort(ranks)[0]
@@ -72,26 +70,26 @@ def decisions_of(rows: Rows, which: Mask) -> Ints:
     return np.flatnonzero(used[: rows.width])
 
 
-def _grounded(rule: Rule, examples: Sequence[Example]) -> Iterator[tuple[Example, Rows, Rows | None]]:
-    """Each example with the rule's rows, and those of its premise, whose cases are numbered alike."""
-    found: dict[Instance, tuple[Rows, Rows | None]] = {}
+def _grounded(rule: Rule, examples: Sequence[Example]) -> Iterator[tuple[Example, Rows, Rows]]:
+    """Each example with the rows of the rule and of its denied premise, whose cases are numbered alike."""
+    found: dict[Instance, tuple[Rows, Rows]] = {}
     for example in examples:
-        if example.instance not in found:
+        instance = example.instance
+        if instance not in found:
             if len(found) == _INSTANCES:
                 return
-            stack, premise = Stack([example.instance]), _premise(rule, example.instance.decisions)
-            found[example.instance] = ground(rule, stack), ground(premise, stack) if premise else None
-        yield example, *found[example.instance]
+            stack = Stack([instance])
+            found[instance] = ground(rule, stack), ground(_denial(rule, instance.decisions), stack)
+        yield example, *found[instance]
 
 
-def _premise(rule: Rule, decisions: tuple[Decision, ...]) -> Rule | None:
-    """What makes a case worth showing: that its "if" holds, or that a run there is as long as it may be."""
+def _denial(rule: Rule, decisions: tuple[Decision, ...]) -> Rule:
+    """Broken in the cases worth showing: the scope and any "if" hold, or a run is as long as it may be."""
     run = run_limit(rule.body)
     if run and run.fold is Fold.LONGEST_RUN and isinstance(rule.body, Compare):
-        shorter = expanded(replace(rule, body=compare(rule.body.operands[0], "<", run.limit)), decisions)
-        return Rule(shorter.scope, Not(shorter.body))
+        return Rule(rule.scope, compare(rule.body.operands[0], "<", run.limit))
     plain = expanded(rule, decisions)
-    return Rule(plain.scope, plain.body.premise) if isinstance(plain.body, Implies) else None
+    return Rule(plain.scope, Not(plain.body.premise) if isinstance(plain.body, Implies) else Truth(False))
 
 
 def _broken(rows: Rows, amounts: Floats) -> Mask:

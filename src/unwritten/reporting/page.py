@@ -15,7 +15,7 @@ from unwritten.reporting.wording import STRENGTHS
 from unwritten.rules.printer import model_text
 from unwritten.rules.syntax import Force, Model, Rule, Status
 
-# With more statements than this, the pictures start folded away, so that the list can be read as a list.
+# In a longer section the details start folded away, so that it can be read as a list.
 _UNFOLDED = 20
 
 
@@ -52,7 +52,7 @@ def page(model: Model, examples: Examples, names: Sequence[str], bits: Mapping[R
             is_table=is_table(shown[0]),
             whole=pictures(shown, examples.titles),
             notes=examples.notes,
-            unfolded=len(entries) <= _UNFOLDED,
+            folded={place for some in sections.values() if len(some) > _UNFOLDED for place, _ in some},
             strengths=STRENGTHS,
             file=_file(model),
         )

@@ -46,7 +46,7 @@ def closeness(spread: Spread) -> str:
         else:
             said.append(f"{limit} is never met exactly: the closest case is {figure(gaps.min())} {side} it.")
     if beyond := int(spread.counts[outside].sum()):
-        said.append(f"The limit is passed in {share(beyond)}.")
+        said.append(f"The limit is broken in {share(beyond)}.")
     return " ".join(said)
 
 
