@@ -10,6 +10,7 @@ from unwritten.ground.sums import Circuit, Sums
 from unwritten.rules.syntax import ArithmeticOperator, Fold
 
 _REDUCERS = {Fold.MIN: np.minimum, Fold.MAX: np.maximum, Fold.PRODUCT: np.multiply}
+OF_FACTS = (Fold.MEAN, Fold.FIRST, Fold.LAST)  # these cannot depend on decisions
 
 
 def as_sums(term: Term) -> Sums:
@@ -98,11 +99,18 @@ def choose(condition: Term, then: Term, otherwise: Term, circuit: Circuit) -> Te
 
 
 def reduce(fold: Fold, terms: Term, group: Ints, groups: int, circuit: Circuit) -> Term:
-    """The min, max or product of each group. `group` ascends; an empty group gives 1."""
+    """The fold of each group, other than a sum. `group` ascends; an empty group gives 1."""
     counts = np.bincount(group, minlength=groups)
     filled = np.flatnonzero(counts)
     starts, counts = (np.cumsum(counts) - counts)[filled], counts[filled]
     empty = np.ones(groups)
+    if isinstance(terms, Facts) and fold is Fold.MEAN:
+        empty[filled] = np.add.reduceat(terms.values, starts) / counts
+        return _number(empty)
+    if isinstance(terms, Facts) and fold in OF_FACTS:
+        picked = np.full(groups, np.nan)
+        picked[filled] = terms.values[starts if fold is Fold.FIRST else starts + counts - 1]
+        return Facts(picked, terms.kind, terms.set)
     if isinstance(terms, Facts):
         empty[filled] = _REDUCERS[fold].reduceat(terms.values, starts)
         return Facts(empty, Kind.NUMBER if terms.kind is Kind.BOOLEAN else terms.kind)

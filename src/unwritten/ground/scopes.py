@@ -175,7 +175,24 @@ class Scopes(ABC):
                     source, key = source.outer, source.origin[key]
                 inner = self.expand(scope, source)
                 return _different(self.facts(term, inner), inner.origin, ~inner.void, key)
+            case s.Call("filled", terms):
+                cells = np.stack([self._perhaps(term, frame) for term in terms], 1)
+                return np.nonzero(np.isfinite(cells))[0], Facts(cells[np.isfinite(cells)], Kind.NUMBER)
         raise AssertionError(f"not a collection: {collection}")
+
+    def _perhaps(self, term: s.Expression, frame: Frame) -> Floats:
+        """The term's values, with NaN where it has none. No case becomes void for that."""
+        frames = [frame]
+        while (outer := frames[-1].outer) is not None:
+            frames.append(outer)
+        before = [each.void for each in frames]
+        for each in frames:
+            each.void = np.zeros(len(each), bool)
+        values, rows = self.facts(term, frame).values, np.arange(len(frame))
+        for each, void in zip(frames, before, strict=True):
+            values = np.where(each.void[rows], np.nan, values)
+            rows, each.void = rows if each.outer is None else each.origin[rows], void
+        return values
 
     def _range(
         self, low: s.Expression, high: s.Expression, frame: Frame, within: str | None

@@ -11,13 +11,15 @@ from unwritten.errors import InputError
 from unwritten.ground import operators
 from unwritten.ground.arrays import join, matches
 from unwritten.ground.frame import Frame, Term
-from unwritten.ground.rows import Mask
+from unwritten.ground.rows import TOLERANCE, Mask
 from unwritten.ground.scopes import Scopes, is_several, kind_of
 from unwritten.ground.stack import Facts, Stack
 from unwritten.ground.sums import Circuit, Sums
 from unwritten.rules import syntax as s
 from unwritten.rules.build import count
 from unwritten.rules.printer import expression_text
+
+_VALUED = (s.Fold.COUNT, s.Fold.SUM, s.Fold.PRODUCT, s.Fold.MIN, s.Fold.MAX, *operators.OF_FACTS)
 
 
 class Terms(Scopes):
@@ -70,7 +72,7 @@ class Terms(Scopes):
                 values = np.full(len(frame), np.nan)
                 values[rows] = np.array([value.value for _, value in entries])[found]
                 return Facts(values, Kind.NUMBER)
-            case s.Aggregate(s.Fold.COUNT | s.Fold.SUM | s.Fold.MIN | s.Fold.MAX | s.Fold.PRODUCT):
+            case s.Aggregate(fold) if fold in _VALUED:
                 return self._aggregate(expression, frame)
         return self.condition(expression, frame)
 
@@ -169,7 +171,25 @@ class Terms(Scopes):
             return arrays.facts(np.where(exists, target, -1).astype(np.int64))
         return operators.arithmetic(expression.operator, left, right, self.circuit)
 
+    def _rank(self, aggregate: s.Aggregate, frame: Frame) -> Facts | None:
+        """`count(x in t if x.a > r.a)` by sorting: a long table has too many pairs of rows to list."""
+        match aggregate.fold, aggregate.scope:
+            case s.Fold.COUNT, s.Scope(
+                (s.Each(variable, s.Name(set_name)),),
+                s.Compare((s.Attribute(s.Name(owner), name), limit), ("<" | ">" as sign,)),
+            ) if owner == variable and len(self.stack) == 1:
+                column = self.stack.sets[set_name].column(name)
+                names, decided = self.uses(limit)
+                if column.kind is Kind.NUMBER and not (decided or variable in names):
+                    up = 1 if sign == "<" else -1
+                    limits = up * self.facts(limit, frame, Kind.NUMBER).values - TOLERANCE
+                    counts = np.searchsorted(np.sort(up * column.values), np.nan_to_num(limits, nan=-np.inf))
+                    return Facts(counts.astype(float), Kind.NUMBER)
+        return None
+
     def _aggregate(self, aggregate: s.Aggregate, frame: Frame) -> Term:
+        if (rank := self._rank(aggregate, frame)) is not None:
+            return rank
         inner = self.expand(aggregate.scope, frame)
         terms = self.term(aggregate.term, inner) if aggregate.term else None
         if (present := self.present(inner)) is not None:

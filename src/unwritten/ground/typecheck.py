@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from unwritten.data.constants import read_as
 from unwritten.data.instance import Column, Instance, Kind
 from unwritten.errors import InputError, did_you_mean
+from unwritten.ground.operators import OF_FACTS
 from unwritten.ground.scopes import is_several, kind_of
 from unwritten.rules import syntax as s
 from unwritten.rules.expand import RUNS, run_limit
@@ -70,6 +71,8 @@ class _Checker:
             self.quantity(rule.body, variables)
         else:
             self.condition(rule.body, variables)
+            if rule.precision and isinstance(rule.body, s.Compare):
+                self.arithmetic(s.Arithmetic("-", *rule.body.operands), variables)
             if rule.force is s.Force.PREFER_NEAR and not isinstance(rule.body, s.Compare):
                 self.fail(rule.body, '"per unit" needs a comparison, such as count(...) <= 2')
 
@@ -216,6 +219,10 @@ class _Checker:
                 return self.known(
                     collection, replace(found, decided=decided or found.decided), "a collection"
                 )
+            case s.Call("filled", (_, *_) as terms):
+                for term in terms:
+                    self.known(term, self.quantity(term, variables), "filled")
+                return _Type(Kind.NUMBER)
         self.fail(collection, 'expected a set, "set.attribute", a range such as 1..5, or a list in { }')
 
     def expression(self, expression: s.Expression, variables: _Variables) -> _Type:
@@ -363,6 +370,13 @@ class _Checker:
             form = f"{aggregate.fold.value}(CONDITION for d in SET) {sign} LIMIT"
             self.fail(aggregate, f"a run must be the whole condition of its rule, in the form {form}")
         inner, decided = self.scope(aggregate.scope, variables)
+        if aggregate.fold in OF_FACTS and aggregate.term:
+            found = (self.quantity if aggregate.fold is s.Fold.MEAN else self.expression)(
+                aggregate.term, inner
+            )
+            return self.known(
+                aggregate, replace(found, decided=decided or found.decided), aggregate.fold.value
+            )
         if decided and aggregate.fold in (s.Fold.MIN, s.Fold.MAX, s.Fold.PRODUCT):
             self.fail(aggregate, f"the scope of {aggregate.fold.value} cannot depend on decisions")
         if aggregate.term:

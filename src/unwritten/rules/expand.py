@@ -1,4 +1,4 @@
-"""Rewrite the language's shorthands, runs and chosen values, in terms of its other forms."""
+"""Rewrite the language's shorthands (runs, chosen values, precision) in terms of its other forms."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -36,10 +36,18 @@ def run_limit(body: s.Expression) -> RunLimit | None:
 def expanded(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> s.Rule:
     """The same rule without runs, and with all of every decision's arguments."""
     taken = names(rule) | {decision.name for decision in decisions}
+    if rule.precision and isinstance(rule.body, s.Compare):
+        rule = replace(rule, body=_near(*rule.body.operands, precision=rule.precision), precision=None)
     if run := run_limit(rule.body):
         scope = replace(rule.scope, binders=(*rule.scope.binders, each(run.variable, run.set)))
         rule = replace(rule, scope=scope, body=_windows(run, taken))
     return _without_values(rule, {d.name: len(d.dimensions) for d in decisions}, taken)
+
+
+def _near(*sides: s.Expression, precision: float) -> s.Expression:
+    """A spreadsheet keeps 15 digits, so a large number is allowed that much more."""
+    dust = s.Arithmetic("*", s.Number(1e-13), s.Call("abs", sides[:1]))
+    return compare(s.Call("abs", (s.Arithmetic("-", *sides),)), "<=", plus(dust, precision))
 
 
 def _windows(run: RunLimit, taken: set[str]) -> s.Expression:

@@ -96,6 +96,14 @@ class _Productions:
         kind, weight = force or (s.Force.MUST, 1)
         return s.Rule(scope or s.Scope(), body, kind, weight, status)
 
+    def definition(self, switch: str | None, opening: str, scope: s.Scope, body: s.Expression) -> s.Rule:
+        within = opening[:-1].split()[2:]
+        precision = _number(self.number(Token("NUMBER", within[0]))).value if within else 0
+        match scope.binders, body:
+            case (s.Each(row, s.Name()),), s.Compare((s.Attribute(s.Name(owner)), _), ("=",)) if owner == row:
+                return replace(self.rule(switch, None, scope, body), precision=precision)
+        _refuse("a definition has the form: define: for r in TABLE: r.COLUMN = TERM", body)
+
     def force(self, word: str, weight: s.Expression, per_unit: str | None) -> tuple[s.Force, float]:
         value = _number(weight).value
         if word == "prefer":

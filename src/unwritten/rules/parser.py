@@ -9,7 +9,8 @@ from lark import Lark, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedTo
 
 from unwritten.errors import InputError
 from unwritten.rules.nodes import statement_of
-from unwritten.rules.syntax import FORMAT_VERSION, Decision, Known, Model, Rule
+from unwritten.rules.syntax import FORMAT_VERSION, Attribute, Call, Decision, Known, Model, Rule
+from unwritten.rules.walk import descendants
 
 # Rules that people write are under 15 levels deep; Python's stack would hold about 150.
 MAX_DEPTH = 100
@@ -58,11 +59,18 @@ def _model(passages: list[_Passage]) -> Model:
             known.append(statement)
         elif decisions.setdefault(statement.name, statement) is not statement:
             raise InputError(f'"{statement.name}" is declared twice', line=passage.line)
-    if not decisions:
+    if not decisions and not _is_about_tables(rules):
         raise InputError('there is no "decide" line, such as: decide works(nurse, day, shift)')
     return Model(
         tuple(decisions.values()), tuple(rules), tuple(known), "\n".join(header), "\n".join(end.comments)
     )
+
+
+def _is_about_tables(rules: list[Rule]) -> bool:
+    """There is a definition, or else all the rules speak of columns and none of a decision."""
+    parts = [{type(part) for part in descendants(rule)} for rule in rules]
+    plain = bool(rules) and all(Attribute in kinds and Call not in kinds for kinds in parts)
+    return plain or any(rule.precision is not None for rule in rules)
 
 
 def _check_version(passage: _Passage) -> None:

@@ -182,6 +182,9 @@ class Fold(Enum):
     PRODUCT = "product"
     MIN = "min"
     MAX = "max"
+    MEAN = "mean"
+    FIRST = "first"  # the term of the first case: a lookup
+    LAST = "last"
     ALLDIFFERENT = "alldifferent"
     LONGEST_RUN = "longest_run"
     SHORTEST_RUN = "shortest_run"
@@ -248,6 +251,8 @@ class Rule(Node):
     weight: int | float = 1
     status: Status = Status.ON
     comment: str = field(default="", compare=False)
+    # Set for a definition, whose body is `r.column = term`: by how much the two may differ.
+    precision: int | float | None = None
 
 
 @dataclass(frozen=True)
@@ -288,7 +293,10 @@ class Known(Node):
 
 @dataclass(frozen=True)
 class Model:
-    """A rules file. `header` and `footer` are the comments that stand above no rule."""
+    """A rules file. `header` and `footer` are the comments that stand above no rule.
+
+    Without decisions, it is about a spreadsheet: its sets are tables, whose objects are their rows.
+    """
 
     decisions: tuple[Decision, ...]
     rules: tuple[Rule, ...] = ()

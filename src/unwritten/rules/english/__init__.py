@@ -9,6 +9,7 @@ from unwritten.rules.english.idioms import statement
 from unwritten.rules.english.idioms.runs import Run
 from unwritten.rules.english.opening import Opening
 from unwritten.rules.english.places import fillers
+from unwritten.rules.english.tables import about_tables
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import Label, listing, sentence, spelt
@@ -18,6 +19,8 @@ __all__ = ["case_english", "english"]
 
 def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
     """One sentence that says what the rule or preference says."""
+    if not decisions and (said := about_tables(rule)):
+        return said
     nouns = [frame_of(decision).noun(i) for decision in decisions for i in range(len(decision.dimensions))]
     return sentence(_said(Voice.of(rule, decisions), rule), nouns)
 

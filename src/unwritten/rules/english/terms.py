@@ -35,6 +35,7 @@ _FUNCTIONS = {
 
 
 _FOLDS = {s.Fold.SUM: "sum", s.Fold.PRODUCT: "product", s.Fold.MIN: "minimum", s.Fold.MAX: "maximum"}
+_FOLDS |= {s.Fold.MEAN: "mean", s.Fold.FIRST: "first value", s.Fold.LAST: "last value"}
 _BRACKETED = s.Conditional | s.Compare | s.Member | s.Not | s.And | s.Or | s.Implies | s.Iff
 
 
