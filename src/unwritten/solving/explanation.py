@@ -54,7 +54,7 @@ def _gathered(told: Sequence[str], wheres: Sequence[Where], voice: Voice, variab
         name = re.escape(voice.at(where).referents[variable].text)
         general = re.sub(rf"(?<![\w.]){name}(?![\w]|\.\d)", lambda _: f"that {noun}", text)
         alike.setdefault(general, {})[where[variable]] = text
-    gathered = []
+    gathered: list[str] = []
     for general, texts in alike.items():
         if len(texts) < _MANY or general in texts.values():
             gathered += dict.fromkeys(texts.values())
