@@ -12,6 +12,7 @@ from unwritten.io.write_grid import axes, grid
 from unwritten.rules.english.words import spelt
 
 _NOTHING = "."
+_WIDEST_BOARD = 31  # columns: a month
 
 
 def picture(examples: Examples, example: Example) -> Iterator[str]:
@@ -32,10 +33,10 @@ def picture(examples: Examples, example: Example) -> Iterator[str]:
 
 
 def _marks(example: Example, titles: Sequence[str]) -> list[Row]:
-    """A board with a mark for each true decision, if the columns have short names."""
+    """A board with a mark for each true decision, if the columns are few and have short names."""
     decision = example.instance.decisions[0]
     down, across = (example.instance.sets[dimension.set].labels for dimension in decision.dimensions)
-    if any(len(spelt(label)) > 3 for label in across):
+    if len(across) > _WIDEST_BOARD or any(len(spelt(label)) > 3 for label in across):
         return []
     marks = ([None if not chosen else "x" for chosen in row] for row in example.tensor(decision))
     return [[" \\ ".join(titles), *across], *([label, *row] for label, row in zip(down, marks, strict=True))]
