@@ -19,11 +19,11 @@ from unwritten.ground.stack import Facts
 from unwritten.rules.expand import expanded
 from unwritten.rules.syntax import Decision, Expression, Rule, Scope, Sort
 
-# Changes are tried on this many examples, and the evidence is scaled up to the rest.
-_STUDIED = 48
+# Changes are tried on 12 to 48 examples, as so many decisions allow. The evidence is scaled up to the rest.
+FEWEST_STUDIED, _STUDIED, _STUDIED_VALUES = 12, 48, 12_000
 # A sample holds this many decisions in all, and this many in its different instances, on which every
 # candidate is grounded. A year of months may be up to four times as wide.
-_VALUES, _WIDTH, _FEWEST_INSTANCES = 400_000, 30_000, 12
+_VALUES, _WIDTH, _FEWEST_INSTANCES = 150_000, 30_000, 12
 
 
 def is_learnable(decisions: Sequence[Decision]) -> bool:
@@ -55,22 +55,26 @@ def draw(examples: Sequence[Example], pool: Ints, needed: Ints, seed: int) -> In
 
 
 class Sample:
-    """`total` counts the examples that these stand for. All have one Boolean `decide` line."""
+    """Examples that all have one Boolean `decide` line."""
 
-    def __init__(self, examples: Sequence[Example], total: int | None = None) -> None:
+    def __init__(self, examples: Sequence[Example]) -> None:
         self.examples = tuple(examples)
-        self.total = total or len(examples)
         self.batch = Batch.of(examples)
         self.stack = self.batch.stack
         self.decision = examples[0].instance.decisions[0]
         self.present: Mask = self.batch.example >= 0  # (members, layers)
         layer, member = np.nonzero(self.present.T)
         # The studied examples, by member and layer: as many different instances as there are.
-        self.studied_member: Ints = member[:_STUDIED]
-        self.studied_layer: Ints = layer[:_STUDIED]
+        affordable = np.searchsorted(np.cumsum(self.stack.widths[member]), _STUDIED_VALUES)
+        studied = np.clip(affordable, FEWEST_STUDIED, _STUDIED)
+        self.studied_member: Ints = member[:studied]
+        self.studied_layer: Ints = layer[:studied]
+        layers = self.studied_layer.max() + 1
         self.studied_values: Floats = np.ascontiguousarray(
-            self.batch.values[:, : self.studied_layer.max() + 1]
-        )
+            self.batch.values[:, :layers].T
+        )  # (layers, decisions)
+        self.studied: Mask = np.zeros((len(self.stack), layers), bool)
+        self.studied[self.studied_member, self.studied_layer] = True
         self._frames: dict[Scope, Frame] = {}
         self._facts: dict[tuple[Scope, Expression], Facts] = {}
 

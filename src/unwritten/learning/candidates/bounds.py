@@ -143,7 +143,9 @@ class Bounds:
             if lower == upper and (binds_below or binds_above) and (self.floor[rows] < lower).any():
                 yield _constant(lower), _constant(upper)
                 continue
-            if binds_below and binds_above and not self.strict and upper - lower <= 2 * self.step[rows].max():
+            is_narrow = upper - lower <= 2 * self.step[rows].max() and not self.strict
+            is_inside = (self.floor[rows] < lower).any() and (self.ceiling[rows] > upper).any()
+            if is_narrow and is_inside and (binds_below or binds_above) and not stated:
                 yield _constant(lower), _constant(upper)
             if binds_below and not self.strict:
                 yield _constant(lower), None
@@ -299,6 +301,13 @@ class Bounds:
         price = (
             self.price + sum(f.price for f in chosen) + max(b.price for b in (low, high) if b) + (not exact)
         )
+        if (
+            any(b and isinstance(b.term, s.Attribute) for b in (low, high))
+            and (touched := part.near.any(1)).any()
+        ):
+            # An unrelated fact would hardly lie within one step of the extreme, the less so the larger it is.
+            reach = np.abs(part.low if low else part.high) / np.maximum(self.step[part.kept], TOLERANCE)
+            price -= choice(int(np.median(reach[touched])))
         rule = bounded_rule(
             measure.scope, [f.test for f in chosen], measure.quantity, low and low.term, high and high.term
         )

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from unwritten.data.constants import constant
 from unwritten.ground.grounder import ground
-from unwritten.ground.rows import TOLERANCE, Floats, Forms, Ints, Mask, Rows
+from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask, Rows
 from unwritten.learning.candidates.schema import Schema
+from unwritten.learning.sample import Sample
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare, narrowed
 
@@ -33,13 +34,24 @@ class Trait(Flag):
 
 
 @dataclass(frozen=True, eq=False)
+class Watched:
+    """Some of a rule's rows, with their bounds, in some of the studied examples."""
+
+    rows: Rows
+    row: Ints
+    low: Floats
+    high: Floats
+    when: Mask  # (row, layers)
+
+
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """Rules that stand or fall together, such as the two diagonals; most often one."""
 
     rules: tuple[s.Rule, ...]
     price: float  # bits to single it out among all that are tried
     family: str  # relatives of an accepted rule are cheaper
-    tight: tuple[Rows, ...]  # the rows that one small change could break in a studied example
+    tight: tuple[Watched, ...]  # the rows that one small change could break in a studied example
     broken: Floats  # rows, per example of the sample
     traits: Trait = Trait.NONE
 
@@ -85,18 +97,10 @@ class Standing:
         k = ~dropped
         return Standing(self.rows, self.kept[k], self.low[k], self.high[k], self.broken[k], self.near[k])
 
-    def tight(self, layers: int) -> Rows:
-        some = np.flatnonzero(self.near[:, :layers].any(1))
-        rows = self.kept[some]
-        forms = Forms(self.rows.forms.matrix[rows], self.rows.forms.offset[rows])
-        return replace(
-            self.rows,
-            forms=forms,
-            low=self.low[some],
-            high=self.high[some],
-            case=self.rows.case[rows],
-            where={},
-        )
+    def tight(self, sample: Sample) -> Watched:
+        when = self.near[:, : sample.studied.shape[1]] & sample.studied[self.member]
+        some = np.flatnonzero(when.any(1))
+        return Watched(self.rows, self.kept[some], self.low[some], self.high[some], when[some])
 
 
 def steps(matrix: csr_array) -> Floats:
@@ -140,7 +144,7 @@ def candidate_of(
     for part in standings:
         if part.broken.any():
             broken += sample.per_example(part.member, part.broken)
-    tight = tuple(part.tight(sample.studied_values.shape[1]) for part in standings)
+    tight = tuple(part.tight(sample) for part in standings)
     return Candidate(tuple(rules), price, family, tight, broken, traits)
 
 

@@ -159,6 +159,15 @@ def meetings(schema: Schema, axis: Axis) -> Iterator[Candidate]:
         or len(schema.axes) < 2
     ):
         return
+    slices = (
+        np.moveaxis(e.tensor(schema.decision), axis.index, 0) for e in schema.sample.examples[:RECURRING]
+    )
+    products = [
+        (flat @ flat.T)[np.triu_indices(len(flat), 1)]
+        for flat in (t.reshape(len(t), -1).astype(float) for t in slices if t.size)
+    ]
+    if not all(p.any() and (p.max() == 1 or np.ptp(p) == 0) for p in products):
+        return
     one, other = _two(schema, axis)
     rest = schema.others(axis)
     scope = s.Scope((each(one.name, axis.set), each(other.name, axis.set)), compare(one, "<", other))

@@ -162,7 +162,25 @@ class Schema:
         named = [
             a for a in long if a.objects.labels.kind is Kind.TEXT and (a not in self.codes or a.size >= 5)
         ]
-        return counted or named
+        numbers = {
+            a: [np.diff(self.facts(a, n).values) for n in self.attributes(a, Kind.NUMBER)] for a in named
+        }
+        ranked = [
+            a
+            for a in named
+            if any(np.mean(gaps == 1) >= 0.5 and not (gaps == 0).any() for gaps in numbers[a])
+        ]
+        # Things with sizes, or with a table of which touch which, are not steps in time.
+        linked = {
+            keys[0].set
+            for table in self.stack.relations.values()
+            if len(keys := table.keys) == 2 and keys[0].set == keys[1].set
+        }
+        return (
+            counted
+            or ranked
+            or [a for a in named if a.set not in linked and (len(self.axes) > 2 or not numbers[a])]
+        )
 
     @cached_property
     def chosen_value(self) -> Axis | None:

@@ -69,10 +69,10 @@ def _search_clean(
     best: tuple[Selection, set[Candidate]] | None = None
     for rounds_left in reversed(range(_ROUNDS)):
         drawn = draw(valid, pool, needed, effort.seed)
-        sample = Sample([valid[i] for i in drawn], len(pool))
+        sample = Sample([valid[i] for i in drawn])
         for selection in _search(Schema(sample), given, effort):
             broken = _violations([*selection.given, *selection.accepted], valid)
-            soft = soft_rules(broken, selection.neighbourhood) - {*selection.given}
+            soft = soft_rules(broken, selection.accepted, selection.neighbourhood) - {*selection.given}
             hard = sum((broken[c] for c in broken if c not in soft), np.zeros(len(valid)))
             clean = pool[hard[pool] == 0]
             is_noisy = bool(hard[drawn].any()) and len(clean) >= max(FEWEST_CLEAN * len(valid), 2)
@@ -131,7 +131,7 @@ def evidence(rules: Sequence[Rule], examples: Examples, effort: Effort) -> dict[
     if not valid or not is_learnable(examples.decisions):
         return {}
     drawn = draw(valid, np.arange(len(valid)), np.zeros(0, np.int64), effort.seed)
-    schema = Schema(Sample([valid[i] for i in drawn], len(valid)))
+    schema = Schema(Sample([valid[i] for i in drawn]))
     candidates = {rule: stated(schema, rule) for rule in rules if rule.force is Force.MUST}
     active = [candidate for rule, candidate in candidates.items() if rule.status is Status.ON]
     selection = Selection(Neighbourhood(schema, effort.seed), active, effort)

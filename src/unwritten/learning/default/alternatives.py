@@ -3,19 +3,19 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
 
 from unwritten.ground.arrays import groups
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Ints, Rows
-from unwritten.learning.candidates.candidate import Candidate
+from unwritten.learning.candidates.candidate import Candidate, Watched
 from unwritten.learning.candidates.schema import Schema
-from unwritten.learning.default.changes import Changes, small_changes
-from unwritten.learning.default.effects import effects
+from unwritten.learning.default.changes import Changes, joined, small_changes
+from unwritten.learning.default.effects import Trial, effects, forbids
 from unwritten.rules.printer import rule_text
 
 # Changed decisions, of each kind, that every candidate is scored on.
@@ -23,29 +23,28 @@ _ENTRIES = 16_000
 # Changes are paired up once the rules allow fewer than this share of them singly.
 _SCARCE = 0.05
 # The odds against a violation of a soft rule are fitted among these.
-_ODDS = np.geomspace(0.005, 1, 24)
+_LOG_ODDS = np.log(np.geomspace(0.005, 1, 24))
+# Sets of equations whose pairs are held, each in some 10 MB.
+_REMEMBERED = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Rates:
     """Of a random walk over solutions that moves by the changes (Metropolis)."""
 
-    forth: Floats  # per change
-    back: Floats  # of undoing it
-    flow: Floats  # `forth`, times the changes that it stands for
-    at_site: Floats  # `forth`, times the alternatives that it stands for
+    back: Floats  # per change: the rate of undoing it
+    flow: Floats  # its own rate, times the changes that it stands for
+    at_site: Floats  # its own rate, times the alternatives that it stands for
     site_total: Floats  # per site
 
 
 @dataclass(frozen=True, eq=False)
 class Alternatives:
-    """All kinds of change in one matrix. A *block* is one kind in one studied example."""
+    """A sample of the allowed changes, small enough to weigh every candidate on."""
 
-    delta: csr_array
-    layer: Ints
-    block: Ints
-    site: Ints
-    examples: Ints  # per kind: how many studied examples it was tried on
+    changes: Changes
+    trial: Trial
+    site: Ints  # per change, numbered across kinds and examples
     plain: Rates  # given how common each code is
     tilted: Rates  # given the soft rules too
 
@@ -55,89 +54,92 @@ class Neighbourhood:
 
     def __init__(self, schema: Schema, seed: int) -> None:
         self.schema, self.sample = schema, schema.sample
-        self.kinds = small_changes(schema, seed)
-        self._rows: dict[Candidate, list[Rows]] = {}
-        self._forbidden: dict[tuple[Candidate, Changes], NDArray[np.int8]] = {}  # -1: not yet known
-        self._imbalances: dict[Candidate, list[NDArray[np.uint64]]] = {}
-        self._pairs: dict[tuple[int, frozenset[Candidate]], Changes] = {}
+        self.changes = small_changes(schema, seed)
+        self._rows: dict[Candidate, list[Watched]] = {}
+        self._forbidden: WeakKeyDictionary[Changes, dict[Candidate, NDArray[np.int8]]] = WeakKeyDictionary()
+        self._imbalances: dict[Candidate, Ints] = {}
+        self._paired = lru_cache(_REMEMBERED)(self._pair)
+        self.allowed = lru_cache(2 * _REMEMBERED)(self._allowed)
 
-    def allowed(self, hard: Sequence[Candidate], soft: Sequence[Candidate] = ()) -> Alternatives:
-        equations = frozenset(c for c in hard if any(len(_equations(rows)) for rows in self.rows(c)))
-        kinds = []
-        for number, kind in enumerate(self.kinds):
-            kinds.append(kept := self._kept(kind, hard))
-            if equations and number and len(kept) < _SCARCE * len(kind):
-                kinds.append(self._kept(self._paired(number, equations), hard))
-        flips = kinds[0]
-        kinds = [kind.thinned(_ENTRIES) for kind in kinds if len(kind)] or [flips]
-        odds = [self._odds(kind, flips) for kind in kinds]
-        tilts = [
-            o + sum((self._tilt(c, kind, o) for c in soft), 0.0) for kind, o in zip(kinds, odds, strict=True)
-        ]
-        studied = len(self.sample.studied_layer)
-        block = np.concatenate([k * studied + kind.example for k, kind in enumerate(kinds)])
-        sites = np.concatenate([kind.site for kind in kinds])
-        site = np.cumsum((np.diff(sites, prepend=-1) != 0) | (np.diff(block, prepend=-1) != 0)) - 1
-        share, reach = (
-            np.concatenate([kind.share for kind in kinds]),
-            np.concatenate([kind.reach for kind in kinds]),
+    def _allowed(self, hard: tuple[Candidate, ...], soft: tuple[Candidate, ...]) -> Alternatives:
+        kept = self._kept(self.changes, hard)
+        changes = self.changes.thinned(_ENTRIES, kept)
+        equations = frozenset(
+            c for c in hard if any(len(_equations(watched.rows)) for watched in self.rows(c))
         )
+        is_scarce = self.changes.per_kind(kept=kept) < _SCARCE * self.changes.per_kind()
+        if equations and is_scarce.any():
+            pairs = self._paired(equations)
+            kept = self._kept(pairs, hard, np.flatnonzero(is_scarce[pairs.kind]))
+            changes = joined([changes, pairs.thinned(_ENTRIES, kept)])
+        odds = self._odds(changes)
+        block = changes.kind * len(self.sample.studied_layer) + changes.example
+        site = np.cumsum((np.diff(changes.site, prepend=-1) != 0) | (np.diff(block, prepend=-1) != 0)) - 1
 
-        def rates(log_odds: list[Floats]) -> Rates:
-            ratio = np.concatenate(log_odds).clip(-30, 30)
-            forth, back = np.exp(np.minimum(ratio, 0)), np.exp(np.minimum(-ratio, 0))
-            return Rates(
-                forth, back, forth * share, forth * reach, np.bincount(site, forth * reach).astype(float)
-            )
+        def rates(log_odds: Floats) -> Rates:
+            forth, back = (np.exp((sign * log_odds).clip(-30, 0)) for sign in (1, -1))
+            at_site = forth * changes.reach
+            return Rates(back, forth * changes.share, at_site, np.bincount(site, at_site).astype(float))
 
-        delta = hstack([kind.delta for kind in kinds], "csc").tocsr()
-        layer = self.sample.studied_layer[block % studied]
-        return Alternatives(
-            delta, layer, block, site, np.array([k.examples for k in kinds]), rates(odds), rates(tilts)
-        )
+        plain = rates(odds)
+        tilted = rates(sum((self._tilt(c, changes, odds) for c in soft), odds)) if soft else plain
+        return Alternatives(changes, self.trial(changes), site, plain, tilted)
 
-    def rows(self, candidate: Candidate) -> list[Rows]:
+    def trial(self, changes: Changes) -> Trial:
+        return Trial.of(changes.delta, self.sample.studied_layer[changes.example], self.sample)
+
+    def rows(self, candidate: Candidate) -> list[Watched]:
+        """All its rows, not only those near a bound."""
         if candidate not in self._rows:
-            self._rows[candidate] = [ground(rule, self.sample.stack) for rule in candidate.rules]
+            self._rows[candidate] = [
+                Watched(
+                    rows,
+                    np.arange(len(rows.low)),
+                    rows.low,
+                    rows.high,
+                    self.sample.studied[rows.member[rows.case]],
+                )
+                for rows in (ground(rule, self.sample.stack) for rule in candidate.rules)
+            ]
         return self._rows[candidate]
 
     def violations(self, candidate: Candidate, changes: Changes) -> tuple[Floats, Floats]:
         """Per change: how many of the candidate's rows it makes worse, and how many better."""
         worse, better = np.zeros((2, len(changes)))
-        delta, layer = changes.delta.tocsr(), self.sample.studied_layer[changes.example]
-        for rows in self.rows(candidate):
-            found = effects(rows, self.sample.studied_values, delta, layer)
+        trial = self.trial(changes)
+        for watched in self.rows(candidate):
+            found = effects(watched, trial)
             worse += np.bincount(found.change[found.worsens > 0], minlength=len(changes))
             better += np.bincount(found.change[found.worsens < 0], minlength=len(changes))
         return worse, better
 
-    def _kept(self, kind: Changes, hard: Sequence[Candidate]) -> Changes:
-        alive = np.arange(len(kind))
+    def _kept(self, changes: Changes, hard: Sequence[Candidate], among: Ints | None = None) -> Ints:
+        """The changes that break no rule. A rule is only tried on those that the rules before it allow."""
+        forbidden = self._forbidden.setdefault(changes, {})
+        alive = np.arange(len(changes)) if among is None else among
         for candidate in hard:
-            known = self._forbidden.setdefault((candidate, kind), np.full(len(kind), -1, np.int8))
+            if candidate not in forbidden:
+                forbidden[candidate] = np.full(len(changes), -1, np.int8)  # not yet known
+            known = forbidden[candidate]
             if len(unknown := alive[known[alive] < 0]):
-                known[unknown] = self.violations(candidate, kind.take(unknown))[0] > 0
+                known[unknown] = forbids(self.rows(candidate), self.trial(changes.take(unknown)))
             alive = alive[known[alive] == 0]
-        return kind.take(alive)
+        return alive
 
-    def _paired(self, number: int, equations: frozenset[Candidate]) -> Changes:
-        if (number, equations) not in self._pairs:
-            imbalance = np.sum([self._imbalance(candidate)[number] for candidate in equations], 0, np.uint64)
-            self._pairs[number, equations] = self.kinds[number].paired(imbalance)
-        return self._pairs[number, equations]
+    def _pair(self, equations: frozenset[Candidate]) -> Changes:
+        imbalance = np.sum([self._imbalance(candidate) for candidate in equations], 0)
+        return self.changes.paired(imbalance * (self.changes.kind > 0))  # two flips are a move
 
-    def _imbalance(self, candidate: Candidate) -> list[NDArray[np.uint64]]:
-        """Per kind and change: a linear hash, modulo 2^64, of what it adds to the candidate's equations."""
+    def _imbalance(self, candidate: Candidate) -> Ints:
+        """Per change: a linear hash, modulo 2^64, of what it adds to the candidate's equations."""
         if candidate not in self._imbalances:
-            random = np.random.default_rng([zlib.crc32(rule_text(rule).encode()) for rule in candidate.rules])
+            random = np.random.default_rng([zlib.crc32(rule_text(r).encode()) for r in candidate.rules])
             per_decision = np.zeros(self.sample.stack.width, np.int64)
-            for rows in self.rows(candidate):
+            for rows in (watched.rows for watched in self.rows(candidate)):
                 if len(equations := _equations(rows)):
                     weights = (rows.forms.matrix[equations] * 1000).rint().astype(np.int64)
                     per_decision += weights.T @ random.integers(2**63, size=len(equations))
-            self._imbalances[candidate] = [
-                (k.delta.T.astype(np.int64) @ per_decision).view(np.uint64) for k in self.kinds
-            ]
+            self._imbalances[candidate] = self.changes.delta.T.astype(np.int64) @ per_decision
         return self._imbalances[candidate]
 
     @cached_property
@@ -155,28 +157,27 @@ class Neighbourhood:
         group = groups([member, self._code])[1]
         return np.log(np.bincount(group, self.sample.batch.values.sum(1)) + 0.5)[group]
 
-    def _odds(self, kind: Changes, flips: Changes) -> Floats:
+    def _odds(self, changes: Changes) -> Floats:
         """Per change: the log odds of the changed example against the real one."""
-        if not len(kind) or np.diff(kind.delta.indptr).max() > 1:
-            return np.asarray(kind.delta.T @ self._commonness)
+        odds = np.asarray(changes.delta.T @ self._commonness)
         # The odds of a flip are those at which as many decisions are turned on as off.
-        codes = self._code.max() + 1
+        flips = np.searchsorted(changes.kind, 1)
+        sign, code = changes.delta.data[:flips], self._code[changes.delta.indices[:flips]]
+        group = self.sample.studied_member[changes.example[:flips]] * (self._code.max() + 1) + code
+        on, off = (np.bincount(group, sign == k) + 0.5 for k in (1, -1))
+        odds[:flips] = np.log(off / on)[group] * sign
+        return odds
 
-        def group(changes: Changes) -> Ints:
-            return self.sample.studied_member[changes.example] * codes + self._code[changes.delta.indices]
-
-        size = len(self.sample.stack) * codes
-        on, off = (np.bincount(group(flips), flips.delta.data == sign, size) + 0.5 for sign in (1, -1))
-        return np.asarray(np.log(off / on)[group(kind)] * kind.delta.data)
-
-    def _tilt(self, candidate: Candidate, kind: Changes, odds: Floats) -> Floats:
-        """The log odds that a soft rule adds: those at which its violations are made as fast as they are mended."""
-        worse, better = self.violations(candidate, kind)
+    def _tilt(self, candidate: Candidate, changes: Changes, odds: Floats) -> Floats:
+        """The log odds that a soft rule adds: those at which violations are made as fast as mended."""
+        worse, better = self.violations(candidate, changes)
         net = worse - better
         some = np.flatnonzero(net)
-        rates = np.exp(np.minimum(odds[some] + np.log(_ODDS)[:, None] * net[some], 0))
-        drift = rates @ (net * kind.share)[some] - 0.5
-        return np.log(_ODDS[np.argmin(np.abs(drift))]) * net
+        flows = (
+            np.exp(np.minimum(odds[some] + _LOG_ODDS[:, None] * net[some], 0)) * (net * changes.share)[some]
+        )
+        drift = np.array([np.bincount(changes.kind[some], flow, len(changes.examples)) for flow in flows])
+        return np.asarray(_LOG_ODDS[np.argmin(np.abs(drift - 0.5), 0)][changes.kind] * net)
 
 
 def _equations(rows: Rows) -> Ints:

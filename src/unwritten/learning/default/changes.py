@@ -4,88 +4,110 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, hstack
 
 from unwritten.ground.arrays import groups, matches, position_in, spread
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.candidates.schema import Schema
+from unwritten.learning.sample import FEWEST_STUDIED
 
 # Changed decisions that are held for one kind of change. A season of 20 teams needs 110,000 for its exchanges.
 _ENTRIES = 160_000
 # A site is tried with at most this many other objects.
 _TARGETS = 64
-# Sites are sampled only once the examples are down to this many.
-_FEWEST_EXAMPLES = 12
 # A change is paired with at most this many others that make up for it.
 _PARTNERS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Changes:
-    """Changes of one kind, in the order of their examples and sites.
+    """Changes in the order of their kinds, examples and sites. Kind 0 is the flips.
 
     A *site* is what is changed, such as one person's day; its changes are each other's alternatives.
     """
 
     delta: csc_array  # (decisions, changes): +1 turns a decision on, -1 off
+    kind: Ints
     example: Ints  # among the studied examples
     site: Ints
+    lot: Floats  # drawn for the site, between 0 and 1: the lowest are kept where not all can be
     share: Floats  # how many changes this one stands for: 1/2 if it is listed from both its ends
     reach: Floats  # how many alternatives at its site it stands for
-    examples: int  # the first so many studied examples were tried
-    elementary: bool = False  # one decision is flipped or moved, as by a slip of the pen
+    examples: Ints  # per kind: the first so many studied examples were tried
 
     def __len__(self) -> int:
         return len(self.site)
 
+    @cached_property
+    def sizes(self) -> Ints:
+        """Per change: how many decisions it alters."""
+        return np.diff(self.delta.indptr)
+
+    def per_kind(self, amounts: Floats | Ints | Mask | None = None, kept: Ints | slice = np.s_[:]) -> Floats:
+        """Add up amounts over the kept changes of each kind, or count them."""
+        weights = None if amounts is None else amounts[kept]
+        return np.bincount(self.kind[kept], weights, len(self.examples)).astype(float)
+
     def take(self, kept: Ints) -> Changes:
-        parts = (self.example[kept], self.site[kept], self.share[kept], self.reach[kept])
-        return Changes(self.delta[:, kept], *parts, self.examples, self.elementary)
+        return Changes(
+            self.delta[:, kept], *(getattr(self, name)[kept] for name in _PER_CHANGE), self.examples
+        )
 
-    def thinned(self, entries: int) -> Changes:
-        """At most about so many entries, from whole sites."""
-        examples, fraction = _quota(entries / max(self.delta.nnz, 1), self.examples)
-        if (examples, fraction) == (self.examples, 1):
-            return self
-        some = self.take(np.flatnonzero((self.example < examples) & _drawn(self.site, fraction)))
-        return replace(some, share=some.share / fraction, examples=examples)
+    def thinned(self, entries: int, kept: Ints | None = None) -> Changes:
+        """Of the kept changes, whole sites with at most about so many entries for each kind."""
+        kept = np.arange(len(self)) if kept is None else kept
+        examples, fraction = _quota(entries / np.maximum(self.per_kind(self.sizes, kept), 1), self.examples)
+        kind = self.kind[kept]
+        some = self.take(kept[(self.example[kept] < examples[kind]) & (self.lot[kept] < fraction[kind])])
+        scale = fraction[some.kind]
+        return replace(some, share=some.share / scale, lot=some.lot / scale, examples=examples)
 
-    def paired(self, imbalance: NDArray[np.uint64]) -> Changes:
-        """Pairs of changes that upset equations in opposite ways. `imbalance` hashes what each does to them."""
-        upsetting = np.flatnonzero(imbalance)
-        example, own = self.example[upsetting], imbalance[upsetting]
-        order, starts, counts = matches([example, -own], [example, own])
+    def paired(self, imbalance: Ints) -> Changes:
+        """Pairs of changes that upset equations in opposite ways, and so keep them together.
+
+        `imbalance` is a linear hash of what each change does to the equations; 0 leaves a change out.
+        """
+        upsetting = np.flatnonzero((imbalance != 0) & (self.example < FEWEST_STUDIED))
+        block = (self.kind * (self.example.max(initial=0) + 1) + self.example)[upsetting]
+        order, starts, counts = matches([block - imbalance[upsetting]], [block + imbalance[upsetting]])
         tried = np.minimum(counts, _PARTNERS)
         first, step = spread(np.zeros(len(counts), np.int64), tried)
         place = starts[first] + (step * counts[first] // tried[first] + first) % counts[first]
-        more = (counts / np.maximum(tried, 1))[first]
+        more = counts[first] / tried[first]
         first, second = upsetting[first], upsetting[order[place]]
         pairs = self.take(first)
-        delta = pairs.delta + self.delta[:, second]
-        sizes = np.diff(self.delta.indptr)
+        share = pairs.share * self.share[second].clip(max=1) * more / 2
         pairs = replace(
             pairs,
-            delta=delta,
-            share=pairs.share * self.share[second].clip(max=1) * more / 2,
+            delta=pairs.delta + self.delta[:, second],
+            share=share,
             reach=pairs.reach * more,
-            elementary=False,
+            examples=self.examples.clip(max=FEWEST_STUDIED),
         )
-        return pairs.take(np.flatnonzero(np.diff(delta.indptr) == sizes[first] + sizes[second]))
+        return pairs.thinned(
+            _ENTRIES // 2, np.flatnonzero(pairs.sizes == self.sizes[first] + self.sizes[second])
+        )
 
 
-def _quota(fits: float, examples: int) -> tuple[int, float]:
+_PER_CHANGE = ("kind", "example", "site", "lot", "share", "reach")
+
+
+def joined(parts: Sequence[Changes]) -> Changes:
+    """Each part's kinds are numbered on from those before it."""
+    firsts = np.cumsum([0, *(len(part.examples) for part in parts)])
+    parts = [replace(part, kind=part.kind + first) for part, first in zip(parts, firsts, strict=False)]
+    arrays = [np.concatenate([getattr(part, name) for part in parts]) for name in (*_PER_CHANGE, "examples")]
+    return Changes(hstack([part.delta for part in parts], "csc"), *arrays)
+
+
+def _quota(fits: Floats, examples: Ints) -> tuple[Ints, Floats]:
     """If only this part of all changes fits: how many examples to take, and what fraction of their sites."""
-    taken = min(examples, max(_FEWEST_EXAMPLES, int(fits * examples)))
-    return taken, min(1.0, fits * examples / taken)
-
-
-def _drawn(sites: Ints, fraction: float) -> Mask:
-    """A repeatable draw, independent of any at another fraction."""
-    return np.random.default_rng(int(fraction * 2**32)).random(sites.max(initial=0) + 1)[sites] < fraction
+    taken = np.minimum(examples, np.maximum(FEWEST_STUDIED, fits * examples)).astype(np.int64)
+    return taken, np.minimum(1.0, fits * examples / taken)
 
 
 class _Places:
@@ -116,7 +138,7 @@ class _Places:
         self._column[self._flat(cases.member, every)] = np.arange(stack.width)
         member = sample.studied_member
         self.all_examples, self.all_columns = spread(stack.starts[member], stack.widths[member])
-        self.all_true = sample.studied_values[self.all_columns, sample.studied_layer[self.all_examples]] == 1
+        self.all_true = sample.studied_values[sample.studied_layer[self.all_examples], self.all_columns] == 1
         self.example, self.column = self.all_examples[self.all_true], self.all_columns[self.all_true]
         self.member, self.at = member[self.example], every[:, self.column]
         self.examples, self.width = len(member), stack.width
@@ -127,12 +149,15 @@ class _Places:
             place = place * extent[member] + values
         return place + self._starts[member]
 
-    def flips(self) -> Changes:
+    def flips(self, random: np.random.Generator) -> Changes:
         """Turn one decision on or off."""
         sites, ones = np.arange(len(self.all_true)), np.ones(len(self.all_true))
         entries = np.where(self.all_true, -1.0, 1.0), self.all_columns, np.arange(len(sites) + 1)
         delta = csc_array(entries, (self.width, len(sites)))
-        return Changes(delta, self.all_examples, sites, ones, ones, self.examples, True)
+        lots = random.random(len(sites))
+        return Changes(
+            delta, 0 * sites, self.all_examples, sites, lots, ones, ones, np.array([self.examples])
+        ).thinned(_ENTRIES)
 
     def exchanges(
         self, moved: tuple[int, ...], fixed: tuple[int, ...], random: np.random.Generator
@@ -147,8 +172,11 @@ class _Places:
         lead = decision[order[starts]]
         others = self._extents[moved[0]][self.member[lead]] - 1
         tried = np.minimum(others, _TARGETS)
-        examples, fraction = _quota(_ENTRIES / max(3 * (tried * counts).sum(), 1), self.examples)
-        tried *= (self.example[lead] < examples) & _drawn(np.arange(len(keys)), fraction)
+        examples, fraction = _quota(
+            _ENTRIES / np.maximum(3 * (tried * counts).sum(), 1), np.array([self.examples])
+        )
+        lot = random.random(len(keys)) / fraction
+        tried *= (self.example[lead] < examples) & (lot < 1)
 
         site, step = spread(np.zeros(len(keys), np.int64), tried)
         shift = (step * others[site] // tried[site] + random.integers(most, size=len(keys))[site]) % others[
@@ -176,18 +204,17 @@ class _Places:
         delta.eliminate_zeros()
         reach = others[site] / tried[site]
         share = reach * np.where(partner < 0, 1, 0.5) / fraction
-        elementary = len(moved) == 1 and len(fixed) == len(self.at) - 1
-        changes = Changes(delta, self.example[lead[site]], site, share, reach, examples, elementary)
-        return changes.take(np.flatnonzero(np.diff(delta.indptr)))
+        changes = Changes(delta, 0 * site, self.example[lead[site]], site, lot[site], share, reach, examples)
+        return changes.take(np.flatnonzero(changes.sizes))
 
 
-def small_changes(schema: Schema, seed: int) -> list[Changes]:
+def small_changes(schema: Schema, seed: int) -> Changes:
     """Flips, and every kind of exchange: of two people's day, of two rounds, of two rows of a board."""
     places, random = _Places(schema), np.random.default_rng(seed)
-    kinds = [places.flips().thinned(_ENTRIES)]
+    kinds = [places.flips(random)]
     if len(places.column):
         kinds += [places.exchanges(moved, fixed, random) for moved, fixed in _exchanges(places.sets)]
-    return [kind for kind in kinds if len(kind)]
+    return joined(kinds)
 
 
 def _exchanges(sets: Sequence[str]) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:

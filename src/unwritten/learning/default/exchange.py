@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, hstack
 
-from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.candidates.candidate import Candidate, Trait
-from unwritten.learning.default.effects import effects
+from unwritten.learning.default.changes import Changes, joined
+from unwritten.learning.default.effects import forbids
 from unwritten.learning.default.selection import MARGIN, Selection
 
 # Changes that only one rule forbids, on which stand-ins for it are tried.
@@ -19,12 +18,11 @@ _COVERED = 0.9
 def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
     """Make the exchanges that shorten the description. Returns whether there was one."""
     rules = [c for c in selection.accepted if not c.broken.any()]
-    values = selection.sample.studied_values
     witnesses = [_witnesses(rule, selection) for rule in rules]
-    if not any(len(layer) for _, layer in witnesses):
+    counts = np.array([len(some) for some in witnesses])
+    if not counts.any():
         return False
-    delta, layer = hstack([d for d, _ in witnesses], "csr"), np.concatenate([layer for _, layer in witnesses])
-    counts = np.array([len(layer) for _, layer in witnesses])
+    trial = selection.neighbourhood.trial(joined(witnesses))
     owner = np.repeat(np.arange(len(rules)), counts)
     offers = []
     for candidate in candidates:
@@ -32,7 +30,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             return False
         if candidate in selection.accepted or candidate.broken.any() or Trait.TENTATIVE in candidate.traits:
             continue
-        hit = np.bincount(owner, _forbids(candidate, values, delta, layer), len(rules))
+        hit = np.bincount(owner, forbids(candidate.tight, trial), len(rules))
         covered = [rule for rule, h, n in zip(rules, hit, counts, strict=True) if h >= _COVERED * n > 0]
         saving = sum(rule.price + MARGIN for rule in covered) - candidate.price - MARGIN
         if saving > 0:
@@ -44,16 +42,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
     return changed
 
 
-def _forbids(candidate: Candidate, values: Floats, delta: csr_array, layer: Ints) -> Mask:
-    forbidden = np.zeros(len(layer), bool)
-    for rows in candidate.tight:
-        found = effects(rows, values, delta, layer)
-        forbidden[found.change[found.worsens > 0]] = True
-    return forbidden
-
-
-def _witnesses(rule: Candidate, selection: Selection) -> tuple[csr_array, Ints]:
+def _witnesses(rule: Candidate, selection: Selection) -> Changes:
     others = selection.alternatives(without=rule)
-    own = np.flatnonzero(_forbids(rule, selection.sample.studied_values, others.delta, others.layer))
-    own = own[np.unique(np.linspace(0, len(own) - 1, min(len(own), _WITNESSES)).astype(int))]
-    return others.delta[:, own], others.layer[own]
+    own = np.flatnonzero(forbids(rule.tight, others.trial))
+    return others.changes.take(own[np.linspace(0, len(own) - 1, min(len(own), _WITNESSES)).astype(int)])

@@ -30,7 +30,7 @@ def reject(selection: Selection, invalid: Sequence[Example]) -> None:
     firsts = np.cumsum([0, *(len(candidate.rules) for candidate in hopeful[:-1])])
     rejects = np.add.reduceat(amounts(rules, invalid), firsts) > 0  # (candidates, examples)
     # A bound that n valid examples happen to keep is broken by one example in n + 1.
-    per_example = math.log2(selection.sample.total + 1)
+    per_example = math.log2(len(selection.sample) + 1)
     gains = np.array([selection.gain(c, selection.last_seen[c]) + MARGIN for c in hopeful])
     while rejects.any():
         scores = np.where(rejects.any(1), gains + per_example * rejects.sum(1), -np.inf)

@@ -1,4 +1,9 @@
-"""Tell a true rule that noise has broken from a preference."""
+"""Tell a true rule that noise has broken from a preference.
+
+Noise strikes at random, so it breaks each true rule about as often as a random slip would.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
 from scipy.special import bdtrc
@@ -6,53 +11,90 @@ from scipy.special import bdtrc
 from unwritten.ground.rows import Floats
 from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate
 from unwritten.learning.default.alternatives import Neighbourhood
+from unwritten.learning.default.weighing import Evidence
 
 # Noise may strike one rule at this many times the odds that random slips would.
 _SLACK = 3.0
 _UNLIKELY = 0.01
-# A rule can be the only one that noise breaks if this share of all violations by some kind of slip are its own.
+# A rule can be the only one that noise breaks if this share of some kind of slip would break no other.
 _ALONE = 0.9
-# A rule is broken by noise if this share of the examples that break it break another rule too.
+# A rule is broken by noise if this share of the examples that break it are spoiled anyway.
 _TOGETHER = 0.8
+# No true rule is broken more often than this, beside what chance would give.
+_MOST_OF_CHANCE = 0.4
+# A slip changes this many decisions at most: two games exchange their home teams, say.
+_SLIP = 8
 _SLIP_ENTRIES = 6000
 
 
-def soft_rules(broken: dict[Candidate, Floats], neighbourhood: Neighbourhood) -> set[Candidate]:
-    """Those of the rules that are broken more than noise explains. `broken` has the violations per example.
-
-    Noise strikes at random, so it breaks each true rule about as often as a random slip would.
-    """
-    soft: set[Candidate] = set()
-    if not any(counts.any() for counts in broken.values()):
-        return soft
-    slips = _slips(list(broken), neighbourhood)
-    while suspects := [c for c in broken if c not in soft and broken[c].any()]:
-        rest = [c for c in broken if c not in soft]
-        chances = {c: _chance(c, rest, broken, slips) for c in suspects}
-        worst = min(suspects, key=lambda c: (chances[c], -broken[c].sum()))
-        if chances[worst] >= _UNLIKELY:
-            break
-        soft.add(worst)
-    return soft
-
-
-def _chance(
-    rule: Candidate, rules: list[Candidate], broken: dict[Candidate, Floats], slips: dict[Candidate, Floats]
-) -> float:
-    """That noise gives this rule so large a share of the violations."""
-    own, others = broken[rule], sum((broken[c] for c in rules if c is not rule), 0 * broken[rule])
-    if np.mean(own + others == 0) >= FEWEST_CLEAN and np.mean(others[own > 0] > 0) >= _TOGETHER:
-        return 1.0
-    share = np.max(slips[rule] / np.maximum(sum(slips[c] for c in rules), 1))
-    if not others.any():
-        return float(share >= _ALONE and np.mean(own == 0) >= FEWEST_CLEAN)
-    share = _SLACK * share / (_SLACK * share + 1 - share)
-    return float(bdtrc(own.sum() - 1, int(own.sum() + others.sum()), share))
+def soft_rules(
+    broken: Mapping[Candidate, Floats], evidence: Mapping[Candidate, Evidence], neighbourhood: Neighbourhood
+) -> set[Candidate]:
+    """The rules that are broken more than noise explains. `broken` has the violations per example."""
+    suspects = [c for c in broken if broken[c].any()]
+    if not suspects:
+        return set()
+    judge = _Judge(broken, neighbourhood)
+    noisy: list[Candidate] = []
+    for rule in sorted(suspects, key=judge.noise_level):
+        own = evidence.get(rule, Evidence(0))
+        could_be_true = own.of_chance <= _MOST_OF_CHANCE and (
+            not own.is_tendency or judge.leaves_clean([rule])
+        )
+        if could_be_true and (not noisy or judge.is_in_line(rule, noisy, one_kind=own.is_tendency)):
+            noisy.append(rule)
+    while noisy and not judge.could_spare([c for c in broken if c not in suspects], noisy):
+        noisy.pop()
+    return {*suspects} - {*noisy}
 
 
-def _slips(rules: list[Candidate], neighbourhood: Neighbourhood) -> dict[Candidate, Floats]:
-    """Per rule: its violations under each kind of slip, such as adding a decision or moving one to another day."""
-    kinds = [kind.thinned(_SLIP_ENTRIES) for kind in neighbourhood.kinds if kind.elementary]
-    flips = kinds[0]
-    kinds[:1] = [flips.take(np.flatnonzero(flips.delta.data == sign)) for sign in (1, -1)]
-    return {c: np.array([neighbourhood.violations(c, kind)[0].sum() for kind in kinds]) for c in rules}
+class _Judge:
+    def __init__(self, broken: Mapping[Candidate, Floats], neighbourhood: Neighbourhood) -> None:
+        changes = neighbourhood.changes
+        is_slip = changes.per_kind(changes.sizes) <= _SLIP * changes.per_kind()
+        slips = changes.thinned(_SLIP_ENTRIES, np.flatnonzero(is_slip[changes.kind]))
+        self.broken = broken
+        self.kind = 2 * slips.kind + (slips.delta.sum(0) > 0)  # turning on and turning off are two kinds
+        self.hits = {rule: neighbourhood.violations(rule, slips)[0] for rule in broken}
+
+    def _per_slip(self, *rules: Candidate) -> Floats:
+        """Per kind of slip, and last for flips either way: the violations of these rules that one causes."""
+        hits = np.sum([self.hits[rule] for rule in rules], 0)
+        rates = np.bincount(self.kind, hits, 2) / np.maximum(np.bincount(self.kind, minlength=2), 1)
+        return np.append(rates, rates[:2].mean())
+
+    def _total(self, *rules: Candidate) -> Floats:
+        return np.asarray(np.sum([self.broken[rule] for rule in rules], 0))
+
+    def noise_level(self, rule: Candidate) -> float:
+        """How many slips it would take to break the rule as often as it is."""
+        return float(self.broken[rule].sum() / (self._per_slip(rule).max() + 1e-9))
+
+    def leaves_clean(self, rules: list[Candidate]) -> bool:
+        return bool(np.mean(self._total(*rules) == 0) >= FEWEST_CLEAN)
+
+    def is_in_line(self, rule: Candidate, noisy: list[Candidate], one_kind: bool) -> bool:
+        """The noise that breaks those rules would break this one as often. It may mix kinds, unless `one_kind`."""
+        spoiled = self._total(*noisy) > 0
+        if self.leaves_clean([rule, *noisy]) and spoiled[self.broken[rule] > 0].mean() >= _TOGETHER:
+            return True
+        rules = [rule, *noisy]
+        total, per_slip = int(self._total(*rules).sum()), self._per_slip(*rules) + 1e-9
+        fits = np.ones(len(per_slip), bool)
+        for one in rules if one_kind else [rule]:
+            share = self._per_slip(one) / per_slip
+            fits &= (
+                bdtrc(self.broken[one].sum() - 1, total, _SLACK * share / (_SLACK * share + 1 - share))
+                >= _UNLIKELY
+            )
+        return bool(fits.any())
+
+    def could_spare(self, perfect: list[Candidate], noisy: list[Candidate]) -> bool:
+        """Some kind of slip could have broken the noisy rules so often, and never a perfect one."""
+        strikes = np.any([self.hits[rule] for rule in noisy], 0)
+        spares = strikes & ~np.any([0 * strikes, *(self.hits[rule] for rule in perfect)], 0)
+        chance = np.max(np.bincount(self.kind, spares, 1) / np.maximum(np.bincount(self.kind, strikes, 1), 1))
+        if chance >= _ALONE:
+            return len(noisy) > 1 or self.leaves_clean(noisy)
+        slips = max(np.count_nonzero(self._total(*noisy)), max(self.broken[rule].sum() for rule in noisy) / 2)
+        return len(noisy) > 1 and bool(chance**slips >= _UNLIKELY)

@@ -2,12 +2,12 @@
 
 import heapq
 from collections.abc import Sequence
+from dataclasses import replace
 
 from unwritten.findings import Effort
 from unwritten.learning.candidates.candidate import Candidate, Trait
 from unwritten.learning.default.alternatives import Alternatives, Neighbourhood
 from unwritten.learning.default.weighing import Evidence, weigh
-from unwritten.solving.implication import Found, counterexample
 
 # A rule must beat its price by this many bits: odds of 250 to 1, were the evidence exact.
 MARGIN = 8.0
@@ -17,7 +17,8 @@ _KINSHIP = 2.0
 _HUNCH_BITS, _HUNCH_SHORTFALL = 1.5, 10.0
 _MOST_HUNCHES = 40
 # The solver's deterministic seconds for one question of implication.
-_PROOF_WORK = 1.0
+_PROOF_WORK = 0.1
+_COUNTING = Trait.BASIC | Trait.STRUCTURAL | Trait.FITTED
 
 
 class Selection:
@@ -37,7 +38,7 @@ class Selection:
             *(c for c in others if not others[c].is_tendency),
             *also,
         ]
-        return self.neighbourhood.allowed(hard, [c for c in others if others[c].is_tendency])
+        return self.neighbourhood.allowed(tuple(hard), tuple(c for c in others if others[c].is_tendency))
 
     def gain(self, candidate: Candidate, evidence: Evidence) -> float:
         has_kin = any(
@@ -83,9 +84,7 @@ class Selection:
             weak = sorted((c for c in now if self.gain(c, now[c]) <= 0), key=lambda c: self.gain(c, now[c]))
             for candidate in now:
                 if candidate not in weak:
-                    self.accepted[candidate] = Evidence(
-                        now[candidate].bits, self.accepted[candidate].is_tendency
-                    )
+                    self.accepted[candidate] = replace(self.accepted[candidate], bits=now[candidate].bits)
             changed = False
             for candidate in weak:
                 evidence = (
@@ -128,12 +127,13 @@ class Selection:
         """Where the rules leave hardly any small change, a rule can be needed though none shows it."""
         if Trait.STRUCTURAL not in candidate.traits or self.accepted[candidate].is_tendency:
             return False
-        if evidence.bits > 0:
+        # Limits on runs and successions may hide a rule of structure, but do not imply one.
+        counts = [c for c, e in self.accepted.items() if c.traits & _COUNTING and not e.is_tendency]
+        hard = (*self.given, *(c for c in counts if c is not candidate))
+        if evidence.bits > 0 or weigh(candidate, self.neighbourhood.allowed(hard, ()), self.sample).bits > 0:
             return True
-        hard = [
-            *self.given,
-            *(c for c, e in self.accepted.items() if c is not candidate and not e.is_tendency),
-        ]
+        from unwritten.solving.implication import Found, counterexample  # the solver is slow to load
+
         others = [rule for c in hard for rule in c.rules]
         example = min(self.sample.examples, key=lambda example: example.instance.width)
         return any(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -15,7 +16,9 @@ from unwritten.rules.walk import children, descendants, map_children, names, sub
 
 
 def tidy(found: list[Finding], schema: Schema) -> list[Finding]:
-    found = _merged(_merged(found, _both_bounds), lambda a, b: _both_constants(a, b, schema))
+    found = _merged(found, _both_bounds)
+    for premises in (False, True):  # "after N neither E nor L" reads better than "after L or N no E"
+        found = _merged(found, partial(_both_constants, schema=schema, premises=premises))
     if schema.chosen_value and one_value_each(schema) in [finding.rule for finding in found]:
         found = [replace(f, rule=_with_values(f.rule, schema, schema.chosen_value)) for f in found]
     return found
@@ -61,7 +64,7 @@ def _differences(
     return [d for a, b in zip(children(one), children(other), strict=True) for d in _differences(a, b, path)]
 
 
-def _both_constants(one: s.Rule, other: s.Rule, schema: Schema) -> s.Rule | None:
+def _both_constants(one: s.Rule, other: s.Rule, schema: Schema, premises: bool) -> s.Rule | None:
     """One rule for two that differ only in an object that they name."""
     differences = _differences(one, other)
     if len(differences) != 1:
@@ -81,7 +84,7 @@ def _both_constants(one: s.Rule, other: s.Rule, schema: Schema) -> s.Rule | None
     match path[1:]:
         case [s.Not()] | [s.Implies(), s.Not()]:
             return with_argument(one, both)  # type: ignore[no-any-return]
-        case [s.Implies(premise)] if premise is atom:
+        case [s.Implies(premise)] if premises and premise is atom:
             return with_argument(one, both)  # type: ignore[no-any-return]
         case [s.Compare(), s.Aggregate(s.Fold.COUNT), s.Scope()] if isinstance(
             ours, s.Constant

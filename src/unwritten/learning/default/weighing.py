@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unwritten.ground.rows import Floats, Rows
-from unwritten.learning.candidates.candidate import Candidate, Trait
+from unwritten.ground.rows import Floats
+from unwritten.learning.candidates.candidate import Candidate, Trait, Watched
 from unwritten.learning.codes import log_binomial
 from unwritten.learning.default.alternatives import Alternatives, Rates
 from unwritten.learning.default.effects import effects
@@ -14,12 +14,19 @@ from unwritten.learning.sample import Sample
 
 # A rule that is broken at least this often, beside what chance would give, is only a tendency.
 _TENDENCY = 0.05
+# The expected number of violations may be too high by this factor. That matters little where none are
+# seen, but would pass for a tendency where many are.
+_CAUTION = 2.0
 
 
 @dataclass(frozen=True)
 class Evidence:
     bits: float  # net of the cost of naming its violations
-    is_tendency: bool = False
+    of_chance: float = 0  # its violations, as a share of those that chance would give
+
+    @property
+    def is_tendency(self) -> bool:
+        return self.of_chance > _TENDENCY
 
 
 def weigh(candidate: Candidate, alternatives: Alternatives, sample: Sample) -> Evidence:
@@ -31,15 +38,14 @@ def weigh(candidate: Candidate, alternatives: Alternatives, sample: Sample) -> E
     if not candidate.broken.any():
         return Evidence(everywhere / math.log(2))
     # Either violations fall anywhere, at a lower rate than chance; or some examples are spoiled throughout.
-    scale = sample.total / len(sample)
-    broken = candidate.broken.sum() * scale
-    scattered = everywhere - broken * (1 + math.log(everywhere / broken)) if everywhere > broken else 0
+    broken = candidate.broken.sum()
+    expected = everywhere / _CAUTION
+    scattered = expected - broken * (1 + math.log(expected / broken)) if expected > broken else 0
     clean = candidate.broken[sample.batch.example[sample.studied_member, sample.studied_layer]] == 0
-    spoiled = int(np.count_nonzero(candidate.broken))
-    naming = log_binomial(len(sample), spoiled) * math.log(2) * scale
-    gathered = _scaled(nats * clean, alternatives, sample, cautious) - 2 * naming
-    is_tendency = broken > _TENDENCY * everywhere and scattered >= gathered
-    return Evidence(max(max(scattered, gathered) / math.log(2) - 2, 0), is_tendency)
+    naming = log_binomial(len(sample), int(np.count_nonzero(candidate.broken))) * math.log(2)
+    gathered = _scaled(nats * clean, alternatives, sample, cautious) / _CAUTION - naming
+    bits = max(scattered, gathered) / math.log(2) - 2  # two for saying that it is broken, and how
+    return Evidence(max(bits, 0), 0 if gathered > scattered else broken / max(everywhere, broken))
 
 
 def _scaled(nats: Floats, alternatives: Alternatives, sample: Sample, cautious: bool) -> float:
@@ -48,33 +54,42 @@ def _scaled(nats: Floats, alternatives: Alternatives, sample: Sample, cautious: 
     What is scaled up leaves out the best example, since some example always reaches a fitted bound. So does a
     `cautious` total.
     """
-    tried, seen, best = alternatives.examples, nats.sum(1), nats.max(1)
-    unseen = (seen - best) * (sample.total - tried) / np.maximum(tried - 1, 1)
+    tried, seen, best = alternatives.changes.examples, nats.sum(1), nats.max(1)
+    unseen = (seen - best) * (len(sample) - tried) / np.maximum(tried - 1, 1)
     return float((seen + unseen - best * (cautious & (tried > 2))).max())
 
 
-def _surprise(parts: tuple[Rows, ...], alternatives: Alternatives, rates: Rates, sample: Sample) -> Floats:
-    """Per block, in nats.
+def _surprise(parts: tuple[Watched, ...], alternatives: Alternatives, rates: Rates, sample: Sample) -> Floats:
+    """Per kind of change and studied example, in nats.
 
     In a random walk that the other rules allow, a row is broken at the odds `flow out / flow back`. The flow
     back is by the changes that move the row inwards, or by another change at the site that broke it.
     """
-    blocks = len(alternatives.examples) * len(sample.studied_layer)
+    kinds, studied = len(alternatives.changes.examples), len(sample.studied_layer)
     changes, rows_hit, inward, is_ban, block_of = [], [], [], [], []
-    for rows in parts:
-        found = effects(rows, sample.studied_values, alternatives.delta, alternatives.layer)
+    for watched in parts:
+        found = effects(watched, alternatives.trial)
         breaking = np.flatnonzero(found.worsens > 0)
         if not len(breaking):
             continue
-        block = alternatives.block[found.change]
-        first = np.diff(found.row * blocks + block, prepend=-1) != 0
-        group = np.cumsum(first) - 1  # one row in one block
-        flows = np.bincount(2 * group + found.rises, rates.flow[found.change], 2 * group[-1] + 2)
-        changes.append(found.change[breaking])
-        inward.append(flows[2 * group[breaking] + ~found.rises[breaking]])
-        rows_hit.append(group[breaking] + sum(map(len, block_of)))
-        is_ban.append(((rows.high == 0) & (rows.low < 0))[found.row[first]])
-        block_of.append(block[first])
+        # A group is one row in one example, under one kind of change.
+        key = found.place * kinds + alternatives.changes.kind[found.change]
+        number = np.zeros(len(found.is_ban) * kinds, np.int32)
+        number[key[breaking]] = 1
+        keys = np.flatnonzero(number)
+        number[keys] = np.arange(1, len(keys) + 1)
+        group = number[key]  # 0 where the row is not broken
+        flows = np.bincount(2 * group + found.rises, rates.flow[found.change], 2 * len(keys) + 2)
+        group, change = group[breaking], found.change[breaking]
+        changes.append(change)
+        inward.append(flows[2 * group + ~found.rises[breaking]])
+        rows_hit.append(group - 1 + sum(map(len, block_of)))
+        is_ban.append(found.is_ban[keys // kinds])
+        block_of.append(np.zeros(len(keys), np.int64))
+        block_of[-1][group - 1] = (
+            alternatives.changes.kind[change] * studied + alternatives.changes.example[change]
+        )
+    blocks = kinds * studied
     if not changes:
         return np.zeros(blocks)
     change = np.concatenate(changes)
