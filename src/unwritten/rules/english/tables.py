@@ -38,7 +38,7 @@ def about_tables(rule: s.Rule) -> str | None:
 
 
 def _words(name: str) -> str:
-    return name.replace("_", " ")
+    return name.replace("_", " ").strip() or name
 
 
 @dataclass(frozen=True)
