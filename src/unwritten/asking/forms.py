@@ -1,0 +1,119 @@
+"""Questions and answers as JSON. Oracle programs and answer files rely on these forms."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypedDict
+
+from unwritten.asking import questions as q
+from unwritten.asking.picks import brief, picks_json, read_picks
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.ground.typecheck import typecheck
+from unwritten.rules.english import english
+from unwritten.rules.parser import parse_rule
+from unwritten.rules.printer import rule_text
+from unwritten.rules.syntax import Rule, Status
+
+VERSION = 1
+
+
+class _About(TypedDict):
+    instance: Instance
+    example: str | None
+
+
+def question_json(question: q.Question) -> dict[str, Any]:
+    keys: dict[str, Any]
+    match question:
+        case q.Valid(true, false):
+            keys = {"true": picks_json(true), "false": picks_json(false)}
+        case q.IsRule(rule):
+            keys = {"text": rule_text(rule), "english": english(rule, question.instance.decisions)}
+        case q.Equivalent(rules):
+            keys = {"rules": [rule_text(rule) for rule in rules]}
+        case q.Score(true) | q.Improve(true):
+            keys = {"true": picks_json(true)}
+        case q.Compare(options):
+            keys = {"options": [picks_json(option) for option in options]}
+        case q.Critique(worse, better):
+            keys = {"worse": picks_json(worse), "better": picks_json(better)}
+    named = {} if question.example is None else {"example": question.example}
+    return {"version": VERSION, "ask": question.kind, **keys, **named}
+
+
+def read_question(given: Mapping[str, Any], instance: Instance) -> q.Question:
+    """The reverse of `question_json`. Raises InputError."""
+    picks = partial(read_picks, instance)
+    about = _About(instance=instance, example=given.get("example"))
+    match given:
+        case {"ask": "valid", "true": true, "false": false}:
+            return q.Valid(picks(true), picks(false), **about)
+        case {"ask": "rule", "text": str(text)}:
+            return q.IsRule(_rule(text, instance), **about)
+        case {"ask": "equivalent", "rules": list(texts)}:
+            return q.Equivalent(tuple(_rule(str(text), instance) for text in texts), **about)
+        case {"ask": "score", "true": true}:
+            return q.Score(picks(true), **about)
+        case {"ask": "compare", "options": list(options)}:
+            return q.Compare(tuple(map(picks, options)), **about)
+        case {"ask": "improve", "true": true}:
+            return q.Improve(picks(true), **about)
+        case {"ask": "critique", "worse": worse, "better": better}:
+            return q.Critique(picks(worse), picks(better), **about)
+    raise InputError(f"{brief(given)} is not a question")
+
+
+def answer_json(answer: q.Answer) -> Any:
+    match answer:
+        case tuple():
+            return picks_json(answer)
+        case Rule():
+            return rule_text(answer)
+        case q.CounterExample(true, valid):
+            return {"true": picks_json(true), "valid": valid}
+    return answer
+
+
+def read_answer(question: q.Question, given: object) -> q.Answer:
+    """The answer that this JSON value gives. Raises InputError, saying what is needed instead."""
+    truth = isinstance(given, bool)
+    match question, given:
+        case _, None:
+            return None
+        case (q.Valid() | q.IsRule(), bool()) | (q.Equivalent(), True):
+            return bool(given)
+        case q.Equivalent(), {"true": true, "valid": bool(valid)}:
+            return q.CounterExample(read_picks(question.instance, true), valid)
+        case q.Score(), (int() | float()) as score if not truth and abs(score) <= sys.float_info.max:
+            return float(score)
+        case q.Compare(options), int(index) if not truth and 0 <= index < len(options):
+            return index
+        case q.Improve(), list() | tuple():
+            return read_picks(question.instance, given)
+        case q.Critique(), str(text):
+            return _rule(text, question.instance)
+    raise InputError(f'"{question.kind}" needs {_needed(question)}, or null, not {brief(given)}')
+
+
+def _needed(question: q.Question) -> str:
+    match question:
+        case q.Valid() | q.IsRule():
+            return "true or false"
+        case q.Equivalent():
+            return 'true or a counter-example such as {"true": [...], "valid": false}'
+        case q.Score():
+            return "a number"
+        case q.Compare(options):
+            return f"an index from 0 to {len(options) - 1}"
+        case q.Improve():
+            return "a list of true decisions"
+        case q.Critique():
+            return "the text of a rule"
+
+
+def _rule(text: str, instance: Instance) -> Rule:
+    rule = replace(parse_rule(text), status=Status.ON)
+    typecheck([rule], [instance], None)
+    return rule

@@ -1,0 +1,104 @@
+"""The answers on disk: a line that gives the format's version, then a line of JSON for each answer."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from unwritten.asking.forms import answer_json, question_json, read_answer, read_question
+from unwritten.asking.questions import Exchange, IsRule
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.io.files import read_text, write_atomically
+
+_FORMAT = "unwritten answers"
+_VERSION = 1
+
+
+def journal_path(output: Path) -> Path:
+    return output.with_name(f"{output.name}.answers")
+
+
+class Journal:
+    """Answers about other objects or facts than today's stay in the file, and are not used."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.unused: list[str] = []
+
+    def load(self, instances: Sequence[Instance]) -> list[Exchange]:
+        lines = read_text(self.path).split("\n") if self.path.exists() else []
+        entries = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+        if not entries:
+            return []
+        self._check_version(*entries[0])
+        by_digest = {_digest(instance): instance for instance in instances}
+        exchanges = []
+        for number, line in entries[1:]:
+            match self._parsed(number, line):
+                case {"question": dict(asked), "answer": answer, "data": str(digest)}:
+                    # A rule holds whatever the objects and facts.
+                    instance = by_digest.get(
+                        digest, instances[0] if asked.get("ask") == IsRule.kind else None
+                    )
+                case _:
+                    raise self._damaged(number)
+            if instance and (exchange := _exchange(asked, answer, instance)):
+                exchanges.append(exchange)
+            else:
+                self.unused.append(line)
+        return exchanges
+
+    def save(self, exchanges: Sequence[Exchange]) -> None:
+        lines = [json.dumps({_FORMAT: _VERSION}), *self.unused, *map(_line, exchanges)]
+        write_atomically(self.path, "\n".join(lines) + "\n")
+
+    def _check_version(self, number: int, line: str) -> None:
+        header = self._parsed(number, line)
+        if not isinstance(header, dict) or _FORMAT not in header:
+            raise InputError("is not a file of answers. Move it, or choose another output", self.path)
+        if header[_FORMAT] != _VERSION:
+            raise InputError("was written by a later release of unwritten. Upgrade to read it", self.path)
+
+    def _parsed(self, number: int, line: str) -> Any:
+        try:
+            return json.loads(line)
+        except (ValueError, RecursionError):
+            raise self._damaged(number) from None
+
+    def _damaged(self, number: int) -> InputError:
+        return InputError(
+            "this is not a saved answer. Delete the line, or the file to start again", self.path, number
+        )
+
+
+def _exchange(asked: dict[str, Any], answer: object, instance: Instance) -> Exchange | None:
+    try:
+        question = read_question(asked, instance)
+        return Exchange(question, read_answer(question, answer))
+    except InputError:  # it names something that the data no longer have
+        return None
+
+
+def _line(exchange: Exchange) -> str:
+    question = exchange.question
+    entry = {"question": question_json(question), "answer": answer_json(exchange.answer)}
+    return json.dumps(entry | {"data": _digest(question.instance)}, ensure_ascii=False)
+
+
+@lru_cache(maxsize=64)
+def _digest(instance: Instance) -> str:
+    """Part of the file format: the same objects and facts must give the same digest in every release."""
+    sets = {
+        name: [objects.labels, {title: column.values for title, column in objects.attributes.items()}]
+        for name, objects in instance.sets.items()
+    }
+    relations = {
+        name: [relation.rows, {title: column.values for title, column in relation.values.items()}]
+        for name, relation in instance.relations.items()
+    }
+    return hashlib.sha256(json.dumps([sets, relations], sort_keys=True, default=str).encode()).hexdigest()[
+        :12
+    ]
