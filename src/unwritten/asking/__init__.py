@@ -1,1 +1,1 @@
-"""Learning by asking: the questions, the learners that choose them, and the session that keeps the answers."""
+"""Learning by asking: the questions, the learners that choose them, and the session."""
