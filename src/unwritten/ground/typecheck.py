@@ -60,6 +60,8 @@ class _Checker:
         self.fail(node, f'{what} "{name}".{did_you_mean(name, known) or listing}')
 
     def rule(self, rule: s.Rule) -> None:
+        if rule.effect:
+            self.fail(rule, "an effect is about the next state of a trace, and these examples have none")
         variables, _ = self.scope(rule.scope, {})
         if run := run_limit(rule.body):
             self.known(run.limit, self.quantity(run.limit, variables), "a run's limit")

@@ -104,6 +104,12 @@ class _Productions:
                 return replace(self.rule(switch, None, scope, body), precision=precision)
         _refuse("a definition has the form: define: for r in TABLE: r.COLUMN = TERM", body)
 
+    def effect(self, switch: str | None, opening: str, scope: s.Scope, body: s.Expression) -> s.Rule:
+        match scope.binders[0], body:
+            case s.Call(), s.Call() | s.Not(s.Call()) | s.Compare((s.Attribute(s.Call()), _), ("=",)):
+                return replace(self.rule(switch, None, scope, body), effect=True)
+        _refuse('an effect is "for ACTION(...):", then FACT(...), not FACT(...) or FACT(...).value = TERM')
+
     def force(self, word: str, weight: s.Expression, per_unit: str | None) -> tuple[s.Force, float]:
         value = _number(weight).value
         if word == "prefer":

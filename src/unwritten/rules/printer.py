@@ -127,6 +127,8 @@ def rule_text(rule: s.Rule) -> str:
     text = expression_text(rule.body)
     if rule.scope.binders:
         text = f"for {scope_text(rule.scope)}: {text}"
+    if rule.effect:
+        return f"effect: {text}"
     if rule.precision is not None:
         return f"define within {rule.precision}: {text}" if rule.precision else f"define: {text}"
     match rule.force:

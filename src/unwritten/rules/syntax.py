@@ -253,6 +253,8 @@ class Rule(Node):
     comment: str = field(default="", compare=False)
     # Set for a definition, whose body is `r.column = term`: by how much the two may differ.
     precision: int | float | None = None
+    # An effect's body holds after the action that is its first binder. All else is about the state before.
+    effect: bool = False
 
 
 @dataclass(frozen=True)

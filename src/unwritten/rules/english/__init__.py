@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from unwritten.rules import syntax as s
+from unwritten.rules.english.actions import action_english
 from unwritten.rules.english.clauses import Tone, frame_of
 from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.idioms import statement
@@ -19,6 +20,8 @@ __all__ = ["case_english", "english"]
 
 def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
     """One sentence that says what the rule or preference says."""
+    if rule.effect:
+        return action_english(rule, decisions)
     if not decisions and (said := about_tables(rule)):
         return said
     nouns = [frame_of(decision).noun(i) for decision in decisions for i in range(len(decision.dimensions))]
