@@ -10,6 +10,8 @@ from unwritten.cli import terminal
 from unwritten.cli.flags import AS_FOUND, DataFlags, Json
 from unwritten.cli.status import BROKEN, DONE
 from unwritten.cli.terminal import counted, note, show
+from unwritten.errors import InputError
+from unwritten.io.files import read_text
 
 if TYPE_CHECKING:
     from unwritten.api.checking import Checked
@@ -22,9 +24,11 @@ def check(rules: Path, data: list[Path], /, *, as_json: Json = False, flags: Dat
     """Say which examples break which rules, and where.
 
     Args:
-        rules: A rules file.
-        data: Folders or files of solutions.
+        rules: A rules file, or a PDDL domain.
+        data: Folders or files of solutions; for a domain, of traces.
     """
+    if _is_domain(rules):
+        return _check_traces(rules, data, as_json, flags)
     from unwritten.api.checking import check_each
     from unwritten.api.rules import Rules
 
@@ -49,6 +53,39 @@ def check(rules: Path, data: list[Path], /, *, as_json: Json = False, flags: Dat
             if invalid
             else f"All {total:,} examples keep every rule."
         )
+    return BROKEN if invalid else DONE
+
+
+def _is_domain(path: Path) -> bool:
+    """No rules file starts with a bracket or a semicolon. A pipe can be read only once, so not here."""
+    return path.suffix.lower() == ".pddl" or (
+        path.is_file() and read_text(path).lstrip().startswith(("(", ";"))
+    )
+
+
+def _check_traces(domain: Path, traces: list[Path], as_json: bool, flags: DataFlags) -> int:
+    from unwritten.api.actions import check_traces
+
+    if flags != AS_FOUND:
+        raise InputError("the options for reading tables do not apply to traces. Leave them out")
+    results = check_traces(domain, traces)
+    if as_json:
+        return _show_json(iter(results))
+    invalid = [result for result in results if not result.valid]
+    for result in invalid:
+        number = result.example.removeprefix(Path(result.source).stem)  # of one trace among several in a file
+        show(f"{result.source}{number}: {counted(len(result.violations), 'violation')}")
+        for violation in result.violations[:_VIOLATIONS_SHOWN]:
+            show(f"  - {violation.message}")
+        if len(result.violations) > _VIOLATIONS_SHOWN:
+            show(f"  and {len(result.violations) - _VIOLATIONS_SHOWN:,} more; --json lists them all")
+        show()
+    if len(results) == 1:
+        show("The trace breaks the domain." if invalid else "The trace follows the domain.")
+    elif invalid:
+        show(f"{len(invalid):,} of {len(results):,} traces break the domain.")
+    else:
+        show(f"All {len(results):,} traces follow the domain.")
     return BROKEN if invalid else DONE
 
 

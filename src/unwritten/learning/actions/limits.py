@@ -1,0 +1,166 @@
+"""Numeric conditions that an action might have."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, product
+
+import numpy as np
+
+from unwritten.ground.rows import TOLERANCE, Floats, Mask
+from unwritten.learning.actions.candidates import table
+from unwritten.learning.actions.choices import Choices
+from unwritten.learning.actions.habits import idle, repeating
+from unwritten.learning.actions.selection import Condition
+from unwritten.learning.actions.sums import ONE, Weighted, total
+from unwritten.learning.codes import real
+from unwritten.planning.history import History
+from unwritten.rules import syntax as s
+from unwritten.rules.build import compare, number
+from unwritten.rules.walk import descendants
+
+_MOST_TERMS = 3  # a load, what is added to it, and its limit
+_MOST_SUMS = 3000  # every sum of three among 13 terms
+_WITNESSES = 3  # steps that must come near a constant bound
+
+
+def safeguards(
+    effects: Sequence[s.Rule], fluents: Sequence[s.Attribute], all_effects: Sequence[s.Rule], history: History
+) -> list[list[s.Expression]]:
+    """Conditions that stop an effect from taking a value where no state has it, in groups of rivals.
+
+    A value that is never negative must not become so. One that never passes a ceiling must not pass it,
+    where a ceiling is a function of the same objects, or of none, that no effect changes or uses.
+    """
+    in_effects = {
+        node.name for rule in all_effects for node in descendants(rule.body) if isinstance(node, s.Call)
+    }
+    found: list[list[s.Expression]] = []
+    for rule in effects:
+        match rule.body:
+            case s.Compare(
+                (s.Attribute(s.Call() as call) as target, s.Arithmetic(sign, old, amount) as new)
+            ) if old == target:
+                if sign == "-" and _stays_within(call, None, history):
+                    found.append([compare(target, ">=", amount)])
+                ceilings: list[s.Expression] = [
+                    compare(new, "<=", other)
+                    for other in fluents
+                    if isinstance(limit := other.subject, s.Call)
+                    and limit.name not in in_effects
+                    and limit.arguments in ((), call.arguments)
+                    and _stays_within(call, limit, history)
+                ]
+                if sign == "+" and ceilings:
+                    found.append(ceilings)
+    return found
+
+
+def _stays_within(call: s.Call, ceiling: s.Call | None, history: History) -> bool:
+    """Whether in every state the function is at most the ceiling, or without one at least 0."""
+    name = history.signature.by_word[call.name].key
+    values = (
+        (atom, v, state) for state in history.states for atom, v in state.values.items() if atom[0] == name
+    )
+    if ceiling is None:
+        return all(value >= 0 for _, value, _ in values)
+    limit, arity = history.signature.by_word[ceiling.name].key, len(ceiling.arguments)
+    return all(
+        value <= state.values.get((limit, *atom[1 : 1 + arity]), math.inf) for atom, value, state in values
+    )
+
+
+class Bounds:
+    """Bounds on sums and differences of functions, and of the amounts by which the effects change them."""
+
+    def __init__(
+        self, effects: Sequence[s.Rule], fluents: Sequence[s.Attribute], choices: Choices, history: History
+    ) -> None:
+        amounts = [amount for amount in map(_amount, effects) if isinstance(amount, s.Arithmetic)]
+        self.terms: list[s.Expression] = list(dict.fromkeys([*amounts, *fluents]))
+        self.values, self.choices = table(history, self.terms, choices.cases), choices
+        # Nobody takes a step that would change nothing, so its absence is no evidence. Nor is a number needed
+        # to say that two objects differ.
+        self.excused = idle(effects, choices.cases, history) | (repeating(choices.cases) & ~choices.taken)
+
+    def paying(self, allowed: Mask, tolerated: int, doubt: float) -> tuple[list[Condition], list[Condition]]:
+        """The bounds that pay beside what is allowed so far, and those that the steps press against.
+
+        Steps that meet a bound exactly, and never pass it, mark an edge even where another bound explains as
+        much. The far edge of the same sum then only has to forbid something.
+        """
+        paying, pressed = [], []
+        for signs, rows in islice(self._sums(), _MOST_SUMS):
+            price = doubt + len(rows) * (2 + math.log2(len(self.terms)))
+            for bound, floor, is_met in self._bounds(signs, rows, allowed, tolerated, price):
+                paying.append(bound)
+                if is_met and not floor:
+                    far = self._bounds(-signs, rows, allowed, 0, -math.inf) if len(rows) > 1 else ()
+                    pressed += [bound, *(edge for edge, _, is_edge in far if is_edge)]
+        return paying, pressed
+
+    def _bounds(
+        self, signs: Floats, rows: list[int], allowed: Mask, tolerated: int, price: float
+    ) -> Iterator[tuple[Condition, float, bool]]:
+        """The lower bounds on one sum that pay, each with its constant and whether steps meet it exactly."""
+        sums = signs @ self.values[rows]
+        levels = np.sort(sums[self.choices.taken]).round(9)
+        levels = levels[~np.isnan(levels)].tolist()
+        for floor, strict in _floors(levels, tolerated):
+            allows = self.excused | ~(sums < floor + (TOLERANCE if strict else -TOLERANCE))
+            cost = price + (real(floor) if floor else strict)
+            if self.choices.saved(allows, allowed) > max(cost, 0):
+                terms = [(float(sign), self.terms[row]) for sign, row in zip(signs, rows, strict=True)]
+                is_met = levels[0] == levels[1] == floor < levels[-1]
+                yield Condition(_at_least(terms, floor, strict), allows, cost), floor, is_met
+
+    def _sums(self) -> Iterator[tuple[Floats, list[int]]]:
+        """Signs and terms. A term must have a value in most steps; of terms that agree, one will do."""
+        first: dict[bytes, int] = {}
+        for i in np.flatnonzero(np.isnan(self.values[:, self.choices.taken]).mean(1) < 0.5).tolist():
+            first.setdefault(self.values[i].tobytes(), i)
+        for size in range(1, _MOST_TERMS + 1):
+            for rows, signs in product(combinations(first.values(), size), product((1, -1), repeat=size)):
+                yield np.array(signs, float), list(rows)
+
+
+def _amount(effect: s.Rule) -> s.Expression | None:
+    match effect.body:
+        case s.Compare((target, s.Arithmetic("+" | "-", old, amount))) if old == target:
+            return amount
+    return None
+
+
+def _floors(levels: list[float], tolerated: int) -> Iterator[tuple[float, bool]]:
+    """Lower bounds that all but a few of these ascending levels keep, and whether each is strict."""
+    if len(levels) < tolerated + _WITNESSES:
+        return
+    if levels[tolerated] >= 0:
+        yield 0, False
+    if levels[tolerated] > 0:
+        yield 0, True
+    # The next step may go as far beyond the lowest level as that is from its neighbours.
+    lowest = {0, min(tolerated, 1), tolerated}
+    floors = {_roundest(2 * levels[i] - levels[i + _WITNESSES - 1], levels[i]) for i in lowest}
+    yield from ((floor, False) for floor in sorted(floors) if floor)
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits between the two."""
+    if low <= 0 <= high or low == high:
+        return 0 if low < high else high
+    coarsest = -math.ceil(math.log10(high - low))
+    options = (
+        math.floor(high * 10.0**places + TOLERANCE) / 10.0**places for places in (coarsest, coarsest + 1)
+    )
+    return next((round(option, 9) for option in options if option >= low), high)
+
+
+def _at_least(terms: list[Weighted], floor: float, strict: bool) -> s.Expression:
+    """`terms >= floor`, with each term on the side where it is added."""
+    high = [(weight, term) for weight, term in terms if weight > 0]
+    low = [(-weight, term) for weight, term in terms if weight < 0]
+    if not low:
+        return compare(total(high), ">" if strict else ">=", number(floor))
+    if len(low) > len(high):
+        return compare(total(low), "<" if strict else "<=", total([*high, (-floor, ONE)]))
+    return compare(total(high), ">" if strict else ">=", total([*low, (floor, ONE)]))

@@ -1,0 +1,193 @@
+"""What must hold before an action is taken."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from unwritten.findings import Finding
+from unwritten.ground.rows import Ints
+from unwritten.learning.actions.candidates import Candidates, table
+from unwritten.learning.actions.choices import Choices, Tally
+from unwritten.learning.actions.habits import Leanings, idle, leanings, repeating
+from unwritten.learning.actions.limits import Bounds, safeguards
+from unwritten.learning.actions.noise import by_chance
+from unwritten.learning.actions.selection import Condition, allowed_by, extended, pruned, savings
+from unwritten.planning.history import Bindings
+from unwritten.planning.signature import Symbol, action_word
+from unwritten.rules import syntax as s
+
+# A wrong step need not show in the next state, so a few exceptions are always open to proof. Where some do
+# show, twice as many may be hidden. Beyond the upper rate, exceptions mark a habit, not noise.
+_LEAST_NOISE, _HIDDEN, _MOST_NOISE = 0.03, 2, 0.15
+# A false precondition forbids good plans, and the traces have a purpose, which looks like a rule. So what is
+# not kept by default must be 16 times likelier than its price alone would ask.
+_DOUBT_BITS = 4
+_MOST_UNPROVEN = 8  # for one action
+
+
+@dataclass(frozen=True)
+class Preconditions:
+    """`unproven` conditions are never broken but lack evidence. Those that are `cautious` are safer kept."""
+
+    proven: tuple[Finding, ...]
+    cautious: tuple[Finding, ...]
+    unproven: tuple[Finding, ...]
+
+
+class PreconditionSearch:
+    def __init__(
+        self,
+        action: Symbol,
+        steps: Bindings,
+        candidates: Candidates,
+        effects: Sequence[s.Rule],
+        tally: Tally,
+        rng: np.random.Generator,
+    ) -> None:
+        self.action, self.history, self.tally, self.rng = action, candidates.history, tally, rng
+        self.atoms, self.equations = candidates.atoms(action), candidates.equations(action)
+        self.fluents = candidates.fluents(action)
+        self.effects = [rule for rule in effects if action_word(rule) == action.word]
+        self.safeguards = safeguards(self.effects, self.fluents, effects, self.history)
+        self.price = math.log2(2 * max(len(self.atoms) + len(self.equations), 1))
+        self.steps = self._without_exceptions(steps)
+        held, _ = self._screened(self.atoms, self.steps)
+        self.choices = self._choices(self.steps, held)
+        self.kept = self._conditions([*self._deleted_first(held), *self._safe()], self.choices, self.price)
+        self.unbroken, self.denials = self._denials()
+        self.bounds, self.pressed = self._bounds()
+
+    def leanings(self) -> Leanings:
+        allowed = allowed_by([*self.kept, *self.unbroken], self.choices)
+        return leanings(self.action, self.effects, self.choices, allowed, self.history)
+
+    def result(self, have_a_goal: bool) -> Preconditions:
+        """Keep the atoms that always hold, add what pays beside them, and see which of them all pay."""
+        choices = self.choices
+        options = self._despite_a_goal() if have_a_goal else [*self.denials, *self.bounds]
+        added = extended(self.kept, options, choices)
+        proven = pruned([*self.kept, *(replace(c, price=0) for c in added)], [], choices)
+        chosen = {condition.expression for condition in proven}
+        safer = {c.expression: c for c in (*self.kept, *self.pressed) if c.expression not in chosen}
+        cautious = savings(safer.values(), list(proven), choices)
+        unproven = savings([c for c in self.unbroken if c not in added], [*self.kept, *added], choices)
+        return Preconditions(self._found(proven), self._found(cautious), self._found(self._telling(unproven)))
+
+    def _denials(self) -> tuple[list[Condition], list[Condition]]:
+        """Negative literals and equations: those never broken, and all that noise leaves possible."""
+        comparisons = [*(replace(e, operators=("!=",)) for e in self.equations), *self.equations]
+        unbroken: list[Condition] = []
+        broken: list[Condition] = []
+        for kind in comparisons, [s.Not(atom) for atom in self.atoms]:
+            price = self.price + _DOUBT_BITS - (kind is comparisons)  # of equals, `a != b` is the plainer
+            always, mostly = self._screened(kind, self.steps)
+            unbroken += self._conditions(always, self.choices, price)
+            broken += self._conditions(mostly if self.tally.wrong else [], self.choices, price)
+        # A step that changes nothing and is still explained was really taken so.
+        real = self.choices.taken & idle(self.effects, self.choices.cases, self.history)
+        return unbroken, unbroken + [condition for condition in broken if condition.allows[real].all()]
+
+    def _bounds(self) -> tuple[list[Condition], list[Condition]]:
+        tolerated = self._tolerated(len(self.steps)) if self.tally.wrong else 0
+        bounds = Bounds(self.effects, self.fluents, self.choices, self.history)
+        return bounds.paying(allowed_by(self.kept, self.choices), tolerated, _DOUBT_BITS)
+
+    def _despite_a_goal(self) -> list[Condition]:
+        """The options that pay even if pointless steps, and repeats of one step, are no evidence."""
+        choices = self.choices
+        pointless = (
+            idle(self.effects, choices.cases, self.history) | repeating(choices.cases)
+        ) & ~choices.taken
+        excused = [replace(denial, allows=denial.allows | pointless) for denial in self.denials]
+        saved = zip(self.denials, savings(excused, self.kept, choices).values(), strict=True)
+        # To push a value towards a goal, one step is taken again and again: that is one decision, not many.
+        different = {(self.history.trace[i], self.history.steps[i]) for i in self.steps.state.tolist()}
+        repeats = len(self.steps) / len(different)
+        return [
+            *(denial for denial, bits in saved if bits > denial.price),
+            *(replace(bound, price=bound.price * repeats) for bound in self.bounds),
+        ]
+
+    def _without_exceptions(self, steps: Bindings) -> Bindings:
+        """Without the steps that break an atom which is worth its exceptions."""
+        held, excepted = self._screened(self.atoms, steps)
+        if not excepted:
+            return steps
+        choices = self._choices(steps, held)
+        # Where other steps are wrong as well, an atom is kept by default, as one without exceptions is.
+        price = 0 if self.tally.wrong else self.price + _DOUBT_BITS
+        worthy = extended(
+            self._conditions(held, choices, 0), self._conditions(excepted, choices, price), choices
+        )
+        holds = table(self.history, [condition.expression for condition in worthy], steps)
+        keeps = np.flatnonzero(holds.all(0))
+        return steps.take(keeps) if len(keeps) else steps
+
+    def _exceptions(self, conditions: Sequence[s.Expression], steps: Bindings) -> Ints:
+        atoms = [c.operand if isinstance(c, s.Not) else c for c in conditions]
+        failing = np.array([isinstance(c, s.Not) for c in conditions], float)
+        counts: Ints = (table(self.history, atoms, steps) == failing[:, None]).sum(1)
+        return counts
+
+    def _tolerated(self, steps: int) -> int:
+        """The most exceptions that noise could explain."""
+        seen = self.tally.wrong / (self.tally.right + self.tally.wrong)
+        rate = min(_LEAST_NOISE + _HIDDEN * seen, _MOST_NOISE)
+        return next(
+            (times for times in range(steps // 3) if not by_chance(times + 1, steps, rate)), steps // 3
+        )
+
+    def _screened(
+        self, conditions: Sequence[s.Expression], steps: Bindings
+    ) -> tuple[list[s.Expression], list[s.Expression]]:
+        """Those that always hold, and those with a few exceptions."""
+        counts = list(zip(conditions, self._exceptions(conditions, steps).tolist(), strict=True))
+        tolerated = self._tolerated(len(steps))
+        return [c for c, times in counts if not times], [c for c, times in counts if 0 < times <= tolerated]
+
+    def _safe(self) -> list[s.Expression]:
+        """Of each group of safeguards, the one that always holds with the least room to spare."""
+
+        def room(limit: s.Expression) -> float:
+            assert isinstance(limit, s.Compare)
+            left, right = table(self.history, limit.operands, self.steps)
+            return float(np.nan_to_num(np.abs(left - right), nan=np.inf).min())
+
+        holding = (self._screened(rivals, self.steps)[0] for rivals in self.safeguards)
+        return list(dict.fromkeys(min(rivals, key=room) for rivals in holding if rivals))
+
+    def _deleted_first(self, atoms: list[s.Expression]) -> list[s.Expression]:
+        """Of two atoms that imply each other, the one that is used up is the likelier precondition."""
+        deleted = {effect.body for effect in self.effects}
+        return sorted(atoms, key=lambda atom: s.Not(atom) not in deleted)
+
+    def _choices(self, steps: Bindings, likely: Sequence[s.Expression]) -> Choices:
+        return Choices(self.action, steps, likely, self.history, self.tally, self.rng)
+
+    def _conditions(
+        self, expressions: Sequence[s.Expression], choices: Choices, price: float
+    ) -> list[Condition]:
+        """A choice for which a number has no value counts as allowed: its absence is no evidence."""
+        return [Condition(e, self.history.evaluate(e, choices.cases) != 0, price) for e in expressions]
+
+    def _telling(self, unproven: dict[Condition, float]) -> dict[Condition, float]:
+        """Those that would forbid something that the rest allow, or that no state puts to the test."""
+        telling: Iterable[Condition] = (
+            c for c, bits in unproven.items() if bits > 0 or (c.allows.all() and _is_plain(c.expression))
+        )
+        return {c: unproven[c] for c in sorted(telling, key=lambda c: -unproven[c])[:_MOST_UNPROVEN]}
+
+    def _found(self, saved: dict[Condition, float]) -> tuple[Finding, ...]:
+        return tuple(
+            Finding(s.Rule(self.action.scope, c.expression), max(bits, 0)) for c, bits in saved.items()
+        )
+
+
+def _is_plain(condition: s.Expression) -> bool:
+    """It is not a denial such as `not on(x, x)`."""
+    match condition:
+        case s.Not(s.Call(_, arguments)):
+            return len(set(arguments)) == len(arguments)
+    return True

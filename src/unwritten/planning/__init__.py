@@ -1,0 +1,1 @@
+"""Planning domains and traces: reading, writing and checking them."""
