@@ -1,0 +1,1 @@
+"""Workbooks with real formulas, and the means to flatten and recalculate them with LibreOffice."""

@@ -1,0 +1,1 @@
+"""Workbooks as tables: where they lie, the formulas that they can hold, and writing those back."""
