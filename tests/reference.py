@@ -4,7 +4,7 @@
     rule = random_rule(seed, instance)
     solutions([rule], instance)  # by brute force, each laid out as `Example.values`
 
-It shares no code with the grounder.
+It shares no code with the grounder. It leaves out the forms for spreadsheets: definitions, lookups, `filled`.
 """
 
 import itertools
@@ -169,7 +169,12 @@ class _Schema:
                 for a, sign, b in zip(operands, signs, operands[1:], strict=False):
                     if order := self.order(a, sign, b, sets):
                         yield from (noted(a, order), noted(b, order))
-            case s.Attribute() | s.Lookup() | s.Arithmetic() | s.Aggregate(s.Fold.MIN | s.Fold.MAX):
+            case (
+                s.Attribute()
+                | s.Lookup()
+                | s.Arithmetic()
+                | s.Aggregate(s.Fold.MIN | s.Fold.MAX | s.Fold.MEAN)
+            ):
                 yield noted(node)
             case s.Call("first" | "last" | "position" | "sqrt"):
                 yield noted(node)
@@ -469,6 +474,8 @@ class _World:
                 return all(_compare(a, "!=", b) for a, b in itertools.combinations(terms, 2))
             case s.Fold.SUM:
                 return sum(map(_hours, terms))
+            case s.Fold.MEAN:
+                return _present(sum(map(_hours, terms)) / len(terms) if terms else None)
             case s.Fold.PRODUCT:
                 return math.prod(map(_hours, terms))
         return _present({s.Fold.MIN: min, s.Fold.MAX: max}[aggregate.fold](map(_hours, terms), default=None))

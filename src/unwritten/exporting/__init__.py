@@ -1,0 +1,1 @@
+"""Rules and an instance as a model for another solver."""

@@ -1,0 +1,1 @@
+"""LP and DIMACS: a variable for each decision, and the ground rows."""

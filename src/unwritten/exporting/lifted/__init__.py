@@ -1,0 +1,1 @@
+"""MiniZinc and CPMpy: named sets, data, and a loop for each rule."""
