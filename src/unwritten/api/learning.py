@@ -1,5 +1,6 @@
 """`learn`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Unpack
 
@@ -13,15 +14,19 @@ from unwritten.data.examples import Examples
 from unwritten.errors import InputError, did_you_mean
 from unwritten.findings import Effort, Findings
 from unwritten.rules.english import english
+from unwritten.rules.names import normal
 from unwritten.rules.syntax import Force, Known, Model, Status
 
-METHODS = ("auto", "urpils")
+TABLE_METHODS = ("find-s", "k-cnf", "version-space", "sat", "local-search", "incalp")
+METHODS = ("auto", "urpils", *TABLE_METHODS)
 
 
 def learn(
     data: Data,
     *,
     method: str = "auto",
+    k: int = 3,
+    dnf: bool = False,
     given: RulesSource | None = None,
     seed: int = 0,
     time_limit: float | None = None,
@@ -34,17 +39,50 @@ def learn(
 
     `given` rules are copied into the result, and only what they leave unexplained is sought. At the time
     limit, the best rules so far are returned, with `complete` false. Bad input raises `InputError`.
+
+    For a table, `k` is the most literals in a clause. With `dnf`, the method `sat` writes one formula of at
+    most `k` alternatives instead.
     """
     effort = effort_of(seed, time_limit, jobs, scheduler, progress)
     if method not in METHODS:
         raise InputError(
             f'--method is one of {", ".join(METHODS)}, not "{method}".{did_you_mean(method, METHODS)}'
         )
+    if k < 1:
+        raise InputError(f"--k is 1 or more, not {k}")
+    if dnf and method not in ("auto", "sat"):
+        raise InputError(f"--dnf goes with --method sat, not {method}")
     model = None if given is None else model_of(given)
     effort.progress("Reading", 0)
-    examples = read(data, reading, model)
+    examples = _read_all(data, reading, model)
     require_solutions(examples)
-    return rules_from(_findings(method, examples, model, effort), examples, model)
+    if method != "urpils" and not any(decision.dimensions for decision in examples.decisions):
+        from unwritten.learning import tables
+
+        findings = tables.learn(
+            examples, example_names(examples.items), model, effort, "dnf" if dnf else method, k
+        )
+    elif method in TABLE_METHODS or dnf:
+        raise InputError(
+            f"{'--dnf' if dnf else f'--method {method}'} learns from a table with a row per example. "
+            "Add --layout table if the data are one, or else use --method auto"
+        )
+    else:
+        findings = _findings(method, examples, model, effort)
+    return rules_from(findings, examples, model)
+
+
+def _read_all(data: Data, reading: Reading, given: Model | None) -> Examples:
+    """A table's columns are all learned from, whether or not the given rules declare them."""
+    if given is None or not given.decisions or any(decision.dimensions for decision in given.decisions):
+        return read(data, reading, given)
+    if reading.get("layout") not in (None, "table") or isinstance(data, Iterator):
+        return read(data, reading, given)
+    seen = read(data, {**reading, "layout": "table"})
+    declared = {normal(decision.name): decision for decision in given.decisions}
+    decisions = [declared.pop(decision.name, decision) for decision in seen.decisions]
+    examples = read(data, reading, replace(given, decisions=(*decisions, *declared.values())))
+    return replace(examples, notes=tuple(dict.fromkeys((*seen.notes, *examples.notes))))
 
 
 def _findings(method: str, examples: Examples, given: Model | None, effort: Effort) -> Findings:

@@ -15,6 +15,8 @@ def learn(
     *,
     output: Output = None,
     method: str = "auto",
+    k: int = 3,
+    dnf: bool = False,
     given: Path | None = None,
     as_json: Json = False,
     seed: Seed = 0,
@@ -28,7 +30,9 @@ def learn(
     Args:
         data: Folders or files of past solutions.
         output: The rules file to write.
-        method: auto or urpils.
+        method: auto or urpils. For a table: auto, find-s, k-cnf, version-space, sat, local-search or incalp.
+        k: For a table, the most literals in a clause; with --dnf, the most alternatives.
+        dnf: With --method sat, find one formula of the form "this or that or ...", not clauses.
         given: Rules to keep. Only what they leave unexplained is sought.
     """
     from unwritten.api.learning import learn
@@ -40,6 +44,8 @@ def learn(
         rules = learn(
             data,
             method=method,
+            k=k,
+            dnf=dnf,
             given=given,
             seed=seed,
             time_limit=time_limit,

@@ -1,0 +1,39 @@
+"""From a table learner's rules to statements of the language."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from unwritten.findings import Effort, Finding, Findings
+from unwritten.learning.tables.clauses import Clause
+from unwritten.learning.tables.evidence import Constraint
+from unwritten.learning.tables.table import Table
+from unwritten.rules.syntax import Iff, Implies, Rule, Scope, Status
+
+
+def findings(
+    table: Table,
+    effort: Effort,
+    rules: Mapping[Constraint, float],
+    notes: Iterable[str] = (),
+    hunches: Mapping[Constraint, float] | None = None,
+) -> Findings:
+    """`rules` and `hunches` map each to its evidence in bits."""
+    found = (*_stated(rules, table, Status.ON), *_stated(hunches or {}, table, Status.HUNCH))
+    return Findings(found, notes=(*table.notes, *notes), complete=not effort.expired)
+
+
+def _stated(weighed: Mapping[Constraint, float], table: Table, status: Status) -> Iterator[Finding]:
+    """Best first. An implication and its converse become one equivalence."""
+    pairs = {frozenset(c.literals): c for c in weighed if isinstance(c, Clause) and len(c.literals) == 2}
+    stated, merged = [], set()
+    for constraint, bits in weighed.items():
+        if constraint in merged:
+            continue
+        body = constraint.expression(table.decisions)
+        literals = constraint.literals if isinstance(constraint, Clause) else ()
+        converse = pairs.get(frozenset(literal.opposite() for literal in literals))
+        if converse and converse != constraint and isinstance(body, Implies):
+            body, bits = Iff(body.premise, body.conclusion), bits + weighed[converse]
+            merged |= {constraint, converse}
+            stated = [finding for finding in stated if finding[0] != converse]
+        stated.append((constraint, Finding(Rule(Scope(), body, status=status), bits)))
+    return iter(sorted((finding for _, finding in stated), key=lambda finding: -finding.bits))
