@@ -26,6 +26,7 @@ WRITTEN = [
     ("dates", ["for p in who: shortest_run(x(p, d) for d in day) >= 2"]),
     ("numbers", ["sum(0.3 * d.load for x(_, d)) <= mean(d.load for d in day)"]),
     ("numbers", ["for d in day: count(x(_, d)) = d div sqrt(size(who) + 2)"]),
+    ("dates", ["for p in who: product(x(p, d) for d in day) != 1"]),
     ("table", ["colour = shade -> (n - 2) mod 3 = m", "n * m < 1.5"]),
 ]
 PREFERENCES = [
@@ -96,6 +97,11 @@ def test_every_format_finds_the_lowest_cost(seed, tmp_path):
     assert costs[best] == lowest == stated
     assert costs[tools.cpmpy_solutions(cpmpy(task), instance).pop()] == lowest
     assert costs[tools.from_csv(tools.minizinc(minizinc(task), tmp_path)[-1], instance)] == lowest
+
+
+def test_minizinc_keeps_a_real_off_a_strict_bound(tmp_path):
+    task = Task(tiny_instance(0, "reals"), (parse_rule("0 < (if flag then m else m) <= 2"),))
+    assert tools.from_csv(tools.minizinc(minizinc(task), tmp_path)[0], task.instance)[-1] > 0
 
 
 def test_lp_agrees_on_reals(tmp_path):

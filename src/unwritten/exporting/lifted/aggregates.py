@@ -86,7 +86,10 @@ class Aggregates(Terms):
             case s.Fold.COUNT | s.Fold.SUM:
                 total = Over(Gather.SUM, 1 if term.code is True else term.code, cases.loops)
                 return Term(total, whole=term.whole, scale=term.scale)
-            case s.Fold.PRODUCT if term.scale == 1 and (term.whole or not is_decided(term.code)):
+            case s.Fold.PRODUCT if is_decided(term.code):
+                if term.whole and term.scale == 1:
+                    return Term(apply(Op.PRODUCT_OF, Over(Gather.LIST, term.code, cases.loops)))
+            case s.Fold.PRODUCT:
                 return Term(Over(Gather.PRODUCT, term.code, cases.loops), whole=term.whole)
             case s.Fold.MIN | s.Fold.MAX | s.Fold.MEAN:
                 full = [Entry(among.name) for among in self.tables.sets.values() if among.range]

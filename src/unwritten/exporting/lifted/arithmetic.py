@@ -13,6 +13,8 @@ from unwritten.solving.linear import fraction
 
 # Six decimals. With more, sums of everyday size would pass Gecode's 32 bits, so floats are used.
 FINEST = 10**6
+# Gecode 6.2 prints the margin itself as "1e-06.0", which MiniZinc cannot read back.
+_GAP = 1.5 * MARGIN
 
 
 def as_float(term: Term) -> Term:
@@ -130,7 +132,7 @@ class Arithmetic(Scopes):
         self.has_floats |= is_open and not left.whole
         if (left.whole and right.whole) or (is_open and operator in ("=", "<=", ">=")):
             return apply(Op(operator), left.code, right.code)
-        gap = MARGIN if is_open else TOLERANCE
+        gap = _GAP if is_open else TOLERANCE
         below, above = apply(Op.MINUS, right.code, gap), apply(Op.PLUS, right.code, gap)
         sides = {
             "<": apply(Op.AT_MOST, left.code, below),

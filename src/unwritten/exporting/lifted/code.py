@@ -39,6 +39,7 @@ class Op(Enum):
     SQRT = "sqrt"
     SIZE = "size"
     INDEX_OF = "index_of"  # (array, value): 0 if it is not there
+    PRODUCT_OF = "product_of"  # a list that depends on decisions
     ALLDIFFERENT = "alldifferent"
     DIFFERENT_WHERE = "different_where"  # (terms, which of them count)
 

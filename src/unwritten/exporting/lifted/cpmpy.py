@@ -39,6 +39,7 @@ _INFIX = {
 _FUNCTIONS = {
     Op.FLOOR: "math.floor",
     Op.SQRT: "math.sqrt",
+    Op.PRODUCT_OF: "math.prod",
     Op.SIZE: "len",
     Op.ALLDIFFERENT: "cp.AllDifferent",
 }

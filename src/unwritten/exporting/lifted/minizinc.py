@@ -31,6 +31,9 @@ function int: floor_div(int: a, int: b) = (a - (a mod b + b) mod b) div b;
 function var int: floor_div(var int: a, int: b) =
   if b < 0 then floor_div(-a, -b)
   else let { int: k = min(0, floor_div(lb(a), b)) } in (a - k * b) div b + k endif;""",
+    Op.PRODUCT_OF: """% The library's product cannot stand under a negation.
+function var int: product_of(array[int] of var int: a) =
+  if length(a) = 0 then 1 else a[1] * product_of([a[i] | i in 2..length(a)]) endif;""",
     Op.INDEX_OF: """% Where a value is in an array, or 0.
 function int: index_of(array[int] of float: a, float: v) =
   sum(i in index_set(a) where abs(a[i] - v) <= 1e-9)(i);""",
