@@ -1,0 +1,152 @@
+"""Candidates with their amounts in every row of the evidence."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from unwritten.findings import Effort
+from unwritten.ground.arrays import TooLarge
+from unwritten.ground.rows import Floats, Ints
+from unwritten.learning.preferences.candidates.family import Candidate, Family, price_of
+from unwritten.learning.preferences.evidence import Evidence, Readings
+from unwritten.rules.syntax import Rule
+
+# A pool holds at most so many candidates, and so many amounts of 8 bytes. The dearest make room.
+_MOST_CANDIDATES, _MOST_AMOUNTS = 30_000, 12_000_000
+_DUST = 1e-7
+
+
+class Pool:
+    """Of candidates that cost the same in every row, up to a factor, only the cheapest is kept."""
+
+    def __init__(self, evidence: Evidence, effort: Effort, refused: frozenset[Rule] = frozenset()) -> None:
+        self.evidence, self.effort, self.refused = evidence, effort, refused
+        rows = len(evidence.likelihood)
+        self.candidates: list[Candidate] = []
+        self.prices: Floats = np.zeros(0)  # in bits
+        self.amounts = csr_array((0, rows), dtype=np.float32)  # scaled, so that a typical one is 1
+        self._probe = np.random.default_rng(0).standard_normal((rows, 2))
+        self._prints: dict[tuple[float, ...], float] = {}  # the lowest price of each direction that was seen
+        self._banned = {self._print(csr_array(row[None]))[1][0] for row in evidence.amounts(list(refused))}
+
+    def __len__(self) -> int:
+        return len(self.candidates)
+
+    def extended(self, families: Iterable[Family], stage: tuple[str, float, float] | None = None) -> "Pool":
+        """A pool with these too, after its own. `stage` is a name and the share of the work before and after."""
+        pool, families = copy.copy(self), list(families)
+        pool._prints = dict(self._prints)
+        batch = _Batch(pool._prints, _MOST_AMOUNTS // (1 + bool(len(self))))
+        for done, family in enumerate(families):
+            if self.effort.expired:
+                break
+            if stage:
+                self.effort.progress(stage[0], stage[1] + (stage[2] - stage[1]) * done / len(families))
+            with suppress(TooLarge):
+                for candidates, prices, amounts in self._members(family, batch.ceiling):
+                    batch.add(candidates, prices, *self._print(amounts), self._banned)
+        batch.trim()
+        pool.candidates = [*self.candidates, *batch.candidates]
+        pool.prices = np.append(self.prices, batch.prices)
+        pool.amounts = vstack([self.amounts, *batch.blocks], "csr")
+        return pool
+
+    def dense(self, which: Ints) -> Floats:
+        return np.asarray(self.amounts[which].toarray(), float)
+
+    def _print(self, amounts: csr_array) -> tuple[csr_array, list[tuple[float, ...]]]:
+        """The amounts, scaled, and a fingerprint of each candidate's. It is (0, 0) if there are none."""
+        amounts.data[np.abs(amounts.data) < _DUST] = 0
+        amounts.eliminate_zeros()
+        filled = np.diff(amounts.indptr)
+        lengths = np.sqrt(amounts.power(2).sum(1)) + _DUST**2
+        prints = (amounts @ self._probe / lengths[:, None]).round(6)
+        amounts.data *= np.repeat(np.sqrt(filled) / lengths, filled)
+        return amounts.astype(np.float32), list(map(tuple, prints.tolist()))
+
+    def _members(self, family: Family, ceiling: float) -> Iterator[tuple[list[Candidate], Floats, csr_array]]:
+        picks = [pick for pick in family.picks if family.price + price_of(pick) < ceiling]
+        if not picks:
+            return
+        readings = self.evidence.readings(family.rule)
+        if not len(readings.case):
+            return
+        prices = family.price + np.array([price_of(pick) for pick in picks])
+        cases = np.unique(readings.case)
+        masks = {
+            f: self.evidence.sample.facts(family.rule.scope, f.test).values[cases] == 1
+            for f in dict.fromkeys(f for pick in picks for f in pick)
+        }
+        passed = [cases[np.logical_and.reduce([masks[f] for f in pick])] if pick else cases for pick in picks]
+        ends = np.cumsum([0, *map(len, passed)])
+        picked = csr_array((np.ones(ends[-1]), np.concatenate(passed), ends), (len(picks), readings.cases))
+        for shape in family.shapes(readings):
+            costs = shape.cost(readings.value, readings.case)
+            if readings.before is not None:
+                costs = costs - shape.cost(readings.before, readings.case)
+            affordable = np.flatnonzero(prices + shape.price < ceiling)
+            if len(affordable) and costs.any():
+                some = picked if len(affordable) == len(picks) else picked[affordable]
+                amounts = self.evidence.in_rows(some @ self._by_case(readings, costs))
+                members = [Candidate(family, shape, picks[at]) for at in affordable.tolist()]
+                yield members, prices[affordable] + shape.price, amounts
+
+    def _by_case(self, readings: Readings, costs: Floats) -> csr_array:
+        """(cases, observations). Readings come in the order of their cases."""
+        some = np.flatnonzero(costs)
+        ends = np.searchsorted(readings.case[some], np.arange(readings.cases + 1))
+        return csr_array(
+            (costs[some], readings.observation[some], ends), (readings.cases, self.evidence.observations)
+        )
+
+
+class _Batch:
+    """New candidates, as they are gathered."""
+
+    def __init__(self, lowest: dict[tuple[float, ...], float], room: int) -> None:
+        self.lowest, self.room, self.size = lowest, room, 0
+        self.ceiling = np.inf  # no candidate at this price has room
+        self.candidates: list[Candidate] = []
+        self.prices: list[float] = []
+        self.prints: list[tuple[float, ...]] = []
+        self.blocks: list[csr_array] = []
+
+    def add(
+        self,
+        candidates: list[Candidate],
+        prices: Floats,
+        amounts: csr_array,
+        prints: list[tuple[float, ...]],
+        banned: set[tuple[float, ...]],
+    ) -> None:
+        new = []
+        for at, (key, price) in enumerate(zip(prints, prices.tolist(), strict=True)):
+            if any(key) and key not in banned and price < self.lowest.get(key, np.inf):
+                self.lowest[key] = price
+                new.append(at)
+                self.candidates.append(candidates[at])
+                self.prices.append(price)
+                self.prints.append(key)
+        if new:
+            self.blocks.append(amounts if len(new) == len(prints) else amounts[new])
+            self.size += self.blocks[-1].nnz
+        if self.size > 1.5 * self.room or len(self.prices) > 1.5 * _MOST_CANDIDATES:
+            self.trim()
+
+    def trim(self) -> None:
+        """Drop those that a cheaper one has replaced, and the dearest that have no room."""
+        if not self.blocks:
+            return
+        amounts, prices = vstack(self.blocks, "csr"), np.array(self.prices)
+        order = np.argsort(prices, kind="stable")
+        order = order[[self.lowest[self.prints[at]] == prices[at] for at in order.tolist()]]
+        fits = np.searchsorted(np.cumsum(np.diff(amounts.indptr)[order]), self.room, "right")
+        if (fits := min(fits, _MOST_CANDIDATES)) < len(order):
+            self.ceiling = prices[order[fits]]
+        kept = order[:fits].tolist()
+        self.candidates, self.prices = [self.candidates[at] for at in kept], prices[kept].tolist()
+        self.prints, self.blocks = [self.prints[at] for at in kept], [amounts[kept]]
+        self.size = self.blocks[0].nnz
