@@ -35,27 +35,47 @@ def position_in(known: NDArray[Any], values: NDArray[Any]) -> Ints:
     return np.where(known[position] == values, position, -1)
 
 
+class Index:
+    """Rows, sorted so that equal ones are found quickly. NaN equals nothing."""
+
+    def __init__(self, columns: Sequence[NDArray[Any]]) -> None:
+        # For each column: its different values, and the different keys so far where they were renumbered.
+        self._levels: list[tuple[NDArray[Any], Ints | None]] = []
+        key = np.zeros(len(columns[0]), np.int64)
+        for column in columns:
+            known, rank = np.unique(column, return_inverse=True)
+            key, keys = key * len(known) + rank, None
+            if key.max(initial=0) > MAX_CASES:  # renumber, so that the next column cannot overflow
+                keys, key = np.unique(key, return_inverse=True)
+            self._levels.append((known, keys))
+        self.order = np.argsort(key, kind="stable")
+        self._keys = key[self.order]
+
+    def find(self, columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
+        """For each of these rows, where its equals start in `order`, and how many there are."""
+        key = np.zeros(len(columns[0]), np.int64)
+        for column, (known, keys) in zip(columns, self._levels, strict=True):
+            found = position_in(known, column)
+            key = np.where((found < 0) | (key < 0), -1, key * len(known) + found)
+            if keys is not None:
+                key = position_in(keys, key)
+        starts = np.searchsorted(self._keys, key)
+        return starts, np.searchsorted(self._keys, key, side="right") - starts
+
+    def join(self, columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
+        parent, place = spread(*self.find(columns))
+        return parent, self.order[place]
+
+
 def matches(left: Sequence[NDArray[Any]], right: Sequence[NDArray[Any]]) -> tuple[Ints, Ints, Ints]:
-    """Left row i equals the right rows order[starts[i]:][:counts[i]]. NaN equals nothing."""
-    left_key, right_key = np.zeros(len(left[0]), np.int64), np.zeros(len(right[0]), np.int64)
-    for ours, theirs in zip(left, right, strict=True):
-        known, rank = np.unique(theirs, return_inverse=True)
-        found = position_in(known, ours)
-        left_key = np.where((found < 0) | (left_key < 0), -1, left_key * len(known) + found)
-        right_key = right_key * len(known) + rank
-        if right_key.max(initial=0) > MAX_CASES:  # renumber, so that the next column cannot overflow
-            known, right_key = np.unique(right_key, return_inverse=True)
-            left_key = position_in(known, left_key)
-    order = np.argsort(right_key, kind="stable")
-    starts = np.searchsorted(right_key[order], left_key)
-    return order, starts, np.searchsorted(right_key[order], left_key, side="right") - starts
+    """Left row i equals the right rows order[starts[i]:][:counts[i]]."""
+    index = Index(right)
+    return index.order, *index.find(left)
 
 
 def join(left: Sequence[NDArray[Any]], right: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
     """All pairs of a left and a right row that are equal, in the order of the left rows."""
-    order, starts, counts = matches(left, right)
-    parent, place = spread(starts, counts)
-    return parent, order[place]
+    return Index(right).join(left)
 
 
 def groups(columns: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:

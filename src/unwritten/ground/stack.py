@@ -1,7 +1,7 @@
 """Instances as arrays, several at a time, so that a rule is grounded on all of them in one pass."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from unwritten.data.constants import read_as
 from unwritten.data.instance import Column, Instance, Kind, Value
-from unwritten.ground.arrays import position_in
+from unwritten.ground.arrays import Index, position_in
 from unwritten.ground.rows import Floats, Ints
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Constant, Decision, Dimension
@@ -80,6 +80,15 @@ class RelationArrays:
     keys: tuple[Dimension, ...]
     member: Ints
     columns: dict[str, Facts]  # the keys, then the values
+    _indexes: dict[tuple[int, ...], Index] = field(default_factory=dict)
+
+    def index(self, keys: Sequence[Ints | Floats]) -> Index:
+        """An index on some of the relation's own arrays, which is kept for the next rule."""
+        own = [self.member, *(a for column in self.columns.values() for a in (column.objects, column.values))]
+        which = tuple([array is key for array in own].index(True) for key in keys)
+        if which not in self._indexes:
+            self._indexes[which] = Index(keys)
+        return self._indexes[which]
 
     def column(self, name: str) -> Facts:
         return self.columns[name]

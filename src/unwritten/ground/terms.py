@@ -9,7 +9,7 @@ import numpy as np
 from unwritten.data.instance import Kind
 from unwritten.errors import InputError
 from unwritten.ground import operators
-from unwritten.ground.arrays import join, matches
+from unwritten.ground.arrays import join
 from unwritten.ground.frame import Frame, Term
 from unwritten.ground.rows import TOLERANCE, Mask
 from unwritten.ground.scopes import Scopes, is_several, kind_of
@@ -56,7 +56,8 @@ class Terms(Scopes):
             case s.Call(name) if name in self.stack.relations:
                 if any(isinstance(argument, s.Range | s.Listed) for argument in expression.arguments):
                     return self.condition(s.Aggregate(s.Fold.ANY, None, s.Scope((expression,))), frame)
-                return truths(matches(*self.relation_keys(expression, frame))[2] > 0)
+                wanted, held = self.relation_keys(expression, frame)
+                return truths(self.stack.relations[name].index(held).find(wanted)[1] > 0)
             case s.Call():
                 return self._function(expression, frame)
             case s.Negative(operand):
@@ -135,7 +136,8 @@ class Terms(Scopes):
 
     def _relation_value(self, row: s.Call, name: str, frame: Frame) -> Facts:
         column = self.stack.relations[row.name].columns[name]
-        cases, found = join(*self.relation_keys(row, frame))
+        wanted, keys = self.relation_keys(row, frame)
+        cases, found = self.stack.relations[row.name].index(keys).join(wanted)
         values = np.full(len(frame), np.nan)
         values[cases] = column.values[found]
         if not np.array_equal(values[cases], column.values[found], equal_nan=True):
