@@ -60,6 +60,10 @@ class History:
         wanted, types = self.signature.subtypes(type_), self.traces[trace].types
         return [i for i, label in enumerate(self._labels[trace]) if types[label] <= wanted]
 
+    def abundance(self, call: s.Call) -> float:
+        """How many atoms of this predicate a state has, on average."""
+        return len(self._stack.relations[call.name].member) / len(self.states)
+
     def taken(self, action: Symbol) -> Bindings:
         """The steps that took this action."""
         states = [state for state, step in self.steps.items() if step[0] == action.key]

@@ -6,8 +6,9 @@ the states that allow the action it was taken. Without it, a precondition withou
 nothing.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,11 +23,10 @@ from unwritten.rules.walk import names
 
 # The choices that are kept in each state: of those that keep the likely preconditions, and of those that
 # break any one of them, or several. The rest are stood for by weights.
-_KEEPING, _BREAKING = 32, 3
+_KEEPING, _BREAKING = 32, 4
 # States in which the action was taken, and others: enough to count within a few percent.
 _MOST_STEPS, _MOST_OTHERS = 400, 100
 _MOST_ROWS = 2_000_000  # while one parameter is bound: about 300 MB
-_NONE, _SEVERAL = -1, -2
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,16 @@ class Tally:
 
     right: int
     wrong: int
+
+
+@dataclass(frozen=True)
+class _Sample:
+    cases: Bindings
+    slot: Ints  # the position of each choice's state among the sampled states
+    weight: Floats
+
+    def take(self, rows: Ints | Mask) -> "_Sample":
+        return _Sample(self.cases.take(rows), self.slot[rows], self.weight[rows])
 
 
 class Choices:
@@ -59,14 +69,16 @@ class Choices:
             for p in action.parameters
         }
         widest = max((len(some) for sets in self._members.values() for some in sets), default=1)
-        room = max(_MOST_ROWS // (widest * (_KEEPING + _BREAKING * len(likely))) // 2, 10)
+        room = max(_MOST_ROWS // (widest * _KEEPING) // 2, 10)
         self._steps = steps.take(np.sort(rng.permutation(len(steps))[: min(_MOST_STEPS, room)]))
         self._scale = len(steps) / len(self._steps)
         others = [state for state, step in history.steps.items() if step[0] != action.key]
         some = rng.permutation(np.array(others, np.int64))[: min(_MOST_OTHERS, room)]
         self._other_weight = len(others) / max(len(some), 1) / self._scale
         self._states = np.concatenate([self._steps.state, some])
-        self.cases, self._slot, self._weight, self.taken = self._sample(action, likely)
+        sample = self._sample(action, likely)
+        self.cases, self._slot, self._weight = sample.cases, sample.slot, sample.weight
+        self.taken = np.arange(len(self.cases)) < len(self._steps)
         self._all = np.bincount(self._slot, self._weight)[: len(self._steps)]
         self._last: tuple[Mask | None, float] = None, 0  # most questions are asked beside the same conditions
         sizes = [[len(some) - 1 for some in sets] for sets in self._members.values()]
@@ -103,56 +115,72 @@ class Choices:
         deviation = trait - np.bincount(slot, share * trait)[slot]
         return float(deviation[self.taken[rivals]].sum()), float((share * deviation**2).sum())
 
-    def _sample(self, action: Symbol, likely: Sequence[s.Expression]) -> tuple[Bindings, Ints, Floats, Mask]:
-        """The choices, the position of each one's state, their weights, and which of them were taken."""
-        steps, slot = self._steps, np.arange(len(self._states))
-        cases, weight, taken = Bindings(self._states, {}), np.ones(len(slot)), slot < len(steps)
-        broken = np.full(len(slot), _NONE)
-        waiting = {i: names(condition) for i, condition in enumerate(likely)}
+    def _sample(self, action: Symbol, likely: Sequence[s.Expression]) -> _Sample:
+        """The steps, then the other choices that break no condition, each one alone, and several."""
+        steps = len(self._steps)
+        parts = [_Sample(self._steps, np.arange(steps), np.ones(steps))]
+        for free in None, *range(len(likely)):
+            drawn = self._drawn(action, [c for i, c in enumerate(likely) if i != free])
+            if free is not None:
+                drawn = drawn.take(self._history.evaluate(likely[free], drawn.cases) == 0)
+            parts.append(self._thinned(self._others(drawn), _KEEPING if free is None else _BREAKING))
+        anything = self._others(self._thinned(self._drawn(action, []), _BREAKING))
+        parts.append(anything.take((table(self._history, likely, anything.cases) == 0).sum(0) > 1))
+        objects = {word: np.concatenate([p.cases.objects[word] for p in parts]) for word in self._members}
+        slot = np.concatenate([part.slot for part in parts])
+        return _Sample(Bindings(self._states[slot], objects), slot, np.concatenate([p.weight for p in parts]))
+
+    def _drawn(self, action: Symbol, conditions: Sequence[s.Expression]) -> _Sample:
+        """Choices that keep the conditions. Each is tested as soon as its parameters are bound."""
+        count = len(self._states)
+        drawn = _Sample(Bindings(self._states, {}), np.arange(count), np.ones(count))
+        waiting = {condition: names(condition) for condition in conditions}
         unbound = list(action.parameters)
-        while unbound:
-            word = (parameter := self._next(unbound, waiting, set(cases.objects))).word
+        while True:
+            for condition in [c for c, needed in waiting.items() if needed <= drawn.cases.objects.keys()]:
+                drawn = drawn.take(self._history.evaluate(condition, drawn.cases) != 0)
+                del waiting[condition]
+            if not unbound:
+                return drawn
+            parameter = self._next(unbound, waiting)
             unbound.remove(parameter)
-            rows, objects = self._spread(cases, word)
-            cases = Bindings(cases.state[rows], {**cases.take(rows).objects, word: objects})
-            slot, weight, taken, broken = slot[rows], weight[rows], taken[rows], broken[rows]
-            taken[taken] = objects[taken] == steps.objects[word][slot[taken]]
-            ready = [i for i, needed in waiting.items() if needed <= cases.objects.keys()]
-            for i, holds in zip(ready, table(self._history, [likely[i] for i in ready], cases), strict=True):
-                broken = np.where(holds != 0, broken, np.where(broken == _NONE, i, _SEVERAL))
-                del waiting[i]
-            rows, share = self._thinned(slot, broken, taken)
-            cases, slot, taken, broken = cases.take(rows), slot[rows], taken[rows], broken[rows]
-            weight = weight[rows] / share
-        return cases, slot, weight, taken
+            drawn = self._spread(self._thinned(drawn, _KEEPING if conditions else _BREAKING), parameter.word)
 
-    def _next(self, unbound: list[Parameter], waiting: dict[int, set[str]], bound: set[str]) -> Parameter:
-        """The parameter that comes nearest to completing conditions; of equals, the narrowest."""
+    def _others(self, drawn: _Sample) -> _Sample:
+        """Without the choices that were taken."""
+        taken = drawn.slot < len(self._steps)
+        for word, objects in drawn.cases.objects.items():
+            taken[taken] = objects[taken] == self._steps.objects[word][drawn.slot[taken]]
+        return drawn.take(~taken)
 
-        def promise(parameter: Parameter) -> tuple[float, int]:
-            nearness = sum(
-                4.0 ** -len(needed - bound) for needed in waiting.values() if parameter.word in needed
-            )
-            return nearness, -sum(map(len, self._members[parameter.word]))
+    def _next(self, unbound: list[Parameter], waiting: dict[s.Expression, set[str]]) -> Parameter:
+        """The narrowest parameter of the condition that will leave the fewest choices."""
+        size = {word: max(1, *map(len, sets)) for word, sets in self._members.items()}
+        free = {parameter.word for parameter in unbound}
 
-        return max(unbound, key=promise)
+        def growth(condition: s.Expression) -> float:
+            if isinstance(condition, s.Call):
+                return self._history.abundance(condition) / math.prod(
+                    size[w] for w in waiting[condition] - free
+                )
+            return math.prod(size[word] for word in waiting[condition] & free)
 
-    def _spread(self, cases: Bindings, word: str) -> tuple[Ints, Ints]:
-        """Every pair of a case and an object for this parameter."""
+        wanted = waiting[min(waiting, key=growth)] if waiting else free
+        return min((p for p in unbound if p.word in wanted), key=lambda parameter: size[parameter.word])
+
+    def _spread(self, drawn: _Sample, word: str) -> _Sample:
+        """Every pair of a choice so far and an object for this parameter."""
         sizes = np.array([len(some) for some in self._members[word]])
-        trace = self._history.trace[cases.state]
+        trace = self._history.trace[drawn.cases.state]
         rows, place = spread((np.cumsum(sizes) - sizes)[trace], sizes[trace])
-        return rows, np.array([i for some in self._members[word] for i in some], np.int64)[place]
+        objects = np.array([i for some in self._members[word] for i in some], np.int64)[place]
+        wider = drawn.take(rows)
+        return replace(wider, cases=Bindings(wider.cases.state, {**wider.cases.objects, word: objects}))
 
-    def _thinned(self, slot: Ints, broken: Ints, taken: Mask) -> tuple[Ints, Floats]:
-        """The rows that stay, in order, and the chance that each had."""
-        shuffled = self._rng.permutation(len(slot))
-        key = (slot * (broken.max(initial=0) + 3) + broken + 2) * 2 + taken
-        stratum = groups([key])[1]
-        order = shuffled[np.argsort(stratum[shuffled], kind="stable")]
-        sizes = np.bincount(stratum)
-        rank = np.empty(len(slot), np.int64)
-        rank[order] = np.arange(len(slot)) - (np.cumsum(sizes) - sizes)[stratum[order]]
-        most = np.where(broken == _NONE, _KEEPING, _BREAKING)
-        rows = np.flatnonzero(rank < most)
-        return rows, np.minimum(most[rows] / sizes[stratum[rows]], 1)
+    def _thinned(self, drawn: _Sample, most: int) -> _Sample:
+        """At most so many choices in each state, picked at random. They take on the weight of the rest."""
+        sizes = np.bincount(drawn.slot)
+        order = np.argsort(drawn.slot + self._rng.random(len(drawn.slot)))
+        rank = np.arange(len(order)) - (np.cumsum(sizes) - sizes)[drawn.slot[order]]
+        kept = drawn.take(order[rank < most])
+        return replace(kept, weight=kept.weight * np.maximum(sizes[kept.slot] / most, 1))
