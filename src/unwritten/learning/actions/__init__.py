@@ -19,8 +19,8 @@ from unwritten.planning.signature import Signature, Symbol
 from unwritten.planning.traces import Trace, misfits
 from unwritten.planning.transitions import Change, changes, surprises, tolerance
 
-# If fewer of an action's steps than this seem right, the fault is the model's, and all of them are used.
-_LEAST_TRUSTED = 0.2
+# If fewer of an action's steps seem right than both, the fault is the model's, and all of them are used.
+_LEAST_SHARE, _LEAST_STEPS = 0.2, 8
 # Of the faults that remain in mended states, the share that looks like any one effect.
 _STRAY_SHARE = 0.3
 
@@ -87,7 +87,9 @@ def _steps(history: History, trusted: Collection[int]) -> dict[Symbol, Bindings]
         steps = steps.take(np.array([not _is_misfit(i, history) for i in steps.state.tolist()], bool))
         if len(steps):
             good = np.array([i in trusted for i in steps.state.tolist()])
-            found[action] = steps.take(good) if good.mean() >= _LEAST_TRUSTED else steps
+            found[action] = (
+                steps.take(good) if good.sum() >= min(_LEAST_SHARE * len(good), _LEAST_STEPS) else steps
+            )
     return found
 
 

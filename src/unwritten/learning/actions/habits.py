@@ -22,6 +22,7 @@ from unwritten.planning.traces import Atom
 from unwritten.rules import syntax as s
 
 _SIGNIFICANCE = 0.005  # for each of the four tests: one random walk in 50 is taken to have a goal
+_RECENT = 2  # steps, so that one misnamed step does not hide a run
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ def repeating(cases: Bindings) -> Mask:
     same = (one == other for one, other in combinations(cases.objects.values(), 2))
     repeats: Mask = np.any([np.zeros(len(cases), bool), *same], 0)
     return repeats
+
+
+def goes_on(step: int, history: History) -> bool:
+    """Whether the step has the objects of one just before it."""
+    recent = range(max(step - _RECENT, history.starts[history.trace[step]]), step)
+    return any({*history.steps[step][1:]} <= {*history.steps[i][1:]} for i in recent)
 
 
 def leanings(

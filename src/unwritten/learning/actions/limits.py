@@ -1,8 +1,8 @@
 """Numeric conditions that an action might have."""
 
 import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, compress, islice, product
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from unwritten.learning.actions.sums import ONE, Weighted, total
 from unwritten.learning.codes import real
 from unwritten.planning.history import History
 from unwritten.rules import syntax as s
-from unwritten.rules.build import compare, number
+from unwritten.rules.build import compare
 from unwritten.rules.walk import descendants
 
 _MOST_TERMS = 3  # a load, what is added to it, and its limit
@@ -31,9 +31,7 @@ def safeguards(
     A value that is never negative must not become so. One that never passes a ceiling must not pass it,
     where a ceiling is a function of the same objects, or of none, that no effect changes or uses.
     """
-    in_effects = {
-        node.name for rule in all_effects for node in descendants(rule.body) if isinstance(node, s.Call)
-    }
+    in_effects = _functions(rule.body for rule in all_effects)
     found: list[list[s.Expression]] = []
     for rule in effects:
         match rule.body:
@@ -73,8 +71,14 @@ class Bounds:
     """Bounds on sums and differences of functions, and of the amounts by which the effects change them."""
 
     def __init__(
-        self, effects: Sequence[s.Rule], fluents: Sequence[s.Attribute], choices: Choices, history: History
+        self,
+        effects: Sequence[s.Rule],
+        fluents: Sequence[s.Attribute],
+        all_effects: Sequence[s.Rule],
+        choices: Choices,
+        history: History,
     ) -> None:
+        self.own, self.moved = _changed(effects), _changed(all_effects)
         amounts = [amount for amount in map(_amount, effects) if isinstance(amount, s.Arithmetic)]
         self.terms: list[s.Expression] = list(dict.fromkeys([*amounts, *fluents]))
         self.values, self.choices = table(history, self.terms, choices.cases), choices
@@ -86,32 +90,46 @@ class Bounds:
         """The bounds that pay beside what is allowed so far, and those that the steps press against.
 
         Steps that meet a bound exactly, and never pass it, mark an edge even where another bound explains as
-        much. The far edge of the same sum then only has to forbid something.
+        much. If other actions move the sum and this one does not, it is a position, and the action's region
+        may have a far edge too, which a planner would overshoot.
         """
         paying, pressed = [], []
         for signs, rows in islice(self._sums(), _MOST_SUMS):
             price = doubt + len(rows) * (2 + math.log2(len(self.terms)))
-            for bound, floor, is_met in self._bounds(signs, rows, allowed, tolerated, price):
-                paying.append(bound)
+            for floor, strict, is_met, allows in self._bounds(signs, rows, tolerated):
+                cost = price + (real(floor) if floor else strict)
+                if self.choices.saved(allows, allowed) <= cost:
+                    continue
+                paying.append(Condition(self._at_least(signs, rows, floor, strict), allows, cost))
                 if is_met and not floor:
-                    far = self._bounds(-signs, rows, allowed, 0, -math.inf) if len(rows) > 1 else ()
-                    pressed += [bound, *(edge for edge, _, is_edge in far if is_edge)]
+                    pressed += [paying[-1], *self._far_edge(-signs, rows)]
         return paying, pressed
 
+    def _far_edge(self, signs: Floats, rows: list[int]) -> Iterator[Condition]:
+        functions = _functions(self.terms[row] for row in rows)
+        if len(rows) > 1 and functions & self.moved and not functions & self.own:
+            for floor, strict, is_met, allows in self._bounds(signs, rows, 0):
+                if is_met:
+                    yield Condition(self._at_least(signs, rows, floor, strict), allows, 0)
+
     def _bounds(
-        self, signs: Floats, rows: list[int], allowed: Mask, tolerated: int, price: float
-    ) -> Iterator[tuple[Condition, float, bool]]:
-        """The lower bounds on one sum that pay, each with its constant and whether steps meet it exactly."""
+        self, signs: Floats, rows: list[int], tolerated: int
+    ) -> Iterator[tuple[float, bool, bool, Mask]]:
+        """Each lower bound on one sum, whether it is strict, whether steps meet it, and what it allows."""
         sums = signs @ self.values[rows]
         levels = np.sort(sums[self.choices.taken]).round(9)
         levels = levels[~np.isnan(levels)].tolist()
         for floor, strict in _floors(levels, tolerated):
             allows = self.excused | ~(sums < floor + (TOLERANCE if strict else -TOLERANCE))
-            cost = price + (real(floor) if floor else strict)
-            if self.choices.saved(allows, allowed) > max(cost, 0):
-                terms = [(float(sign), self.terms[row]) for sign, row in zip(signs, rows, strict=True)]
-                is_met = levels[0] == levels[1] == floor < levels[-1]
-                yield Condition(_at_least(terms, floor, strict), allows, cost), floor, is_met
+            yield floor, strict, levels[0] == levels[1] == floor < levels[-1], allows
+
+    def _at_least(self, signs: Floats, rows: list[int], floor: float, strict: bool) -> s.Expression:
+        """`sum >= floor`, with each term on the side where it is added."""
+        high: list[Weighted] = [(1, self.terms[row]) for row in compress(rows, signs > 0)]
+        low: list[Weighted] = [(1, self.terms[row]) for row in compress(rows, signs < 0)]
+        if len(low) > len(high):
+            return compare(total(low), "<" if strict else "<=", total([*high, (-floor, ONE)]))
+        return compare(total(high), ">" if strict else ">=", total([*low, (floor, ONE)]))
 
     def _sums(self) -> Iterator[tuple[Floats, list[int]]]:
         """Signs and terms. A term must have a value in most steps; of terms that agree, one will do."""
@@ -121,6 +139,14 @@ class Bounds:
         for size in range(1, _MOST_TERMS + 1):
             for rows, signs in product(combinations(first.values(), size), product((1, -1), repeat=size)):
                 yield np.array(signs, float), list(rows)
+
+
+def _functions(expressions: Iterable[s.Expression]) -> set[str]:
+    return {node.name for whole in expressions for node in descendants(whole) if isinstance(node, s.Call)}
+
+
+def _changed(effects: Sequence[s.Rule]) -> set[str]:
+    return _functions(rule.body.operands[0] for rule in effects if isinstance(rule.body, s.Compare))
 
 
 def _amount(effect: s.Rule) -> s.Expression | None:
@@ -136,7 +162,7 @@ def _floors(levels: list[float], tolerated: int) -> Iterator[tuple[float, bool]]
         return
     if levels[tolerated] >= 0:
         yield 0, False
-    if levels[tolerated] > 0:
+    if levels[tolerated] > 0 and 0 not in levels:
         yield 0, True
     # The next step may go as far beyond the lowest level as that is from its neighbours.
     lowest = {0, min(tolerated, 1), tolerated}
@@ -153,14 +179,3 @@ def _roundest(low: float, high: float) -> float:
         math.floor(high * 10.0**places + TOLERANCE) / 10.0**places for places in (coarsest, coarsest + 1)
     )
     return next((round(option, 9) for option in options if option >= low), high)
-
-
-def _at_least(terms: list[Weighted], floor: float, strict: bool) -> s.Expression:
-    """`terms >= floor`, with each term on the side where it is added."""
-    high = [(weight, term) for weight, term in terms if weight > 0]
-    low = [(-weight, term) for weight, term in terms if weight < 0]
-    if not low:
-        return compare(total(high), ">" if strict else ">=", number(floor))
-    if len(low) > len(high):
-        return compare(total(low), "<" if strict else "<=", total([*high, (-floor, ONE)]))
-    return compare(total(high), ">" if strict else ">=", total([*low, (floor, ONE)]))

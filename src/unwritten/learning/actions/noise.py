@@ -22,6 +22,9 @@ from unwritten.planning.transitions import Change
 _OPEN_CHANGE_BITS = 2.0
 # What has less than this chance of being noise is not noise.
 _SIGNIFICANCE = 0.01
+_PRIOR_TRIALS = 100  # without noise, added to every count, so that short traces get small rates
+_EXPECTED_LOSSES = 10  # a predicate that should have lost so many atoms, and lost none, was spared
+_UNDOING = 5  # brief turns for each lasting one: a random walk among the towers of Hanoi has about two
 
 
 @dataclass(frozen=True)
@@ -67,18 +70,40 @@ class _Course:
 
 
 def measure(history: History) -> Noise:
-    counts = np.zeros((3, 2))  # for each rate, the times that it struck and that it could have
+    """Misnamed steps make atoms turn for one state too, when one undoes another. But they also cause lasting
+    turns, and they spare the predicates that no action changes.
+    """
+    brief, lasting = _turns(history)
+    (invented, lost), (arising, ceasing) = (
+        (turns[0].sum(1) / (turns[1].sum(1) + _PRIOR_TRIALS)).tolist() for turns in (brief, lasting)
+    )
+    spared = ((brief[0, 1] == 0) & (brief[1, 1] * lost > _EXPECTED_LOSSES)).any()
+    if lost <= ceasing * (_UNDOING if spared else 1):
+        lost = 0
+    # A true atom that is lost twice, either side of one state, looks invented.
+    if invented <= arising * _UNDOING or by_chance(int(brief[0, 0].sum()), int(brief[1, 1].sum()), lost**2):
+        invented = 0
+    return Noise(lost, invented, float((lasting[0].sum() + 1) / (lasting[1].sum() + 10 * _PRIOR_TRIALS)))
+
+
+def _turns(history: History) -> tuple[Floats, Floats]:
+    """Turns of truth that no step accounts for: for one state, and for longer.
+
+    Each is (those seen and those possible, the truth at first, predicates).
+    """
+    place = {name: i for i, name in enumerate(history.signature.predicates)}
+    brief, lasting = np.zeros((2, 2, 2, len(place)))
     for trace in history.traces:
         course = _Course.of(trace, history.signature.constants)
-        x, quiet = course.listed, ~course.named
-        between = quiet[:-1] & quiet[1:] & (x[:-2] == x[2:])
-        steady = quiet[1:-1] & (x[:-3] == x[1:-2]) & (x[2:-1] == x[3:])
-        trials = between & x[2:], between & ~x[2:], steady
-        for row, trial, hit in zip(counts, trials, (~x[1:-1], x[1:-1], x[1:-2] != x[2:-1]), strict=True):
-            row += (trial & hit).sum(), trial.sum()
-    lost, invented = (counts[:2, 0] / np.maximum(counts[:2, 1], 1)).tolist()
-    # As if one change in a thousand had been seen already, so that short traces get a small rate.
-    return Noise(lost, invented, float((counts[2, 0] + 1) / (counts[2, 1] + 1000)))
+        quiet, predicate = ~course.named, np.array([place[atom[0]] for atom in course.atoms], np.int64)
+        for truth in 0, 1:
+            x = course.listed == truth
+            between = quiet[:-1] & quiet[1:] & x[:-2] & x[2:]
+            steady = quiet[1:-1] & x[:-3] & x[1:-2] & (x[2:-1] == x[3:])
+            for counts, possible, kept in (brief, between, x[1:-1]), (lasting, steady, x[2:-1]):
+                for row, times in enumerate((possible & ~kept, possible)):
+                    counts[row, truth] += np.bincount(predicate, times.sum(0), len(place))
+    return brief, lasting
 
 
 def local_steps(history: History) -> set[int]:

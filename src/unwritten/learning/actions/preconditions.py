@@ -10,13 +10,14 @@ from unwritten.findings import Finding
 from unwritten.ground.rows import Ints
 from unwritten.learning.actions.candidates import Candidates, table
 from unwritten.learning.actions.choices import Choices, Tally
-from unwritten.learning.actions.habits import Leanings, idle, leanings, repeating
+from unwritten.learning.actions.habits import Leanings, goes_on, idle, leanings, repeating
 from unwritten.learning.actions.limits import Bounds, safeguards
 from unwritten.learning.actions.noise import by_chance
 from unwritten.learning.actions.selection import Condition, allowed_by, extended, pruned, savings
 from unwritten.planning.history import Bindings
 from unwritten.planning.signature import Symbol, action_word
 from unwritten.rules import syntax as s
+from unwritten.rules.walk import names
 
 # A wrong step need not show in the next state, so a few exceptions are always open to proof. Where some do
 # show, twice as many may be hidden. Beyond the upper rate, exceptions mark a habit, not noise.
@@ -37,6 +38,8 @@ class Preconditions:
 
 
 class PreconditionSearch:
+    """One action's candidates. The `result` waits for the `leanings` of all actions, which reveal a goal."""
+
     def __init__(
         self,
         action: Symbol,
@@ -57,7 +60,7 @@ class PreconditionSearch:
         self.choices = self._choices(self.steps, held)
         self.kept = self._conditions([*self._deleted_first(held), *self._safe()], self.choices, self.price)
         self.unbroken, self.denials = self._denials()
-        self.bounds, self.pressed = self._bounds()
+        self.bounds, self.pressed = self._bounds(effects)
 
     def leanings(self) -> Leanings:
         allowed = allowed_by([*self.kept, *self.unbroken], self.choices)
@@ -89,26 +92,29 @@ class PreconditionSearch:
         real = self.choices.taken & idle(self.effects, self.choices.cases, self.history)
         return unbroken, unbroken + [condition for condition in broken if condition.allows[real].all()]
 
-    def _bounds(self) -> tuple[list[Condition], list[Condition]]:
+    def _bounds(self, all_effects: Sequence[s.Rule]) -> tuple[list[Condition], list[Condition]]:
         tolerated = self._tolerated(len(self.steps)) if self.tally.wrong else 0
-        bounds = Bounds(self.effects, self.fluents, self.choices, self.history)
+        bounds = Bounds(self.effects, self.fluents, all_effects, self.choices, self.history)
         return bounds.paying(allowed_by(self.kept, self.choices), tolerated, _DOUBT_BITS)
 
     def _despite_a_goal(self) -> list[Condition]:
         """The options that pay even if pointless steps, and repeats of one step, are no evidence."""
-        choices = self.choices
+        choices, allowed = self.choices, allowed_by(self.kept, self.choices)
         pointless = (
             idle(self.effects, choices.cases, self.history) | repeating(choices.cases)
         ) & ~choices.taken
-        excused = [replace(denial, allows=denial.allows | pointless) for denial in self.denials]
-        saved = zip(self.denials, savings(excused, self.kept, choices).values(), strict=True)
-        # To push a value towards a goal, one step is taken again and again: that is one decision, not many.
-        different = {(self.history.trace[i], self.history.steps[i]) for i in self.steps.state.tolist()}
-        repeats = len(self.steps) / len(different)
-        return [
-            *(denial for denial, bits in saved if bits > denial.price),
-            *(replace(bound, price=bound.price * repeats) for bound in self.bounds),
+        # To push a value towards a goal, the same objects are used again and again: that is one decision.
+        again = [i for i in self.steps.state.tolist() if goes_on(i, self.history)]
+        going_on = np.isin(choices.cases.state, again) & ~choices.taken
+        options = [
+            option
+            for some, excused in ((self.denials, pointless), (self.bounds, going_on))
+            for option in some
+            if choices.saved(option.allows | excused, allowed) > option.price
         ]
+        # A wrong object that an effect names would have shown. So such exceptions mark a habit, not noise.
+        shown = {name for effect in self.effects for name in names(effect.body)}
+        return [o for o in options if o.allows[choices.taken].all() or names(o.expression) - shown]
 
     def _without_exceptions(self, steps: Bindings) -> Bindings:
         """Without the steps that break an atom which is worth its exceptions."""
