@@ -1,0 +1,188 @@
+"""A question as a person sees it, on the page or in the terminal: words, and the tables that they know."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unwritten.asking import questions as q
+from unwritten.asking.picks import is_table, picks_of, places_of, values_of
+from unwritten.asking.session import Session
+from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Instance, Kind
+from unwritten.ground.rows import Floats
+from unwritten.reporting.layout import Layout, layouts
+from unwritten.reporting.picture import Picture, excerpt, whole
+from unwritten.reporting.wording import figure
+from unwritten.rules.english import english
+from unwritten.rules.english.clauses import Frame
+from unwritten.rules.english.words import spelt
+from unwritten.rules.printer import rule_text
+from unwritten.rules.syntax import Rule, Status
+from unwritten.solving.explanation import phrase
+from unwritten.solving.limit import Limit
+from unwritten.solving.moves import changes_english
+from unwritten.solving.outcomes import Found
+from unwritten.solving.problem import Problem
+from unwritten.solving.variety import varied
+
+_SAID = 8  # more decisions or changes than this are easier seen than read
+_DRAFT_WORK = 0.2  # on a solution for a counter-example to start from
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """A solution, or part of one."""
+
+    label: str
+    values: Floats
+    picture: Picture
+    totals: Sequence[tuple[str, str]] = ()
+
+
+@dataclass(frozen=True)
+class Statement:
+    english: str
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Display:
+    """`remarks` say in words what the panels show. `statements` are the rules that the question is about."""
+
+    title: str
+    advice: str = ""
+    panels: Sequence[Panel] = ()
+    remarks: Sequence[str] = ()
+    statements: Sequence[Statement] = ()
+
+
+def display(question: q.Question, session: Session) -> Display:
+    instance = question.instance
+    layout = layout_of(instance, session.examples)
+    match question:
+        case q.Valid():
+            return _valid(question, layout)
+        case q.IsRule(rule):
+            advice = "Say yes only if no solution may break it."
+            return Display("Is this a rule?", advice, statements=statements([rule], instance))
+        case q.Equivalent(rules):
+            return Display(
+                "Are these all the rules?" if rules else "Is everything allowed?",
+                "If not, show it with this solution: change it as needed, and say whether it is allowed.",
+                _panels([""], [_draft(question, session.examples)], layout, instance),
+                statements=statements(rules, instance),
+            )
+        case q.Score(true):
+            advice = "Give a number: higher is better. Any scale will do, if you keep to it."
+            return Display("How good is this?", advice, _panels([""], [true], layout, instance))
+        case q.Improve(true):
+            advice = "Any change for the better helps; it need not be the best."
+            return Display("Can you make this better?", advice, _panels([""], [true], layout, instance))
+        case q.Compare(options):
+            panels = _panels([f"Option {i + 1}" for i in range(len(options))], options, layout, instance)
+            return Display("Which is better?", "They differ in the marked cells.", panels)
+        case q.Critique(worse, better):
+            panels = _panels(["Worse", "Better"], [worse, better], layout, instance)
+            changes = changes_english(*(Example("", instance, panel.values) for panel in panels))
+            suggest = getattr(session.learner, "suggestions", None)
+            return Display(
+                "Why is the second one better?",
+                "The preferences so far do not explain it. Choose the missing one, or write it as a rule.",
+                panels,
+                changes if len(changes) <= _SAID else (),
+                statements(suggest(question) if suggest else (), instance),
+            )
+
+
+def statements(rules: Sequence[Rule], instance: Instance) -> list[Statement]:
+    return [Statement(english(rule, instance.decisions), rule_text(rule)) for rule in rules]
+
+
+def rules_so_far(session: Session) -> tuple[list[Statement], int]:
+    """Those that are switched on, and the number of hunches."""
+    model = session.rules
+    said = [Statement(english(rule, model.decisions), rule_text(rule)) for rule in model.active]
+    return said, sum(rule.status is Status.HUNCH for rule in model.rules)
+
+
+def layout_of(instance: Instance, examples: Examples) -> Layout:
+    """The same for every question, so that the eye need not search."""
+    typical = next((e.values for e in examples if e.instance is instance and examples.solved), None)
+    return layouts(instance, typical, examples.titles)[0]
+
+
+def _valid(question: q.Valid, layout: Layout) -> Display:
+    instance = question.instance
+    if is_table(instance):
+        values = values_of(instance, question.true)
+        remarks = [f"{name} is not {spelt(value)}" for name, value in question.false]
+    else:
+        values = np.full(instance.width, np.nan)
+        values[places_of(instance, question.false)] = 0
+        values[places_of(instance, question.true)] = 1
+        remarks = _said(question)
+    if not np.isnan(values).any():
+        return Display("Is this allowed?", "", [Panel("", values, whole(layout, values))], remarks)
+    known = np.flatnonzero(~np.isnan(values))
+    picture = excerpt(layout, values, known) if len(known) else whole(layout, values)
+    if sum(cell.marked for row in picture.cells for cell in row) < len(layout.cells_of(known)):
+        picture = whole(layout, values, known)
+    advice = "Cells with ? are still open. Say no only if what is filled in already breaks a rule."
+    return Display("Is this allowed so far?", advice, [Panel("", values, picture)], remarks)
+
+
+def _said(question: q.Valid) -> list[str]:
+    """The true decisions, with the facts about their objects, if they are few."""
+    if len(question.true) > _SAID:
+        return []
+    instance = question.instance
+    frame = Frame(decision := instance.decisions[0])
+    said = []
+    for pick in question.true:
+        facts = [
+            f"{name} {spelt(value)}" if value is not True else name
+            for dimension, label in zip(decision.dimensions, pick, strict=True)
+            for objects in [instance.sets[dimension.set]]
+            for name, column in objects.attributes.items()
+            if (value := column.values[objects.labels.index(label)]) is not None and value is not False
+        ]
+        clause = frame.clause({i: phrase(frame, i, [label]) for i, label in enumerate(pick)})
+        said.append(f"{clause} ({', '.join(facts)})" if facts else clause)
+    return said
+
+
+def _panels(
+    labels: Sequence[str], solutions: Sequence[q.Picks], layout: Layout, instance: Instance
+) -> list[Panel]:
+    values = np.array([values_of(instance, picks) for picks in solutions], float)
+    differing = np.flatnonzero((values != values[0]).any(0) & ~np.isnan(values).all(0))
+    pictures = [whole(layout, one, differing) for one in values]
+    return list(map(Panel, labels, values, pictures, _totals(values, instance)))
+
+
+def _totals(solutions: Floats, instance: Instance) -> list[list[tuple[str, str]]]:
+    """Where a solution selects some objects, each at most once, the sums of their numbers."""
+    totals: list[list[tuple[str, str]]] = [[] for _ in solutions]
+    decision = instance.decisions[0]
+    for axis, dimension in enumerate(decision.dimensions):
+        objects = instance.sets[dimension.set]
+        tensor = np.moveaxis(solutions.reshape(len(solutions), *instance.shape(decision)), axis + 1, 1)
+        uses = tensor.reshape(len(solutions), len(objects), -1).sum(2)
+        if uses.max() != 1 or uses.all() or len(objects) < max(instance.shape(decision)):
+            continue
+        for name, column in objects.attributes.items():
+            if column.kind is Kind.NUMBER:
+                sums = uses @ np.nan_to_num(np.array(column.values, float))
+                for own, amount in zip(totals, sums.tolist(), strict=True):
+                    own.append((name, figure(amount)))
+    return totals
+
+
+def _draft(question: q.Equivalent, examples: Examples) -> q.Picks:
+    """A solution that the rules allow: if one is missing, this may well show it as it stands."""
+    instance = question.instance
+    found = next(varied(Problem(instance, question.rules), Limit(_DRAFT_WORK), 1), None)
+    if isinstance(found, Found):
+        return picks_of(instance, found.values)
+    return next((picks_of(instance, e.values) for e in examples if e.instance is instance), ())

@@ -1,0 +1,65 @@
+"""How good some solutions are under the weights that are still plausible, and so what is worth asking."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from unwritten.asking.preferences.space import Space
+from unwritten.ground.rows import Floats
+
+_PAIRED = 40  # pairs are formed among so many solutions
+_CONFIDENCE = 0.95
+
+
+class Outlook:
+    """`weights` are draws from the belief. `costs` is (draws, solutions), 0 for the average solution."""
+
+    def __init__(self, space: Space, weights: Floats, solutions: Floats) -> None:
+        self._space, self._weights = space, weights
+        self.solutions = np.unique(solutions, axis=0)
+        self._points = space.points(self.solutions)
+        self.costs: Floats = weights[:, :-1] @ self._points[:, :-1].T
+
+    def widened(self, aims: Floats, random: np.random.Generator) -> "Outlook":
+        """With the best solution for each of these weights."""
+        nearest = (self._points @ aims.T).argmin(0)
+        found = [
+            self._space.best(aim, self.solutions[i], random) for aim, i in zip(aims, nearest, strict=True)
+        ]
+        return Outlook(self._space, self._weights, np.vstack([self.solutions, *found]))
+
+    @cached_property
+    def order(self) -> list[int]:
+        """The recommendation first."""
+        return list(map(int, np.argsort(self.costs.mean(0), kind="stable")))
+
+    @cached_property
+    def regret(self) -> float:
+        """What the recommendation may well lose, as a share of what the best gains on the average."""
+        lowest = self.costs.min(1)
+        shares = (self.costs[:, self.order[0]] - lowest) / np.maximum(-lowest, 1e-9)
+        # Where nothing matters there is nothing to regret, but that is no recommendation.
+        return float(np.quantile(np.where(self._weights[:, :-1].any(1), shares, 1), _CONFIDENCE))
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        """By the expected cost of the one that will be chosen, which is the value of asking.
+
+        See Viappiani and Boutilier 2010. Such pairs are good, and different in what is still in doubt.
+        """
+        wins = np.bincount(self.costs.argmin(1), minlength=len(self.solutions))
+        paired = np.lexsort((self.costs.mean(0), -wins))[:_PAIRED]
+        first, second = (paired[side] for side in np.triu_indices(len(paired), 1))
+        chosen = np.minimum(self.costs[:, first], self.costs[:, second]).mean(0)
+        order = np.argsort(chosen, kind="stable")
+        return zip(first[order].tolist(), second[order].tolist(), strict=True)
+
+    def camps(self) -> Floats:
+        """The mean weights of those who would choose each of the best pair. They lead to a better pair."""
+        first, second = next(self.pairs(), (0, 0))
+        sides = self.costs[:, first] < self.costs[:, second]
+        return np.array([self._weights[camp].mean(0) for camp in (sides, ~sides) if camp.any()])
+
+    def doubtful(self) -> list[int]:
+        """Those whose score is hardest to foresee come first."""
+        return list(map(int, np.argsort(-(self._weights @ self._points.T).var(0), kind="stable")))

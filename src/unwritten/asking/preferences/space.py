@@ -1,0 +1,112 @@
+"""Solutions as points whose coordinates are features, and weights as the rules that they stand for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unwritten.asking.preferences.belief import Prior
+from unwritten.asking.preferences.features import Guesses
+from unwritten.asking.preferences.solutions import Solutions
+from unwritten.ground.rows import Floats, Mask
+from unwritten.rules.build import number
+from unwritten.rules.syntax import Rule
+
+_TARIFF = 0.5  # how far single objects' values move the cost, beside a feature that matters
+_TRUST = 0.6  # a given weight is a first guess, of this size beside the doubt about it
+_LEVEL = 25.0  # the variance of what all scores have in common
+_MOST_GUESSES = 32  # each is a hypothesis to fit after every answer
+
+
+class Space:
+    """The features are the `stated` preferences, the `guesses`, each tariff's objects, and a constant.
+
+    Each is scaled to vary by about 1 among the `assorted` solutions.
+    """
+
+    def __init__(
+        self,
+        solutions: Solutions,
+        assorted: Floats,
+        stated: Sequence[Rule],
+        guesses: Guesses,
+    ) -> None:
+        self._solutions, self.stated = solutions, tuple(stated)
+        guessed = [*guesses.totals, *guesses.patterns]
+        self.guesses = _distinct(solutions.amounts([*stated, *guessed], assorted), guessed)
+        self._totals = guesses.totals
+        self.tariffs = tuple(tariff for tariff in guesses.tariffs if tariff.counts(assorted).std(0).any())
+        self._rules = (*self.stated, *self.guesses)
+        sizes = [*[1] * len(self._rules), *(len(tariff.labels) for tariff in self.tariffs), 1]
+        self._family = np.repeat(np.arange(len(sizes)), sizes)  # per feature
+        raw = self._raw(assorted)
+        spreads = np.sqrt(np.bincount(self._family, raw.var(0)))
+        self._centre = np.append(raw.mean(0)[:-1], 0)
+        self._scale = np.where(spreads > 0, spreads, 1)[self._family]
+        # A tariff's values lie around a common one, which is the weight of the count of all decisions.
+        self._counted = bool(self.tariffs) and self.guesses[:1] == (self.tariffs[0].count,)
+
+    def points(self, solutions: Floats) -> Floats:
+        """(solutions, decisions) -> (solutions, features)."""
+        found: Floats = (self._raw(solutions) - self._centre) / self._scale
+        return found
+
+    @property
+    def prior(self) -> Prior:
+        family, stated = self._family, len(self.stated)
+        mean, variance = np.zeros(len(family)), np.where(family < len(self._rules), 1, _TARIFF**2)
+        mean[:stated] = [rule.weight for rule in self.stated] * self._scale[:stated]
+        mean *= _TRUST / (np.abs(mean).max() or 1)
+        variance[-1] = _LEVEL
+        families = [
+            (family == i) | ((family == stated) & self._counted & (i >= len(self._rules)))
+            for i in range(stated, family[-1])
+        ]
+        rare = frozenset(i for i, rule in enumerate(self.guesses) if rule not in self._totals)
+        return Prior(mean, variance, (family < stated) | (family == family[-1]), families, rare)
+
+    def best(self, weights: Floats, near: Floats, random: np.random.Generator) -> Floats:
+        """A solution that is as cheap as can be found quickly."""
+        plain = weights / self._scale
+        weighted = [(rule, float(w)) for rule, w in zip(self._rules, plain, strict=False) if w]
+        costs = np.zeros(len(near))
+        for i, tariff in enumerate(self.tariffs, len(self._rules)):
+            costs += plain[self._family == i][tariff.position]
+        return self._solutions.best(weighted, costs, near, random)
+
+    def statements(self, weights: Floats, unit: float | None) -> list[tuple[Rule, Mask]]:
+        """The preferences, each with its features. Without a `unit`, the largest weight is 10."""
+        plain = weights / self._scale
+        plain[-1] = 0
+        tariffs = [(tariff, self._family == i) for i, tariff in enumerate(self.tariffs, len(self._rules))]
+        tariffs = [(tariff, features) for tariff, features in tariffs if plain[features].any()]
+        if tariffs and self._counted:
+            plain[tariffs[0][1]] += plain[len(self.stated)]
+            plain[len(self.stated)] = 0
+        plain *= unit or 10 / (np.abs(plain).max() or 1)
+        # Three digits of the feature that matters most, and as fine a step in the cost for the others.
+        step = np.abs(plain * self._scale).max() / self._scale / 100
+        digits = -np.floor(np.log10(np.where(step > 0, step, 1))).astype(int)
+        plain = np.array([round(w, n) for w, n in zip(plain.tolist(), digits.tolist(), strict=True)])
+        rules = [
+            (replace(rule, weight=number(plain[i]).value), self._family == i)
+            for i, rule in enumerate(self._rules)
+            if plain[i] or i < len(self.stated)
+        ]
+        return rules + [(tariff.rule(plain[features].tolist()), features) for tariff, features in tariffs]
+
+    def _raw(self, solutions: Floats) -> Floats:
+        counts = (tariff.counts(solutions).reshape(-1, len(tariff.labels)) for tariff in self.tariffs)
+        return np.hstack(
+            [self._solutions.amounts(self._rules, solutions), *counts, np.ones((len(solutions), 1))]
+        )
+
+
+def _distinct(amounts: Floats, guesses: Sequence[Rule]) -> tuple[Rule, ...]:
+    """Those that vary, and not in step with an earlier one. They are the last columns of `amounts`."""
+    centred = amounts - amounts.mean(0)
+    lengths = np.linalg.norm(centred, axis=0)
+    directions = centred / np.maximum(lengths, 1e-9)
+    repeats = np.triu(np.abs(directions.T @ directions) > 1 - 1e-9, 1).any(0)
+    is_new = ((lengths > 1e-9) & ~repeats)[amounts.shape[1] - len(guesses) :]
+    return tuple(rule for rule, new in zip(guesses, is_new, strict=True) if new)[:_MOST_GUESSES]
