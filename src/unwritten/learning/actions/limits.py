@@ -12,7 +12,6 @@ from unwritten.learning.actions.choices import Choices
 from unwritten.learning.actions.habits import idle, repeating
 from unwritten.learning.actions.selection import Condition
 from unwritten.learning.actions.sums import ONE, Weighted, total
-from unwritten.learning.codes import real
 from unwritten.planning.history import History
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare
@@ -20,6 +19,7 @@ from unwritten.rules.walk import descendants
 
 _MOST_TERMS = 3  # a load, what is added to it, and its limit
 _MOST_SUMS = 3000  # every sum of three among 13 terms
+_CONSTANT_BITS = 3  # a constant is read off the steps, in one of a few ways, so its digits are free
 _WITNESSES = 3  # steps that must come near a constant bound
 
 
@@ -97,7 +97,7 @@ class Bounds:
         for signs, rows in islice(self._sums(), _MOST_SUMS):
             price = doubt + len(rows) * (2 + math.log2(len(self.terms)))
             for floor, strict, is_met, allows in self._bounds(signs, rows, tolerated):
-                cost = price + (real(floor) if floor else strict)
+                cost = price + (_CONSTANT_BITS if floor else strict)
                 if self.choices.saved(allows, allowed) <= cost:
                     continue
                 paying.append(Condition(self._at_least(signs, rows, floor, strict), allows, cost))

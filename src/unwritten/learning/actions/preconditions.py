@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -21,10 +22,11 @@ from unwritten.rules.walk import names
 
 # A wrong step need not show in the next state, so a few exceptions are always open to proof. Where some do
 # show, twice as many may be hidden. Beyond the upper rate, exceptions mark a habit, not noise.
-_LEAST_NOISE, _HIDDEN, _MOST_NOISE = 0.03, 2, 0.15
+_LEAST_NOISE, _HIDDEN, _MOST_NOISE = 0.05, 2, 0.15
 # A false precondition forbids good plans, and the traces have a purpose, which looks like a rule. So what is
 # not kept by default must be 16 times likelier than its price alone would ask.
 _DOUBT_BITS = 4
+_GOAL_BITS = 8  # more, for a numeric bound: a goal is itself such a bound
 _MOST_UNPROVEN = 8  # for one action
 
 
@@ -108,9 +110,9 @@ class PreconditionSearch:
         going_on = np.isin(choices.cases.state, again) & ~choices.taken
         options = [
             option
-            for some, excused in ((self.denials, pointless), (self.bounds, going_on))
+            for some, excused, doubt in ((self.denials, pointless, 0), (self.bounds, going_on, _GOAL_BITS))
             for option in some
-            if choices.saved(option.allows | excused, allowed) > option.price
+            if choices.saved(option.allows | excused, allowed) > option.price + doubt
         ]
         # A wrong object that an effect names would have shown. So such exceptions mark a habit, not noise.
         shown = {name for effect in self.effects for name in names(effect.body)}
@@ -119,6 +121,15 @@ class PreconditionSearch:
     def _without_exceptions(self, steps: Bindings) -> Bindings:
         """Without the steps that break an atom which is worth its exceptions."""
         held, excepted = self._screened(self.atoms, steps)
+        # What an action deletes, it nearly always needs. So there, any minority of steps may be the noise.
+        used_up = [
+            e.body.operand
+            for e in self.effects
+            if isinstance(e.body, s.Not) and e.body.operand not in excepted
+        ]
+        excepted += compress(
+            used_up, (0 < times < len(steps) / 2 for times in self._exceptions(used_up, steps))
+        )
         if not excepted:
             return steps
         choices = self._choices(steps, held)

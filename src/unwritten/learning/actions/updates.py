@@ -110,6 +110,8 @@ def _assignment(target: s.Attribute, formula: _Formula, terms: Sequence[s.Expres
     weighted = [(weight, terms[i]) for weight, i in zip(formula.weights, formula.terms, strict=True)]
     if formula.assigns:
         return compare(target, "=", total(weighted))
+    if (-1, target) in weighted:
+        return compare(target, "=", total(pair for pair in weighted if pair != (-1, target)))
     if max(formula.weights) > 0:
         return compare(target, "=", s.Arithmetic("+", target, total(weighted)))
     return compare(
