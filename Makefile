@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: demo test lint bench lock
+
+demo: .venv/.product
+	mkdir -p build/demo
+	$(BIN)/unwritten learn examples/ward/year -o build/demo/ward.rules
+	$(BIN)/unwritten solve build/demo/ward.rules examples/ward/next -o build/demo/next.xlsx
+	$(BIN)/unwritten report build/demo/ward.rules examples/ward/year -o build/demo/report.html
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# ARGS names suites or cases, and passes options: make bench ARGS="paper --peer"
+bench: .venv/.bench
+	$(BIN)/python -m bench $(ARGS)
+
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.test: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) '.[test]'
+	touch $@
+
+.venv/.bench: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) '.[test,bench]'
+	touch $@
