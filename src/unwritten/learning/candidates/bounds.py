@@ -1,9 +1,9 @@
 """Bounds on a measured quantity: read off its values, or taken from the facts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations
 
 import numpy as np
 
@@ -20,17 +20,19 @@ from unwritten.learning.candidates.candidate import (
     choice,
     steps,
 )
+from unwritten.learning.candidates.limits import own_limits, size_terms
 from unwritten.learning.candidates.schema import Axis, Schema
 from unwritten.learning.candidates.wording import bounded_rule
 from unwritten.learning.sample import Measure
 from unwritten.rules import syntax as s
-from unwritten.rules.build import number, plus, size
+from unwritten.rules.build import number
 from unwritten.rules.walk import names
 
 # A constant is tried with violations only if they are this rare beside the values that just keep it.
 _CLIFF = 0.12
 # Any person's highest value so far looks like a limit, worth about this many bits.
 _PRICE_OF_ENTRY = 2.5
+_MOST_OWNERS = 200
 
 
 @dataclass(frozen=True)
@@ -133,8 +135,10 @@ class Bounds:
             return
         stated = list(self._from_facts(rows, facts)) if len(chosen) < 2 and not self.strict else []
         yield from stated
-        if len(chosen) < 2:
-            yield from self._from_sizes(rows)
+        sized = list(self._from_sizes(rows)) if len(chosen) < 2 else []
+        yield from sized
+        if any(low and high for low, high in sized):
+            return
         for lower, upper in [own, *self._trimmed(rows, own, chosen)]:
             binds_below = lower > known[0] and (self.floor[rows] < lower).any()
             binds_above = upper < known[1] and (self.ceiling[rows] > upper).any()
@@ -215,6 +219,8 @@ class Bounds:
             ]
             above, below = np.sum(gaps > TOLERANCE), np.sum(gaps < -TOLERANCE)
             near = np.abs(gaps) < self.step[rows].max()
+            if near.sum() < 2:
+                continue
             if above + below <= MOST_BROKEN * np.sum(gaps == 0):
                 yield bound, bound
             if below and above <= MOST_BROKEN * np.sum(near & (gaps <= 0)):
@@ -233,7 +239,7 @@ class Bounds:
         found: list[_Bound | None] = []
         for extreme, natural in ((least, self.floor), (most, self.ceiling)):
             fits = np.ptp(extreme) > 0 and (extreme[which] != natural[rows]).any()
-            terms = _size_terms(self.schema) if fits else []
+            terms = size_terms(self.schema) if fits else []
             term = next(
                 (
                     t
@@ -259,21 +265,18 @@ class Bounds:
         for axis in self._owners:
             labels = self.measure.facts(axis.variable)
             owners, which = np.unique(labels[rows], return_inverse=True)
-            seen = np.bincount(which, self.measure.present[rows].sum(1))
-            for side, extremes, natural in ((1, self.highest, self.ceiling), (-1, self.lowest, self.floor)):
-                limit = np.full(len(owners), -np.inf)
-                np.maximum.at(limit, which, side * extremes[rows])
-                listed = (seen >= RECURRING) & (np.bincount(which, side * natural[rows] > limit[which]) > 0)
-                if not 2 <= listed.sum() <= 200 or np.ptp(limit[listed]) == 0:
+            for side in (1, -1) if len(owners) <= _MOST_OWNERS else ():
+                values = np.where(self.measure.present[rows], side * self.measure.values[rows], np.nan)
+                limit = side * own_limits(values, which)
+                listed = ~np.isnan(limit)
+                if not listed.any():
                     continue
                 kind = axis.objects.labels.kind
-                names = [constant(self.schema.stack.decode(owner, kind)) for owner in owners[listed]]
-                term = s.Lookup(
-                    tuple(zip(names, map(number, side * limit[listed]), strict=True)), axis.variable
-                )
-                values = np.full(len(labels), np.nan)
-                values[rows] = np.where(listed, side * limit, np.nan)[which]
-                bound = _Bound(term, values, _PRICE_OF_ENTRY * len(names))
+                people = [constant(self.schema.stack.decode(owner, kind)) for owner in owners[listed]]
+                term = s.Lookup(tuple(zip(people, map(number, limit[listed]), strict=True)), axis.variable)
+                per_row = np.full(len(labels), np.nan)
+                per_row[rows] = limit[which]
+                bound = _Bound(term, per_row, 2 + _PRICE_OF_ENTRY * len(people))
                 yield (None, bound) if side > 0 else (bound, None)
 
     def _candidates(
@@ -299,7 +302,10 @@ class Bounds:
         for f in chosen:
             traits |= f.traits
         price = (
-            self.price + sum(f.price for f in chosen) + max(b.price for b in (low, high) if b) + (not exact)
+            self.price
+            + sum(f.price for f in chosen)
+            + max(b.price for b in (low, high) if b)
+            + (not exact and not (highs <= 1).all())
         )
         if (
             any(b and isinstance(b.term, s.Attribute) for b in (low, high))
@@ -307,29 +313,15 @@ class Bounds:
         ):
             # An unrelated fact would hardly lie within one step of the extreme, the less so the larger it is.
             reach = np.abs(part.low if low else part.high) / np.maximum(self.step[part.kept], TOLERANCE)
-            price -= choice(int(np.median(reach[touched])))
+            steps_out = int(np.median(reach[touched]))
+            price -= choice(steps_out) + (steps_out >= 4) * min(len(np.unique(reach[touched])), 4)
         rule = bounded_rule(
             measure.scope, [f.test for f in chosen], measure.quantity, low and low.term, high and high.term
         )
-        return candidates_of(self.schema, [rule], [part], price, self.family, traits)
+        found = candidates_of(self.schema, [rule], [part], price, self.family, traits)
+        return (replace(c, stem=(measure.scope, measure.quantity), stem_price=self.price) for c in found)
 
 
 def _constant(value: float) -> _Bound:
     """Only the observed extreme is tried, so its size costs nothing. None and one are likelier beforehand."""
     return _Bound(number(value), value, 0 if value in (0, 1) else 1.5)
-
-
-def _size_terms(schema: Schema) -> list[s.Expression]:
-    """Simplest first."""
-    sizes = [size(name) for name in dict.fromkeys(axis.set for axis in schema.axes)]
-    two = number(2)
-    terms: list[s.Expression] = [plus(a, k) for k in (0, -1, 1, -2, 2) for a in sizes]
-    terms += [s.Arithmetic(o, plus(a, k), two) for o in ("div", "*") for k in (0, -1, 1) for a in sizes]
-    terms += [s.Arithmetic(o, a, b) for o in ("div", "*", "-", "+") for a, b in permutations(sizes, 2)]
-    terms += [
-        s.Arithmetic("/", s.Arithmetic("*", a, plus(b, k)), two)
-        for k in (1, -1)
-        for a in sizes
-        for b in sizes
-    ]
-    return terms + [s.Arithmetic(o, a, number(k)) for o in ("div", "*") for k in range(3, 11) for a in sizes]

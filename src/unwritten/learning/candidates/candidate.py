@@ -54,6 +54,21 @@ class Candidate:
     tight: tuple[Watched, ...]  # the rows that one small change could break in a studied example
     broken: Floats  # rows, per example of the sample
     traits: Trait = Trait.NONE
+    stem: object = None  # the quantity that it bounds; a second bound on it need not pay for it again
+    stem_price: float = 0
+
+
+def together(one: Candidate, other: Candidate) -> Candidate:
+    """Twins, which are likelier both than either alone."""
+    price = min(one.price, other.price) - 1
+    return Candidate(
+        one.rules + other.rules,
+        price,
+        one.family,
+        one.tight + other.tight,
+        one.broken + other.broken,
+        one.traits,
+    )
 
 
 def choice(options: int) -> float:

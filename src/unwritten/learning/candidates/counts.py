@@ -43,7 +43,11 @@ def filters(schema: Schema, kept: Sequence[Axis], bans: bool = False) -> list[Fi
                 if (is_person or len(schema.axes) < 3) and len(schema.sample) < RECURRING
                 else Trait.NONE
             )
-            price = choice(len(labels)) + 3 * is_person + 2 * axis.is_numeric
+            price = (
+                choice(len(labels))
+                + 3 * is_person
+                + ODD * (axis.is_numeric and (len(schema.axes) != 3 or axis.index != 2))
+            )
             if len(labels) <= 60:
                 found += [
                     Filter(compare(axis.variable, "=", label), only, price, is_person, traits)
@@ -124,10 +128,8 @@ def plain_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
 
 def _weights(schema: Schema, kept: Sequence[Axis]) -> list[s.Expression]:
     """The numbers that differ between the decisions of a group."""
-    coordinates = [term for board in schema.boards for term in board.coordinates]
-    weights = [
-        w for w in schema.numbers(schema.axes) if w not in schema.numbers(kept) and w not in coordinates
-    ]
+    fixed = schema.numbers(kept)
+    weights = [weight for weight in schema.numbers(schema.axes) if weight not in fixed]
     return weights + [axis.variable for axis in schema.others(*kept) if axis is schema.chosen_value]
 
 

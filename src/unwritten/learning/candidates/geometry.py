@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from unwritten.learning.candidates.bounds import Bounds
-from unwritten.learning.candidates.candidate import Candidate, Trait, choice, proposed
+from unwritten.learning.candidates.candidate import Candidate, choice, together
 from unwritten.learning.candidates.counts import per_key, subsets, tally
 from unwritten.learning.candidates.schema import Axis, Board, Schema, block
 from unwritten.rules import syntax as s
@@ -65,16 +66,7 @@ def diagonals(schema: Schema, board: Board) -> Iterator[Candidate]:
     row, column = board.coordinates
     keys = [schema.grouped_by(board.axes, [s.Arithmetic(sign, row, column)], 0) for sign in ("-", "+")]
     for kept in _outside(schema, board.axes):
-        found = [list(per_key(schema, kept, key, len(schema.axes) + 3)) for key in keys]
-        yield from (candidate for some in found for candidate in some)
-        if all(found):
-            rules = [
-                s.Rule(
-                    schema.scope(kept, *key.binders), compare(tally(schema, kept, key.test), "<=", number(1))
-                )
-                for key in keys
-            ]
-            yield from proposed(schema, rules, len(schema.axes) + 1, "diagonal", Trait.STRUCTURAL)
+        yield from _with_twins(*(list(per_key(schema, kept, key, len(schema.axes) + 2)) for key in keys))
     if any(height != width for height, width in board.extents):
         return
     sides = [
@@ -89,9 +81,27 @@ def diagonals(schema: Schema, board: Board) -> Iterator[Candidate]:
         "=",
         plus(side, sum(board.first) - 1) if sides else number(board.extents[0][0] + sum(board.first) - 1),
     )
-    for test in (main, counter):
-        for kept in _outside(schema, board.axes):
-            value = schema.chosen_value
-            for weight in [None, *([value.variable] if value and value not in kept else [])]:
-                measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, test, weight))
-                yield from Bounds(schema, measure, len(schema.axes) + 3, "diagonal", strict=True).candidates()
+    for kept in _outside(schema, board.axes):
+        value = schema.chosen_value
+        for weight in [None, *([value.variable] if value and value not in kept else [])]:
+            measures = (
+                schema.sample.measure(schema.scope(kept), tally(schema, kept, t, weight))
+                for t in (main, counter)
+            )
+            found = [
+                list(Bounds(schema, m, len(schema.axes) + 3, "diagonal", strict=True).candidates())
+                for m in measures
+            ]
+            yield from _with_twins(*found)
+
+
+def _with_twins(ones: list[Candidate], others: list[Candidate]) -> Iterator[Candidate]:
+    """The candidates for two diagonals, and both together where they have the same bound."""
+    yield from ones + others
+    for one, other in product(ones, others):
+        match one.rules[0].body, other.rules[0].body:
+            case s.Compare((_, bound), signs), s.Compare((_, same), same_signs) if (bound, signs) == (
+                same,
+                same_signs,
+            ):
+                yield together(one, other)

@@ -207,7 +207,9 @@ class Schema:
 
     def numbers(self, axes: Sequence[Axis]) -> list[s.Expression]:
         """The numeric facts about these axes' variables: possible weights and bounds."""
-        found: list[s.Expression] = [a for axis in axes for a in self.attributes(axis, Kind.NUMBER)]
+        found: list[s.Expression] = [
+            a for axis in axes for a in self.attributes(axis, Kind.NUMBER) if not self._is_place(axis, a)
+        ]
         for row, _ in self.relations(axes):
             relation = self.stack.relations[row.name]
             keys = [
@@ -219,6 +221,13 @@ class Schema:
                     s.Attribute(row, n) for n, facts in relation.values.items() if facts.kind is Kind.NUMBER
                 ]
         return found
+
+    def _is_place(self, axis: Axis, attribute: s.Attribute) -> bool:
+        """It says where an object lies, as a week or a row does, and is no amount."""
+        if any(attribute in board.coordinates for board in self.boards):
+            return True
+        steps = np.diff(self.facts(axis, attribute).values)[np.diff(axis.objects.member) == 0]
+        return axis in self.times and bool(np.isin(steps, (0, 1)).all() and steps.any())
 
     def flags(self, axis: Axis) -> list[s.Expression]:
         """The true/false facts about an axis's variable."""

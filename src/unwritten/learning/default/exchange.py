@@ -7,12 +7,13 @@ import numpy as np
 from unwritten.learning.candidates.candidate import Candidate, Trait
 from unwritten.learning.default.changes import Changes, joined
 from unwritten.learning.default.effects import forbids
-from unwritten.learning.default.selection import MARGIN, Selection
+from unwritten.learning.default.selection import LEEWAY, MARGIN, Selection
+from unwritten.learning.default.weighing import Evidence
 
 # Changes that only one rule forbids, on which stand-ins for it are tried.
 _WITNESSES = 60
 # A stand-in forbids at least this share of them.
-_COVERED = 0.9
+_COVERED = 0.6
 
 
 def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
@@ -30,10 +31,14 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             return False
         if candidate in selection.accepted or candidate.broken.any() or Trait.TENTATIVE in candidate.traits:
             continue
+        if selection.last_seen.get(candidate, Evidence(0)).bits > 1:  # it would forbid more, without proof
+            continue
         hit = np.bincount(owner, forbids(candidate.tight, trial), len(rules))
         covered = [rule for rule, h, n in zip(rules, hit, counts, strict=True) if h >= _COVERED * n > 0]
         saving = sum(rule.price + MARGIN for rule in covered) - candidate.price - MARGIN
-        if saving > 0:
+        if saving > 0 or (
+            saving > -LEEWAY and (hit[hit >= _COVERED * counts] < counts[hit >= _COVERED * counts]).any()
+        ):
             offers.append((saving, candidate, covered))
     changed = False
     for _, candidate, covered in sorted(offers, key=lambda offer: -offer[0]):

@@ -9,15 +9,16 @@ import numpy as np
 from scipy.special import bdtrc
 
 from unwritten.ground.rows import Floats
-from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate
+from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate, Trait
 from unwritten.learning.default.alternatives import Neighbourhood
 from unwritten.learning.default.weighing import Evidence
 
 # Noise may strike one rule at this many times the odds that random slips would.
 _SLACK = 3.0
 _UNLIKELY = 0.01
-# A rule can be the only one that noise breaks if this share of some kind of slip would break no other.
-_ALONE = 0.9
+# A rule can be the only one that noise breaks if this share of some kind of slip would break no other,
+# and there are this many examples.
+_ALONE, _ENOUGH = 0.9, 10
 # A rule is broken by noise if this share of the examples that break it are spoiled anyway.
 _TOGETHER = 0.8
 # No true rule is broken more often than this, beside what chance would give.
@@ -94,7 +95,9 @@ class _Judge:
         strikes = np.any([self.hits[rule] for rule in noisy], 0)
         spares = strikes & ~np.any([0 * strikes, *(self.hits[rule] for rule in perfect)], 0)
         chance = np.max(np.bincount(self.kind, spares, 1) / np.maximum(np.bincount(self.kind, strikes, 1), 1))
+        # A rule or two may as well be preferences, unless they say what a solution is at all.
+        is_telling = len(noisy) > 2 or (len(noisy) == 2 and any(Trait.BASIC in rule.traits for rule in noisy))
         if chance >= _ALONE:
-            return len(noisy) > 1 or self.leaves_clean(noisy)
+            return is_telling or (self.leaves_clean(noisy) and len(self._total(*noisy)) >= _ENOUGH)
         slips = max(np.count_nonzero(self._total(*noisy)), max(self.broken[rule].sum() for rule in noisy) / 2)
-        return len(noisy) > 1 and bool(chance**slips >= _UNLIKELY)
+        return is_telling and bool(chance**slips >= _UNLIKELY)

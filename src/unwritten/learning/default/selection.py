@@ -16,6 +16,8 @@ _KINSHIP = 2.0
 # A hunch has at least this much evidence, and falls short of its price by no more than this.
 _HUNCH_BITS, _HUNCH_SHORTFALL = 1.5, 10.0
 _MOST_HUNCHES = 40
+# A rule gives way to a weaker one, up to so many bits dearer, if the difference has less evidence than this.
+LEEWAY, _UNPROVEN = 2.0, 7.0
 # The solver's deterministic seconds for one question of implication.
 _PROOF_WORK = 0.1
 _COUNTING = Trait.BASIC | Trait.STRUCTURAL | Trait.FITTED
@@ -41,10 +43,11 @@ class Selection:
         return self.neighbourhood.allowed(tuple(hard), tuple(c for c in others if others[c].is_tendency))
 
     def gain(self, candidate: Candidate, evidence: Evidence) -> float:
-        has_kin = any(
-            c.family == candidate.family and c is not candidate and not c.broken.any() for c in self.accepted
-        )
-        return evidence.bits - candidate.price + _KINSHIP * has_kin - MARGIN
+        others = [c for c in self.accepted if c is not candidate and not c.broken.any()]
+        rebate = _KINSHIP * any(c.family == candidate.family for c in others)
+        if candidate.stem and any(c.stem == candidate.stem for c in others):
+            rebate = max(rebate, candidate.stem_price)
+        return evidence.bits - candidate.price + rebate - MARGIN
 
     def grow(self, candidates: Sequence[Candidate]) -> None:
         """Lazily: a candidate is weighed again when it comes to the top, and all are whenever none is left."""
@@ -111,7 +114,10 @@ class Selection:
         for rule in rules:
             evidence = weigh(rule, self.alternatives(without=rule), self.sample)
             if evidence.bits < rule.price + MARGIN and not self._is_structure(rule, evidence):
-                saving += rule.price + MARGIN - evidence.bits
+                # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is worse
+                # than a missing one.
+                is_unproven = 1 < evidence.bits < _UNPROVEN
+                saving += rule.price + MARGIN + (LEEWAY if is_unproven else -evidence.bits)
                 del self.accepted[rule]
                 self.last_seen[rule] = evidence
         if saving <= 0:
