@@ -13,7 +13,9 @@ from unwritten.learning.preferences.ratings import scored
 from unwritten.rules.syntax import Force, Model, Rule, Status
 
 
-def soft_candidates(examples: Examples | Sequence[Example], given: Model | None, most: int = 300) -> list[Rule]:
+def soft_candidates(
+    examples: Examples | Sequence[Example], given: Model | None, most: int = 300
+) -> list[Rule]:
     """The given preferences, then the simplest others on which these solutions differ.
 
     Each has the weight 1, or -1 if it is a reward. No two cost the same on every example, but one may be

@@ -46,7 +46,9 @@ def scores_in(examples: Sequence[Example]) -> tuple[list[Group], list[str]]:
     if len({example.score for group in groups for example in group}) < 2:
         raise InputError("every example has the same score, so none is preferred", examples[0].source)
     left = len(examples) - sum(map(len, groups))
-    return groups, [f"examples left out, as they have no score or none to compare with: {left:,}"] * bool(left)
+    return groups, [f"examples left out, as they have no score or none to compare with: {left:,}"] * bool(
+        left
+    )
 
 
 def chosen_among(groups: Sequence[Group]) -> Rated:
@@ -60,7 +62,9 @@ def chosen_among(groups: Sequence[Group]) -> Rated:
         examples += group
     winner, other, units = np.array(rows).T
     likelihood = Choices(winner, np.ones(len(rows)), units)
-    return Rated(Sample(examples), likelihood, other, winner, one_hot(np.arange(len(examples)), len(examples)))
+    return Rated(
+        Sample(examples), likelihood, other, winner, one_hot(np.arange(len(examples)), len(examples))
+    )
 
 
 def scored(groups: Sequence[Group]) -> Rated:

@@ -32,7 +32,9 @@ class Columns:
         self.sample, self.decisions = sample, sample.examples[0].instance.decisions
         values = np.array([example.values for example in sample.examples], float).T
         self.price = choice(len(self.decisions))
-        self.tests = [test for at, cells in enumerate(values) for test in self._about(at, cells[~np.isnan(cells)])]
+        self.tests = [
+            test for at, cells in enumerate(values) for test in self._about(at, cells[~np.isnan(cells)])
+        ]
         self.numbers = [at for at, d in enumerate(self.decisions) if d.sort in (s.Sort.INTEGER, s.Sort.REAL)]
 
     def _about(self, column: int, cells: Floats) -> Iterator[_Test]:
@@ -46,8 +48,12 @@ class Columns:
             literals = [Bound(column, "<=", v) for v in levels[:-1].tolist()]
             literals += [Bound(column, ">=", v) for v in levels[1:].tolist()]
         else:
-            above = np.unique(np.searchsorted(levels, np.quantile(cells, _QUANTILES)).clip(1, len(levels) - 1))
-            literals = [bound for at in above for bound in bounds_between(column, *levels[[at - 1, at]].tolist())]
+            above = np.unique(
+                np.searchsorted(levels, np.quantile(cells, _QUANTILES)).clip(1, len(levels) - 1)
+            )
+            literals = [
+                bound for at in above for bound in bounds_between(column, *levels[[at - 1, at]].tolist())
+            ]
         for literal in literals if len(levels) > 1 else ():
             yield _Test(literal, self.price + choice(len(literals)) + 2 * isinstance(literal, Bound))
 

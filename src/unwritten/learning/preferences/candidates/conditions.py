@@ -35,14 +35,29 @@ class Conditions:
     def by_facts(self, kept: Sequence[Axis]) -> list[Filter]:
         """Those that name no object, other than a code."""
         names = [axis.variable for axis in kept if axis not in self.schema.codes]
-        return [f for f in self.on(kept) if not (isinstance(f.test, s.Compare) and f.test.operands[0] in names)]
+        return [
+            f for f in self.on(kept) if not (isinstance(f.test, s.Compare) and f.test.operands[0] in names)
+        ]
 
     def clocks(self, axis: Axis) -> list[s.Attribute]:
         """The starts of intervals that may be counted in hours, over several days."""
-        starts = dict.fromkeys(s.Attribute(axis.variable, start) for start, _, _ in self.schema.intervals(axis))
+        starts = dict.fromkeys(
+            s.Attribute(axis.variable, start) for start, _, _ in self.schema.intervals(axis)
+        )
         numeric = self.schema.attributes(axis, Kind.NUMBER)
-        spans = {start: np.ptp(self.schema.facts(axis, start).values) for start in starts if start in numeric}
-        return [start for start, span in spans.items() if span >= 2 * HOURS_A_DAY][:1]
+        hours = {start: self.schema.facts(axis, start).values for start in starts if start in numeric}
+        long = [start for start in hours if np.ptp(hours[start]) >= 2 * HOURS_A_DAY]
+        return sorted(long, key=lambda start: hours[start].sum())[:1]
+
+    def moments(self) -> list[s.Attribute]:
+        """The numbers that say when something starts or ends, and make no sense added up."""
+        return [
+            s.Attribute(axis.variable, name)
+            for axis in self.schema.axes
+            for start, end, is_length in self.schema.intervals(axis)
+            if s.Attribute(axis.variable, start) in self.clocks(axis)
+            for name in [start, *[end] * (not is_length)]
+        ]
 
     def _about(self, axis: Axis) -> Iterator[Filter]:
         schema, only = self.schema, frozenset({axis.index})

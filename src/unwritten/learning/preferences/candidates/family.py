@@ -171,4 +171,6 @@ class Quantity:
             return Shape(write, price + 2.5 + 0.1 * (force is s.Force.PREFER) + 0.2 * (low == high), cost)
 
         sides = ((None, bound), (bound, None), (bound, bound))
-        return [shape(low, high, force) for low, high in sides for force in (s.Force.PREFER_NEAR, s.Force.PREFER)]
+        return [
+            shape(low, high, force) for low, high in sides for force in (s.Force.PREFER_NEAR, s.Force.PREFER)
+        ]

@@ -28,10 +28,11 @@ _MOST_NAMED_PAIRS = 300
 
 def sequences(conditions: Conditions) -> Iterator[Family]:
     schema = conditions.schema
-    for time in schema.times:
+    clocked = [axis for axis in schema.times if conditions.clocks(axis)]
+    for time in clocked or schema.times:
         for lines in along(schema, time):
             yield from _successions(conditions, lines)
-            if not list(schema.intervals(time)) or not conditions.clocks(time):
+            if not clocked:
                 yield from _runs(lines)
 
 
@@ -73,7 +74,9 @@ def _runs(lines: Lines) -> Iterator[Family]:
     for state in lines.states[:_MOST_STATES]:
         price = lines.price + 2 + state.price
         for condition in (state.condition, *[negate(state.condition)] * (not state.code)):
-            longest, shortest = (fold(k, condition, time.binder) for k in (s.Fold.LONGEST_RUN, s.Fold.SHORTEST_RUN))
+            longest, shortest = (
+                fold(k, condition, time.binder) for k in (s.Fold.LONGEST_RUN, s.Fold.SHORTEST_RUN)
+            )
             facts = [] if state.code else [k for k in limits if _is_length(schema, scope, k, time)]
             for limit in [*facts, *map(number, range(2, min(WEEK, time.size - 1)))]:
                 yield as_written(s.Rule(scope, compare(longest, "<=", limit)), price + 2)
@@ -81,7 +84,9 @@ def _runs(lines: Lines) -> Iterator[Family]:
                 yield as_written(s.Rule(scope, compare(shortest, ">=", limit)), price + 2)
         if time.size > WEEK and isinstance(state.condition, s.Call):
             week = {time.variable.name: s.Range(time.variable, plus(time.variable, WEEK - 1))}
-            yield Quantity(schema.sample, lines.scope, count(substitute(state.condition, week))).family(price + 1)
+            yield Quantity(schema.sample, lines.scope, count(substitute(state.condition, week))).family(
+                price + 1
+            )
 
 
 def _is_length(schema: Schema, scope: s.Scope, limit: s.Expression, time: Axis) -> bool:
@@ -93,13 +98,19 @@ def rests(conditions: Conditions) -> Iterator[Family]:
     """Two intervals with one owner, such as two shifts of one person, and the time between them."""
     schema = conditions.schema
     for axis in schema.axes:
-        spans = [span for span in schema.intervals(axis) if s.Attribute(axis.variable, span[0]) in _numbers(schema, axis)]
+        spans = [
+            span
+            for span in schema.intervals(axis)
+            if s.Attribute(axis.variable, span[0]) in _numbers(schema, axis)
+        ]
         if not spans or len(schema.axes) < 2 or axis.size * schema.stack.width > _MOST_CASES * 4:
             continue
         start, end, is_length = min(spans, key=lambda span: span[2])
         one, other = _two(schema, axis)
         finish: s.Expression = s.Attribute(one, end)
-        gap = s.Arithmetic("-", s.Attribute(other, start), plus(s.Attribute(one, start), finish) if is_length else finish)
+        gap = s.Arithmetic(
+            "-", s.Attribute(other, start), plus(s.Attribute(one, start), finish) if is_length else finish
+        )
         both = each(one.name, axis.set), each(other.name, axis.set)
         gaps = schema.sample.facts(s.Scope(both), gap).values
         levels = np.unique(gaps[gaps >= 0])[:_GAPS].tolist()
@@ -115,7 +126,9 @@ def rests(conditions: Conditions) -> Iterator[Family]:
             for near in (exact, s.Compare((number(0), gap, number(level)), ("<=", "<=")))[: 1 + bool(rank)]:
                 scope = s.Scope((owner.binder, *both), near)
                 price = 3 + 1.5 * choice(1 + rank) + (near is exact and rank > 0)
-                family = as_written(s.Rule(scope, s.Implies(first, s.Not(second))), price, [*tests, *conditions.on([owner])])
+                family = as_written(
+                    s.Rule(scope, s.Implies(first, s.Not(second))), price, [*tests, *conditions.on([owner])]
+                )
                 yield replace(family, picks=sorted(in_pairs(family.filters), key=price_of)[:100])
 
 
@@ -155,8 +168,13 @@ def _couples(schema: Schema, axis: Axis) -> Iterator[tuple[s.Scope, list[Filter]
     one, other = _two(schema, axis)
     for name in _tables_within(schema, axis):
         row, values = call(name, one, other), schema.stack.relations[name].values
-        yield s.Scope((row,)), [], 2, [s.Attribute(row, n) for n, v in values.items() if v.kind is Kind.NUMBER]
-    if axis in schema.times and axis not in schema.people or axis.size * schema.stack.width > _MOST_CASES:
+        yield (
+            s.Scope((row,)),
+            [],
+            2,
+            [s.Attribute(row, n) for n, v in values.items() if v.kind is Kind.NUMBER],
+        )
+    if (axis in schema.times and axis not in schema.people) or axis.size * schema.stack.width > _MOST_CASES:
         return
     both = each(one.name, axis.set), each(other.name, axis.set)
     for attribute in schema.attributes(axis, Kind.TEXT):
@@ -166,7 +184,12 @@ def _couples(schema: Schema, axis: Axis) -> Iterator[tuple[s.Scope, list[Filter]
     pairs = [(a, b) for at, a in enumerate(labels) for b in labels[at + 1 :]]
     if axis.objects.labels.kind is Kind.TEXT and 0 < len(pairs) <= _MOST_NAMED_PAIRS:
         tests = [s.And((compare(one, "=", a), compare(other, "=", b))) for a, b in pairs]
-        yield s.Scope(both), [Filter(test, frozenset({axis.index}), choice(len(pairs))) for test in tests], 3, []
+        yield (
+            s.Scope(both),
+            [Filter(test, frozenset({axis.index}), choice(len(pairs))) for test in tests],
+            3,
+            [],
+        )
 
 
 def _distances(schema: Schema, axis: Axis) -> Iterator[s.Expression]:
@@ -175,7 +198,9 @@ def _distances(schema: Schema, axis: Axis) -> Iterator[s.Expression]:
     if not (places.values[places.present] == 1).all():
         return
     rest = schema.others(axis)
-    spaces: list[tuple[s.Expression, ...]] = [b.coordinates for b in schema.boards if axis.index not in b.axes]
+    spaces: list[tuple[s.Expression, ...]] = [
+        b.coordinates for b in schema.boards if axis.index not in b.axes
+    ]
     lines = [other.variable for other in rest if other.is_numeric]
     for space in spaces or [tuple(lines)] * bool(lines):
         steps: list[s.Expression] = []

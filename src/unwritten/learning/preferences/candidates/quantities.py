@@ -20,17 +20,21 @@ from unwritten.learning.preferences.candidates.family import (
 )
 from unwritten.rules import syntax as s
 from unwritten.rules.build import all_of, count, fold, number
-from unwritten.rules.walk import names
+from unwritten.rules.walk import names, substitute
 
 
 def prices(conditions: Conditions) -> Iterator[Family]:
     """Each true decision of some kind costs or earns a constant, or a number from the facts."""
     schema = conditions.schema
-    scope, atom, filters = schema.scope(schema.axes), schema.atom(named=schema.axes), conditions.on(schema.axes)
+    scope, atom, filters = (
+        schema.scope(schema.axes),
+        schema.atom(named=schema.axes),
+        conditions.on(schema.axes),
+    )
 
     def total(weight: s.Expression | None, price: float = 0) -> list[Shape]:
         return either_way(
-            lambda tests: s.Rule(s.Scope(), tally(schema, (), all_of(tests), weight), s.Force.MINIMISE), price
+            lambda tests: s.Rule(s.Scope(), _some(schema, (), tests, weight), s.Force.MINIMISE), price
         )
 
     def wish(low: int | None, high: int) -> Shape:
@@ -49,6 +53,23 @@ def prices(conditions: Conditions) -> Iterator[Family]:
         rule = s.Rule(scope, tally(schema, schema.axes, weight=weight), s.Force.MINIMISE)
         shapes = total(weight)
         yield Family(rule, 1 + price, lambda _, shapes=shapes: shapes, filters, singly(filters))  # type: ignore[misc]
+
+
+def _some(
+    schema: Schema,
+    kept: Sequence[Axis],
+    tests: Sequence[s.Expression | None],
+    weight: s.Expression | None = None,
+) -> s.Expression:
+    """A tally in which an object that a test names is an argument: `count(works(n, _, "N"))`."""
+    for test in tests:
+        match test:
+            case s.Compare((s.Name(variable), s.Text() | s.Number() as label), ("=",)):
+                others = [other for other in tests if other is not test]
+                if not any(part and variable in names(part) for part in (*others, weight)):
+                    axis = next(axis for axis in schema.axes if axis.variable.name == variable)
+                    return substitute(_some(schema, [*kept, axis], others, weight), {variable: label})
+    return tally(schema, kept, all_of(tests), weight)
 
 
 def _weights(schema: Schema) -> Iterator[tuple[s.Expression, float]]:
@@ -93,8 +114,9 @@ def _tallies(
     yield tally(schema, kept, within), 0
     for f in conditions.by_facts(summed):
         if f.price < ODD + 1 and (key is None or (f.price < ODD and len(kept) == 1)):
-            yield tally(schema, kept, all_of([within, f.test])), 1 + f.price
-    weights = [weight for weight in schema.numbers(schema.axes) if weight not in schema.numbers(kept)]
+            yield _some(schema, kept, [within, f.test]), 1 + f.price
+    unfit = [*schema.numbers(kept), *conditions.moments()]
+    weights = [weight for weight in schema.numbers(schema.axes) if weight not in unfit]
     for weight in weights:
         if key is None or not names(weight) <= names(key.test):
             yield tally(schema, kept, within, weight), 1 + choice(len(weights))

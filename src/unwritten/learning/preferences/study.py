@@ -1,0 +1,86 @@
+"""Which examples are learned from, and as what kind of evidence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from unwritten.checking.verdict import amounts
+from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.learning.preferences.ratings import Group, choices_in, scores_in
+from unwritten.rules.syntax import Rule, Sort
+
+# Rules are selected on at most so many examples, decisions in them, and decisions in their instances.
+_MOST_EXAMPLES, _MOST_VALUES, _MOST_WIDTH = 30_000, 1_500_000, 120_000
+
+
+class Told(Enum):
+    """What the data say of their examples."""
+
+    SCORES = "score"
+    CHOICES = "chosen"
+    GOOD = "only that they are good"
+
+
+@dataclass(frozen=True)
+class Study:
+    told: Told
+    groups: Sequence[Group]
+    notes: Sequence[str]
+
+    @staticmethod
+    def of(examples: Examples, hard: Sequence[Rule]) -> "Study":
+        usable, notes = _usable(examples)
+        if any(example.score is not None for example in usable):
+            groups, more = scores_in(usable)
+            return Study(Told.SCORES, groups, notes + more)
+        if all(example.chosen is None for example in usable):
+            return Study(Told.GOOD, [[example] for example in usable], notes)
+        # An option that is not allowed was not passed over for its cost.
+        broken = amounts(hard, usable).any(0)
+        options = [e for e, is_broken in zip(usable, broken, strict=True) if e.chosen or not is_broken]
+        if len(options) < len(usable):
+            notes.append(f"options left out, as they break a hard rule: {len(usable) - len(options):,}")
+        groups, more = choices_in(options)
+        return Study(Told.CHOICES, groups, notes + more)
+
+    def affordable(self, seed: int) -> list[Group]:
+        """As many groups as a search can afford, at random but in their order."""
+        instances: set[Instance] = set()
+        drawn, examples, values, width = [], 0, 0, 0
+        for at in np.random.default_rng(seed).permutation(len(self.groups)).tolist():
+            drawn.append(at)
+            for example in self.groups[at]:
+                examples, values = examples + 1, values + example.instance.width
+                width += example.instance.width * (example.instance not in instances)
+                instances.add(example.instance)
+            if len(drawn) > 1 and (examples > _MOST_EXAMPLES or values > _MOST_VALUES or width > _MOST_WIDTH):
+                break
+        return [self.groups[at] for at in sorted(drawn)]
+
+    def favourites(self, groups: Sequence[Group]) -> list[Example]:
+        """The chosen examples, or the better half."""
+        examples = [example for group in groups for example in group]
+        if self.told is Told.SCORES:
+            return sorted(examples, key=lambda example: -(example.score or 0))[: len(examples) // 2]
+        return [example for example in examples if example.chosen is not False]
+
+
+def _usable(examples: Examples) -> tuple[list[Example], list[str]]:
+    """An empty number would count as 0, which is seldom what it means."""
+    valid = [example for example in examples if example.valid is not False]
+    if not valid:
+        raise InputError("every example is marked invalid. Preferences are learned from the valid ones")
+    spans = valid[0].instance.spans
+    numbers = [spans[d.name].start for d in examples.decisions if d.sort in (Sort.INTEGER, Sort.REAL)]
+    whole = [example for example in valid if not numbers or not np.isnan(example.values[numbers]).any()]
+    if not whole:
+        raise InputError(
+            "every row has an empty number. Fill them in, or list the other columns in --columns"
+        )
+    return whole, [f"rows left out, as a number in them is empty: {len(valid) - len(whole):,}"] * (
+        len(whole) < len(valid)
+    )
