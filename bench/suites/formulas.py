@@ -45,7 +45,8 @@ def workbooks(name: str, kinds: Sequence[Kind]) -> Case:
         ).values()
         computed, wrong = sum(s.computed for s in scores), sum(len(s.wrong) for s in scores)
         overwritten = sum(len(s.overwritten) for s in scores)
-        figures = f"{len(kinds)} workbooks: {computed - wrong:,} of {computed:,} cells right, {overwritten} inputs lost"
+        figures = f"{len(kinds)} workbooks: {computed - wrong:,} of {computed:,} cells right"
+        figures += f", {overwritten} inputs lost"
         missed = ["under 95% right"] * (wrong > 0.05 * computed) + ["an input became a formula"] * bool(
             overwritten
         )

@@ -33,7 +33,7 @@ def long_orders(path: Path, records: int, seed: int) -> Path:
 
 
 def random_numbers(path: Path, seed: int) -> Path:
-    """From 3 to 60 rows of digits, counts, amounts or fractions, under titles that suggest formulas or none."""
+    """From 3 to 60 rows of digits, counts, amounts or fractions. The last title may be Total."""
     draw = random.Random(seed)
     kinds = [
         lambda: draw.randint(0, 9),

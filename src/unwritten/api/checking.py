@@ -1,7 +1,9 @@
 """`check`."""
 
-from collections.abc import Callable, Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, options_of, require_solutions
@@ -10,10 +12,12 @@ from unwritten.checking.message import messages
 from unwritten.checking.verdict import Verdict, verdicts
 from unwritten.data.examples import Example
 from unwritten.data.instance import Value
+from unwritten.errors import InputError
 from unwritten.ground.typecheck import typecheck
+from unwritten.io.options import DataOptions
 from unwritten.io.read import stream_examples
 from unwritten.rules.printer import rule_id
-from unwritten.rules.syntax import Rule
+from unwritten.rules.syntax import Model, Rule
 
 
 @dataclass(frozen=True)
@@ -53,16 +57,31 @@ class _Results(list[Checked]):
         return checked_html(self)
 
 
-def check(rules: RulesSource, data: Data, **reading: Unpack[Reading]) -> list[Checked]:
-    """Say which examples break which rules, and where, in input order. Hunches play no part."""
-    return _Results(check_each(rules, data, reading, lambda note: None))
+def check(
+    rules: RulesSource, data: Data, *, tables: str | Sequence[str] = (), **reading: Unpack[Reading]
+) -> list[Checked]:
+    """Say which examples break which rules, and where, in input order. Hunches play no part.
+
+    With rules from `formulas`, each workbook or CSV file is an example, and `tables` may name its ranges.
+    """
+    return _Results(check_each(rules, data, reading, lambda note: None, tables))
 
 
 def check_each(
-    rules: RulesSource, data: Data, reading: Reading, note: Callable[[str], None]
+    rules: RulesSource,
+    data: Data,
+    reading: Reading,
+    note: Callable[[str], None],
+    tables: str | Sequence[str] = (),
 ) -> Iterator[Checked]:
     """The verdicts one by one, without holding all the examples. Notes and warnings go to `note`."""
     model = model_of(rules)
+    if not model.decisions:
+        for path in data if isinstance(data, list | tuple) else [data]:
+            yield _checked_sheet(model, path, options_of(reading), tables, note)
+        return
+    if tables:
+        raise InputError("--table is for rules about a spreadsheet, as `unwritten formulas` writes them")
     ids = {rule: rule_id(rule) for rule in model.active}
     told: set[str] = set()
     warnings: list[str] | None = None
@@ -78,6 +97,37 @@ def check_each(
             yield _checked(example, verdict, ids)
     for warning in warnings or ():
         note(warning)
+
+
+def _checked_sheet(
+    model: Model, path: Data, options: DataOptions, tables: str | Sequence[str], note: Callable[[str], None]
+) -> Checked:
+    from unwritten.sheets.book import read_book
+    from unwritten.sheets.checking import faults
+    from unwritten.sheets.regions import regions
+    from unwritten.sheets.tables import find_tables
+
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("rules about a spreadsheet need the path of a workbook or a CSV file", model.file)
+    if (
+        options.layout
+        or options.columns
+        or options.facts
+        or options.off
+        or options.grid_range
+        or options.text
+    ):
+        raise InputError("a spreadsheet takes only --table, --sheets, --decimal, --date-order and --encoding")
+    book = read_book(path, options)
+    for text in book.notes:
+        note(text)
+    found = faults(
+        model,
+        find_tables(regions(book, [tables] if isinstance(tables, str) else tables, options.sheets)),
+        book.file,
+    )
+    violations = tuple(Violation(rule_id(fault.rule), fault.where, fault.message) for fault in found)
+    return Checked(Path(path).stem, book.file, violations, {})
 
 
 def _checked(example: Example, verdict: Verdict, ids: Mapping[Rule, str]) -> Checked:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from unwritten.cli import terminal
 from unwritten.cli.flags import AS_FOUND, DataFlags, Json
+from unwritten.cli.formulas import Tables
 from unwritten.cli.status import BROKEN, DONE
 from unwritten.cli.terminal import counted, note, show
 from unwritten.errors import InputError
@@ -20,12 +21,20 @@ if TYPE_CHECKING:
 _VIOLATIONS_SHOWN = 20
 
 
-def check(rules: Path, data: list[Path], /, *, as_json: Json = False, flags: DataFlags = AS_FOUND) -> int:
+def check(
+    rules: Path,
+    data: list[Path],
+    /,
+    *,
+    as_json: Json = False,
+    tables: Tables = (),
+    flags: DataFlags = AS_FOUND,
+) -> int:
     """Say which examples break which rules, and where.
 
     Args:
         rules: A rules file, or a PDDL domain.
-        data: Folders or files of solutions; for a domain, of traces.
+        data: Folders or files of solutions; for a domain, of traces; for formulas, spreadsheets.
     """
     if _is_domain(rules):
         return _check_traces(rules, data, as_json, flags)
@@ -33,7 +42,7 @@ def check(rules: Path, data: list[Path], /, *, as_json: Json = False, flags: Dat
     from unwritten.api.rules import Rules
 
     loaded = Rules.load(rules)
-    results = check_each(loaded, data, flags.reading, note)
+    results = check_each(loaded, data, flags.reading, note, tables)
     # Take the first verdict before printing, so that bad input leaves standard output empty.
     results = chain(list(islice(results, 1)), results)
     if as_json:

@@ -35,6 +35,9 @@ class Content(IntEnum):
     TRUTH = 4
 
 
+_CONTENTS = tuple(Content)
+
+
 @dataclass(frozen=True, eq=False)
 class Page:
     """One sheet. A cell's code is its number, a date's serial number, or a text's place in `texts`."""
@@ -74,7 +77,7 @@ class Place(NamedTuple):
 
     @property
     def content(self) -> Content:
-        return Content(self.page.content[self.row, self.column])
+        return _CONTENTS[self.page.content.item(self.row, self.column)]
 
     @property
     def value(self) -> Any:

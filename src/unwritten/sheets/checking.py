@@ -96,7 +96,7 @@ def _matched(needs: Needs, tables: Sequence[Table], file: str) -> dict[str, Tabl
 
 def _no_match(name: str, wanted: set[str], fitting: list[Table], tables: list[Table]) -> str:
     if fitting:
-        return f'"{name}" could be {listing((t.name for t in fitting), "or")}. Use one of these names in the rules'
+        return f'"{name}" could be {listing((t.name for t in fitting), "or")}. Use one of these names'
     nearest = max(
         tables, key=lambda t: (len(wanted & {v.name for v in t.vectors}), t.name == name), default=None
     )
@@ -106,7 +106,7 @@ def _no_match(name: str, wanted: set[str], fitting: list[Table], tables: list[Ta
         place = f'the table at {nearest.area} of sheet "{nearest.page.name}"'
         return f'{place} has no column "{missing[0]}".{did_you_mean(missing[0], set(own) - wanted)}'
     columns = listing(sorted(wanted))
-    return f'there is no table like "{name}", with {columns}. Name its range with --table, or switch its rules off'
+    return f'there is no table like "{name}", with {columns}. Name it with --table, or switch its rules off'
 
 
 def _objects(table: Table, attributes: set[str]) -> Objects:

@@ -19,8 +19,9 @@ _LARGE = 100
 
 def evaluate(term: t.Term, records: int) -> Floats:
     with np.errstate(all="ignore"):
-        values = np.broadcast_to(_value(term), records)
-    return np.where(np.isfinite(values), values, np.nan)
+        values = np.full(records, _value(term), float)
+    values[np.isinf(values)] = np.nan
+    return values
 
 
 def _value(term: t.Term) -> Any:
@@ -55,7 +56,8 @@ def _value(term: t.Term) -> Any:
 
 def _operand(vector: Vector) -> Floats:
     """In arithmetic an empty cell is 0."""
-    return np.where(vector.empty, 0, vector.values) if vector.content is Content.NUMBER else vector.values
+    has_gaps = vector.content is Content.NUMBER and vector.empty.any()
+    return np.where(vector.empty, 0, vector.values) if has_gaps else vector.values
 
 
 def folded(fold: Fold, values: Floats) -> Any:
@@ -73,7 +75,7 @@ def folded(fold: Fold, values: Floats) -> Any:
     return np.where(count, (np.fmin if fold is Fold.MIN else np.fmax).reduce(values, 0), 0)
 
 
-def _grouped(term: t.Grouped) -> Floats:
+def _grouped(term: t.Grouped) -> Any:
     known, own = np.unique(term.key.values, return_inverse=True)
     group = position_in(known, term.keys.values)
     kept = (group >= 0) & term.values.filled
@@ -97,7 +99,7 @@ def _looked_up(term: t.Lookup) -> Floats:
 def slack(term: t.Term, records: int) -> Floats:
     """How far off the value may be if the cells that it reads show fewer digits than they once had."""
     with np.errstate(all="ignore"):
-        return np.nan_to_num(np.broadcast_to(_slack(term), records), posinf=0)
+        return np.nan_to_num(np.full(records, _slack(term), float), posinf=0)
 
 
 def _slack(term: t.Term) -> Any:

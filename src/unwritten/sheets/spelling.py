@@ -66,8 +66,8 @@ class _Speller:
                 return self._moving(vector, 1)
             case t.Fixed():
                 return self._cells(term.place, pin=self.pin)
-            case t.Op("min" | "max" as name, left, right):
-                return f"{name.upper()}({self.term(left)},{self.term(right)})"
+            case t.Op("min" | "max" as extreme, left, right):
+                return f"{extreme.upper()}({self.term(left)},{self.term(right)})"
             case t.Op(operator, left, right):
                 tight = operator in "*/"
                 return self._side(left, "+-" * tight) + operator + self._side(right, "+-" + "*/" * tight)

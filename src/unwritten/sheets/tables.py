@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -86,7 +87,7 @@ class Vector:
     def dust(self) -> Floats:
         """Per record: the error that arithmetic alone may leave."""
         sizes = np.nan_to_num(np.abs(self.values))
-        return _DUST * np.maximum(sizes, max(0.1, float(np.median(sizes))))
+        return np.asarray(_DUST * np.maximum(sizes, max(0.1, float(np.median(sizes)))))
 
 
 @dataclass(eq=False)
@@ -123,7 +124,7 @@ class Table:
         """The runs of records between the lines that are set apart."""
         cuts = np.searchsorted(self.lines, [aside.lines[0] for aside in self.asides]).tolist()
         ends = sorted({0, *cuts, len(self)})
-        return [range(start, stop) for start, stop in zip(ends, ends[1:], strict=False)]
+        return [range(start, stop) for start, stop in pairwise(ends)]
 
 
 def find_tables(regions: Sequence[Region]) -> list[Table]:

@@ -1,9 +1,11 @@
 """The live workbook: the one that was read, with formulas in place and exceptions marked."""
 
+import gc
 import io
 import re
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -32,6 +34,19 @@ _column = cache(column_number)
 _LOSABLE = {"media/": "pictures", "charts/chart": "charts", "slicers/": "slicers", "ctrlProps/": "controls"}
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The garbage collector would visit every cell again and again, which takes a quarter of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collection()
 def live_workbook(
     book: Book, formulas: Sequence[Formula], marks: Mapping[Place, str], suffix: str, *, stale: bool
 ) -> tuple[bytes, list[str]]:

@@ -97,7 +97,7 @@ class Sample:
         filled = filled[1:] if len(filled) > 2 and filled[0] == 0 else filled  # it has no previous record
         telling = filled[self.target.values[filled] != 0]
         filled = telling if len(telling) > 3 else filled
-        return filled[np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE)).astype(int)]
+        return np.take(filled, np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE)).astype(int))
 
     @cached_property
     def wanted(self) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from unwritten.learning.formulas.weights import weighted_sums
 from unwritten.rules.syntax import Fold
 from unwritten.sheets import terms as t
 from unwritten.sheets.book import Content
-from unwritten.sheets.evaluation import folded
+from unwritten.sheets.evaluation import evaluate, folded
 from unwritten.sheets.formula import Formula
 from unwritten.sheets.tables import Vector
 from unwritten.sheets.words import Hint, hints
@@ -34,6 +35,8 @@ def candidates(
     table = target.table
     if not target.filled.any() or target.content is Content.TRUTH:
         return []
+    if len(table) == 1 and len(table.vectors) > _TRIPLED and not (table.is_main or target.hints):
+        return []  # one entry of a list, such as a price
     extra = MARGIN + _SIDEWAYS * (not (table.is_main or target.hints))
     cells = len(table.holding(Content.NUMBER))
     extra += 2 * math.log2(max(1, cells / 3)) if table.parent else 0  # one odd cell in a long line
@@ -160,6 +163,9 @@ def _relative(operands: list[Operand]) -> Iterator[Operand]:
 
 def _payments(settings: list[Operand]) -> Iterator[Operand]:
     for rate, periods, principal in permutations(settings, 3):
+        interest, count = (evaluate(operand.term, 1)[0] for operand in (rate, periods))
+        if not (0 < interest < 1 and count % 1 == 0):
+            continue
         price = rate.price + periods.price + principal.price
         yield Operand(t.Payment(rate.term, periods.term, principal.term), price)
         yield Operand(t.Payment(rate.term / 12, periods.term, principal.term), price)
@@ -205,7 +211,7 @@ def _across(sample: Sample) -> Iterator[Operand]:
                         yield Operand(t.Across(fold, tuple(run)), price)
 
 
-def _running(fold: Fold, values: Floats) -> Floats:
+def _running(fold: Fold, values: Floats) -> Any:
     """(vectors, records) -> the fold of the first one, the first two, and so on."""
     match fold:
         case Fold.MIN | Fold.MAX:

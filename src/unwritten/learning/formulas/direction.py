@@ -1,4 +1,4 @@
-"""Which way round a person wrote an equation. The numbers alone cannot tell total = a + b from b = total - a."""
+"""Which way round a person wrote an equation: total = a + b holds wherever b = total - a does."""
 
 from enum import IntEnum, auto
 

@@ -32,7 +32,7 @@ def is_ranking(formula: Formula) -> bool:
 
 
 def starts(formula: Formula, around: Surroundings) -> Iterator[Formula]:
-    """The first record has no previous one: it starts from nothing, or from a cell such as an opening balance."""
+    """The first record has no previous one. It starts from nothing, or from an opening balance."""
     target = formula.target
     if (
         len(set(t.lagged(formula.term))) != 1

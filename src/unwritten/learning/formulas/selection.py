@@ -24,7 +24,7 @@ class Selection:
 
     def is_free(self, vector: Vector) -> Mask:
         """Per record: the cell has no formula yet."""
-        return ~self._grid(vector)[_index(vector, np.arange(len(vector.table)))]
+        return np.asarray(~self._grid(vector)[_index(vector, np.arange(len(vector.table)))])
 
     def _grid(self, vector: Vector) -> Mask:
         page = vector.table.page
@@ -87,5 +87,5 @@ def _has_circle(new: dict[Hashable, list[Hashable]], old: dict[Hashable, list[Ha
             return True
         elif node not in is_open:
             is_open[node] = True
-            path.append((node, iter(new.get(node) or old.get(node, ()))))
+            path.append((node, iter(new.get(node) or old.get(node, []))))
     return False
