@@ -90,7 +90,7 @@ def read_sheets(path: PathLike, encoding: str = "utf-8") -> list[Sheet]:
             raise InputError(
                 "is a pipe or a device, which cannot be read twice. Save the data as a file", file
             )
-    separator = _separator(list(islice(_lines(file, encoding), 60)))
+    separator = _separator(list(islice(text_lines(file, encoding), 60)))
     return [Sheet(str(file), partial(_text_blocks, file, encoding, separator), separator=separator)]
 
 
@@ -154,7 +154,8 @@ def column_number(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters.upper()))) - 1
 
 
-def _lines(file: Path, encoding: str) -> Iterator[str]:
+def text_lines(file: Path, encoding: str) -> Iterator[str]:
+    """A text file's lines, without a byte order mark."""
     try:
         with reading(file), file.open(encoding=encoding) as text:
             if text.read(1) != "\ufeff":
@@ -196,7 +197,7 @@ def _separator(sample: list[str]) -> str:
 
 
 def _text_blocks(file: Path, encoding: str, separator: str) -> Iterator[Block]:
-    reader = csv.reader(_lines(file, encoding), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(text_lines(file, encoding), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         first = reader.line_num + 1
         rows: list[list[str]] = []

@@ -271,11 +271,16 @@ class Assembler:
 def _rows_for(table: Table, part: Part, id_: str) -> Rows:
     """A table of --facts may call the example by its file's stem or its sheet's name, in any letter case."""
     if id_ not in table.spans and table not in part.folder.tables.values():
-        # Facts that list the objects of just one example hold for each of several solutions made for it.
-        listed = {name for listing in part.listings for name in islice(listing.key.table.spans, 2)}
-        if len(listed) == 1 and part.folder.solutions and part.folder.solutions.example:
-            return table.rows_of(listed.pop())
         names = part.folder.ids if id_ == part.folder.ids[0] else (id_, *part.folder.ids)
         spelled = {normal(name): name for name in table.spans}
-        id_ = next((spelled[normal(name)] for name in names if normal(name) in spelled), id_)
+        if (
+            own := next((spelled[normal(name)] for name in names if normal(name) in spelled), None)
+        ) is not None:
+            return table.rows_of(own)
+        # Facts that list the objects of just one example hold for each solution that was made for it.
+        listed = {name for listing in part.listings for name in islice(listing.key.table.spans, 2)}
+        # `solve` numbers its sheets. One called "April" must not be given the facts of "March".
+        is_made = any(map(str.isdecimal, names)) or (part.folder.solutions and part.folder.solutions.example)
+        if len(listed) == 1 and is_made:
+            return table.rows_of(listed.pop())
     return table.rows_of(id_)

@@ -27,6 +27,7 @@ class Universe:
     labels: Sequence[Value]
     ids: Mapping[Field, Ids]
     known: Ids  # those that the rules declare
+    are_codes: bool  # of the cells of a grid
 
     def read(self, field: Field, rows: Rows) -> Ids:
         ids: Ids = self.ids[field][rows[:, field.index]]
@@ -44,7 +45,8 @@ class Universe:
         label = self.labels[missing]
         hint = did_you_mean(label, (spell(self.labels[i]) for i in listed)) if isinstance(label, str) else ""
         scope = " for this example" if table.example else ""
-        return f'{title} "{spell(label)}" is not in {table.place}{scope}.{hint or " Add it, or correct it"}'
+        hint = hint or " Add it, or correct it" + "; if it means off, pass it with --off" * self.are_codes
+        return f'{title} "{spell(label)}" is not in {table.place}{scope}.{hint}'
 
     @cached_property
     def _with_gaps(self) -> set[Field]:
@@ -106,7 +108,7 @@ def find_universe(
     )
     position: dict[Value | None, int] = {label: i for i, label in enumerate(labels)} | {None: -1}
     ids = {f: np.array([position[value] for value in values], np.intp) for f, values in typed.values.items()}
-    return Universe(kind, labels, ids, np.array([position[label] for label in declared], np.intp))
+    return Universe(kind, labels, ids, np.array([position[label] for label in declared], np.intp), are_codes)
 
 
 def _is_name(label: Value) -> bool:

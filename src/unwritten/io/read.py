@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.io.atoms import are_atoms, read_atoms
 from unwritten.io.folders import Opener, Source, is_path, is_row
 from unwritten.io.instances import Assembler
 from unwritten.io.kinds import Interpreter
@@ -99,6 +100,10 @@ def _opener(options: DataOptions, names: Sequence[str]) -> Iterator[Opener]:
 def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterator[_Reading]:
     named = _named(sources)
     model = model if model and model.decisions else None
+    if are_atoms(paths := [source for _, source in named]):
+        worlds = read_atoms(paths, options, model)
+        yield _Reading(iter(worlds), True, worlds.titles, list(worlds.notes))
+        return
     names = [dimension.name for dimension in model.decisions[0].dimensions] if model else []
     is_table = options.layout == "table" or (options.layout is None and model is not None and not names)
     if is_table and model:

@@ -127,7 +127,8 @@ def _dimension_columns(
     if model:
         if len(model.decisions) != 1 or model.decisions[0].sort is not Sort.BOOLEAN:
             raise InputError(
-                "to be read with a folder, a list or a grid, rules need one true-or-false decide line",
+                "to be read with a folder, a list or a grid, rules need one true-or-false decide line. "
+                "For several, give the data as .db files",
                 model.file,
             )
         names = [dimension.name for dimension in model.decisions[0].dimensions]

@@ -9,6 +9,7 @@ from pathlib import Path
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Value
 from unwritten.errors import InputError
+from unwritten.io.atoms import SUFFIX, atom_lines
 from unwritten.io.cells import spell
 from unwritten.io.files import PathLike, write_atomically
 from unwritten.io.numbers import readings
@@ -21,20 +22,40 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}  # no suffix, as
 
 
 def ensure_known_format(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx"):
-        raise InputError("solutions are written as .csv, .tsv or .xlsx. End the name with one of these", path)
+    if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx", SUFFIX):
+        raise InputError(
+            "solutions are written as .csv, .tsv, .xlsx or .db. End the name with one of these", path
+        )
 
 
 def write_examples(path: PathLike, examples: Examples) -> None:
     """Write the file whole, or not at all, in the format that its name ends with."""
     ensure_known_format(path)
     suffix = Path(path).suffix.lower()
-    if suffix == ".xlsx":
+    are_several = len(examples.decisions) > 1 and any(one.dimensions for one in examples.decisions)
+    if suffix == SUFFIX or (are_several and not suffix):
+        if any(decision.sort is not Sort.BOOLEAN for decision in examples.decisions):
+            raise InputError("a .db file holds only what is true or false. Write a .csv file", path)
+        write_atomically(path, "".join(f"{line}\n" for line in atom_lines(examples)))
+    elif are_several:
+        raise InputError("the decisions of several decide lines make no one table. Write a .db file", path)
+    elif suffix == ".xlsx":
         from unwritten.io.write_workbook import workbook
 
         write_atomically(path, workbook(examples))
     else:
-        write_atomically(path, _separated(listed(examples), _SEPARATORS[suffix]))
+        write_rows(path, listed(examples))
+
+
+def write_rows(path: PathLike, rows: Iterable[Row]) -> None:
+    """One table, as .csv, .tsv or .xlsx."""
+    ensure_known_format(path)
+    if (suffix := Path(path).suffix.lower()) == ".xlsx":
+        from unwritten.io.write_workbook import one_sheet
+
+        write_atomically(path, one_sheet("table", rows))
+    else:
+        write_atomically(path, _separated(rows, _SEPARATORS[suffix]))
 
 
 def listed(examples: Examples) -> Iterator[Row]:
@@ -75,11 +96,12 @@ def _value(decision: Decision, number: float) -> Value | None:
 
 def _separated(rows: Iterable[Row], separator: str) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(_text, row) for row in rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(map(cell_text, row) for row in rows)
     return text.getvalue()
 
 
-def _text(cell: Value | None) -> str:
+def cell_text(cell: Value | None) -> str:
+    """A value as it is written in a CSV file, so that it is read back as the same."""
     match cell:
         case None:
             return ""

@@ -28,16 +28,22 @@ _EPOCH = datetime(
 
 
 def workbook(examples: Examples) -> bytes:
+    decision = examples.decisions[0]
+    if not _fits_a_grid(examples):
+        return one_sheet("solutions" if decision.dimensions else "table", listed(examples))
     book = Workbook()
     book.remove(book.worksheets[0])
-    decision = examples.decisions[0]
-    if _fits_a_grid(examples):
-        corner = title(examples, decision.dimensions[axes(decision).down].name)
-        taken: set[str] = set()
-        for example in examples:
-            _fill(book.create_sheet(_sheet_name(example.id, taken)), grid(example, corner))
-    else:
-        _fill(book.create_sheet("solutions" if decision.dimensions else "table"), listed(examples))
+    corner = title(examples, decision.dimensions[axes(decision).down].name)
+    taken: set[str] = set()
+    for example in examples:
+        _fill(book.create_sheet(_sheet_name(example.id, taken)), grid(example, corner))
+    return _saved(book)
+
+
+def one_sheet(name: str, rows: Iterable[Row]) -> bytes:
+    book = Workbook()
+    book.worksheets[0].title = name
+    _fill(book.worksheets[0], rows)
     return _saved(book)
 
 

@@ -268,7 +268,7 @@ def test_a_range_settles_a_grid_whose_days_follow_no_order():
         ([["", *range(1, 8)], *roster(7), roster(7)[0]], 'line 8: "Ann" is also on line 2'),
         ([["", *range(1, 8)], *roster(7), ["", *"ELELELE"]], "line 8: the row has codes but no name"),
         ([["", 1, 2, 3, 4, "5x", 6, 7], *roster(7, "EL")], "column F holds codes"),
-        (list(zip(["", *MARCH], *roster(), strict=True)), "days run down"),
+        ([["Date", "Who", "Code"], *([day, who, "E"] for day in MARCH for who in STAFF)], "--layout list"),
     ],
 )
 def test_a_grid_that_could_be_misread_is_refused(rows, message):

@@ -9,7 +9,7 @@ from unwritten.data.instance import Kind, Value
 from unwritten.exporting.lifted.model import Model, Variable
 from unwritten.exporting.lifted.tables import Indices
 from unwritten.exporting.task import Task
-from unwritten.io.write import _text as cell_text
+from unwritten.io.write import cell_text
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Sort
 

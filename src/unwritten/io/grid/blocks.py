@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from unwritten.errors import InputError
-from unwritten.io.cells import Area, Cell, Sheet, column_number
+from unwritten.io.cells import Area, Cell, column_number
 from unwritten.io.grid.body import Body, read_body
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
 from unwritten.io.grid.header import Cells, Header, read_header
+from unwritten.io.grid.view import View
 from unwritten.io.options import DataOptions
 
 HOW_TO_SETTLE = "Name the cells that hold the codes with --grid-range, such as --grid-range C4:AG33"
@@ -21,22 +22,12 @@ class Block:
     titles: list[Cell]  # whatever stands above its people
 
 
-def unmerge(sheet: Sheet) -> tuple[list[int], list[list[Cell]]]:
-    """The sheet's lines and cells, with the value of merged cells in each of them."""
-    lines, cells = sheet.cells()
-    for area in sheet.merged:
-        for row in cells[area.top : area.bottom + 1]:
-            for column in range(area.left, min(area.right + 1, len(row))):
-                row[column] = cells[area.top][area.left]
-    return lines, cells
-
-
-def find_blocks(cells: Cells, options: DataOptions, person: str, place: str) -> list[Block]:
+def find_blocks(view: View, options: DataOptions, person: str) -> list[Block]:
     """None, if no row of days has people below it."""
     if options.grid_range:
-        return [_within(cells, _area(options.grid_range), options, person, place)]
+        return [_within(view, view.area(_area(options.grid_range)), options, person)]
+    cells = view.cells
     day_rows = _day_rows(cells, options)
-    _check_direction(cells, day_rows, options, place)
     if not day_rows:
         return []
     limits = [*list(day_rows)[1:], len(cells)]
@@ -91,19 +82,6 @@ def _is_like(cells: Cells, at: int, days: Days, best_at: int, best: Days) -> boo
     return has_same_margin and is_regular and not is_adjacent  # the short last week of a month
 
 
-def _check_direction(cells: Cells, day_rows: dict[int, Days], options: DataOptions, place: str) -> None:
-    if any(days.form is not Form.WORDED for days in day_rows.values()):
-        return
-    for column in list(zip(*cells[:400], strict=True))[:3]:
-        days = find_days(column, options.date_order)
-        if (days and days.form is Form.DATE and len(days) >= 7) or find_weekdays(column):
-            raise InputError(
-                "the days run down the sheet, but a grid has people down and days across. "
-                "Transpose it; or, if each row is one decision, use --layout list",
-                place,
-            )
-
-
 def _area(text: str) -> Area:
     corner = r"\$?([A-Za-z]{1,3})\$?([1-9]\d{0,6})"
     if match := re.fullmatch(f"{corner}:{corner}", text.strip()):
@@ -116,9 +94,10 @@ def _area(text: str) -> Area:
     )
 
 
-def _within(cells: Cells, area: Area, options: DataOptions, person: str, place: str) -> Block:
+def _within(view: View, area: Area, options: DataOptions, person: str) -> Block:
+    cells, place, given = view.cells, view.place, view.area(area)
     if area.top >= len(cells) or area.left >= len(cells[0]):
-        raise InputError(f"--grid-range {area} lies outside the sheet's cells", place)
+        raise InputError(f"--grid-range {given} lies outside the sheet's cells", place)
     margin: list[Cell] = [""] * area.left
     above = {at: [*margin, *cells[at][area.left : area.right + 1]] for at in range(area.top)}
     found = {
@@ -135,11 +114,15 @@ def _within(cells: Cells, area: Area, options: DataOptions, person: str, place: 
         titles = above[row]
         columns = [c for c in range(area.left, len(titles)) if titles[c] not in ("", titles[c - 1])]
         if len(columns) < 2 or len({titles[column] for column in columns}) < len(columns):
-            raise InputError(f"the row above {area} must give each day a title of its own", place, area.top)
+            raise view.error(
+                f"{view.row(row)} must give each day of {given} a title of its own", row, area.left
+            )
         days = Days(Form.LABEL, columns, range(1, len(columns) + 1), range(len(columns)))
     cut = [line[: area.right + 1] for line in cells]
     header = read_header(cut, row, days, area.top)
     body = read_body(cut, header, range(area.top, min(area.bottom + 1, len(cells))), person, is_exact=True)
     if body is None:
-        raise InputError(f"there are no names to the left of {area}", place)
+        raise InputError(
+            f"there are no names {'above' if view.is_turned else 'to the left of'} {given}", place
+        )
     return Block(header, body, _titles(cut, 0, header))

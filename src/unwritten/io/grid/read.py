@@ -8,6 +8,7 @@ from unwritten.errors import InputError
 from unwritten.io.cells import Cell, Sheet, held_blocks, read_sheets, spell
 from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
 from unwritten.io.grid.blocks import HOW_TO_SETTLE
+from unwritten.io.grid.codes import doubts
 from unwritten.io.grid.rosters import Facts, Roster, read_rosters
 from unwritten.io.kinds import fold
 from unwritten.io.tables import Table, make_table
@@ -33,19 +34,17 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
     names = [entry.split("=")[0].strip() for entry in entries]
     off = set(map(fold, opener.options.off))
     folders = []
-    codes: set[str] = set()
+    every: list[Roster] = []
     for name, source in sources:
         for sheets in _files(source, name, opener):
             for sheet, rosters in _rosters(sheets, opener, entries[0].split("=")[-1]).items():
                 for number, roster in enumerate(rosters, 1):
-                    codes |= {spell(code) for *_, code in roster.decisions}
+                    every.append(roster)
                     opener.notes.append(f"{sheet.place}: {' '.join(roster.notes)}")
                     ids = sheet_ids(sheet, len(sheets) == 1)
                     ids = ids if len(rosters) == 1 else (f"{ids[0]} {number}", *ids)
                     folders.append(_folder(roster, sheet, ids, names, off, opener))
-    for code in opener.options.off:
-        if fold(code) not in map(fold, codes):
-            opener.notes.append(f'--off "{code}" is in no cell.')
+    opener.notes.extend(doubts(every, opener.options.off, model, sources[0][0]))
     return folders
 
 
@@ -70,7 +69,8 @@ def _rosters(sheets: list[Sheet], opener: Opener, person: str) -> dict[Sheet, li
     for sheet in sheets:
         if not found[sheet] and (opener.options.sheets or not any(found.values())):
             raise InputError(
-                f"found no row of dates, day numbers or weekdays with names below it. {HOW_TO_SETTLE}",
+                "found no row of dates, day numbers or weekdays with names below it, and no such column. "
+                f"{HOW_TO_SETTLE}",
                 sheet.place,
             )
     for sheet in sheets if not opener.options.sheets else ():

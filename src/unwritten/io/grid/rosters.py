@@ -1,17 +1,16 @@
 """A sheet's grids as rosters: people, days, and who has which code when."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 
-from unwritten.errors import InputError
-from unwritten.io.cells import Area, Cell, Sheet, column_letters, spell
+from unwritten.io.cells import Area, Cell, Sheet, spell
 from unwritten.io.dates import WEEKDAYS
-from unwritten.io.grid.blocks import HOW_TO_SETTLE, Block, find_blocks, unmerge
+from unwritten.io.grid.blocks import HOW_TO_SETTLE, Block, find_blocks
 from unwritten.io.grid.days import Form
-from unwritten.io.grid.header import Cells, day_labels, main_month, week_facts
+from unwritten.io.grid.header import day_labels, main_month, week_facts
+from unwritten.io.grid.view import View, view_of
 from unwritten.io.kinds import TICKS, fold, truth
 from unwritten.io.options import DataOptions
 
@@ -33,13 +32,13 @@ class Roster:
 
 
 def read_rosters(sheet: Sheet, options: DataOptions, person: str) -> list[Roster]:
-    lines, cells = unmerge(sheet)
+    view = view_of(sheet, options.date_order)
     rosters: list[Roster] = []
     before = None
-    for block in find_blocks(cells, options, person, sheet.place):
-        roster = _roster(block, sheet, lines, cells, options)
+    for block in find_blocks(view, options, person):
+        roster = _roster(block, sheet, view, options)
         if before and rosters[-1].decisions and not roster.decisions:
-            rosters[-1].notes.append(f"The grid from line {lines[block.header.row]} has no codes; left out.")
+            rosters[-1].notes.append(f"The grid from {view.row(block.header.row)} has no codes; left out.")
             continue
         has_same_days = before and before.header.days.numbers == block.header.days.numbers
         if has_same_days and rosters[-1].people.keys().isdisjoint(roster.people):
@@ -53,53 +52,67 @@ def read_rosters(sheet: Sheet, options: DataOptions, person: str) -> list[Roster
     return rosters
 
 
-def _roster(block: Block, sheet: Sheet, lines: list[int], cells: Cells, options: DataOptions) -> Roster:
-    header, body = block.header, block.body
+def _roster(block: Block, sheet: Sheet, view: View, options: DataOptions) -> Roster:
+    header, body, cells = block.header, block.body, view.cells
     kept = range(len(header.days)) if options.grid_range else main_month(header.days)
     labels = dict(zip(kept, day_labels(header, cells, kept), strict=True))
-    week = week_facts(header, kept, [*block.titles, sheet.name or "", Path(sheet.file).stem])
+    week = week_facts(header, kept, [*view.titles, *block.titles, sheet.name or "", Path(sheet.file).stem])
     roster = Roster(
         days={labels[day]: {name: values[i] for name, values in week.items()} for i, day in enumerate(kept)},
         shifts=list(dict.fromkeys(header.shifts.values())),
     )
-    _check_columns(block, lines, cells, sheet.place)
+    _check_columns(block, view)
     slots = {column: labels[day] for column, day in header.slots.items() if day in kept}
     alone = {spell(cells[row][column]) for row in body.people for column in slots}
     is_binary = bool(header.shifts) or alone - {""} in ({"0", "1"}, {"true", "false"})
+    rows: dict[Cell, int] = {}
     for at, row in enumerate(body.people):
-        name, line = cells[row][body.name_column], lines[row]
+        name = cells[row][body.name_column]
+        own = "column" if view.is_turned else "row"
         if name == "":
-            raise InputError(
-                f"the row has codes but no name in column {column_letters(body.name_column)}. Add the name",
-                sheet.place,
-                line,
+            raise view.error(
+                f"{view.row(row) if view.is_turned else 'the row'} has codes but no name in "
+                f"{view.column(body.name_column)}. Add the name",
+                row,
+                body.name_column,
             )
         is_merged = any(
-            a.top < row <= a.bottom and a.left <= body.name_column <= a.right for a in sheet.merged
+            a.top < row <= a.bottom and a.left <= body.name_column <= a.right for a in view.merged
         )
-        if name in roster.people and not is_merged:
-            raise InputError(
-                f'"{name}" is also on line {roster.lines[name]}. Give each person a row of their own, '
-                "or name the column of names first in --columns",
-                sheet.place,
-                line,
+        if rows.setdefault(name, row) != row and not is_merged:
+            raise view.error(
+                f'"{name}" is also on {view.row(rows[name])}. Give each person a {own} of their own, '
+                "or give the title of the names first in --columns",
+                row,
+                body.name_column,
             )
-        roster.lines.setdefault(name, line)
+        roster.lines.setdefault(name, view.line(row, body.name_column))
         roster.people.setdefault(name, {title: values[at] for title, values in body.attributes.items()})
         for column, day in slots.items():
             if (cell := cells[row][column]) == "":
                 continue
+            line = view.line(row, column)
             if not is_binary:
                 roster.decisions += ((line, name, day, code) for code in _codes(spell(cell), alone))
-            elif _is_on(cell, options, sheet.place, line, column):
+            elif _is_on(view, row, column, options):
                 roster.decisions.append((line, name, day, header.shifts.get(column, _ON)))
-    roster.notes += _account(block, kept, labels, week, lines, cells)
+    roster.notes += _account(block, kept, labels, week, view)
     return roster
 
 
-def _check_columns(block: Block, lines: list[int], cells: Cells, place: str) -> None:
+def _check_columns(block: Block, view: View) -> None:
     """Refuse a column of codes among the days that is not one of them, which would be lost unseen."""
-    header, people = block.header, block.body.people
+    header, people, cells = block.header, block.body.people, view.cells
+    days = cells[header.row]
+    for column in range(min(header.slots) + 1, max(header.slots)) if view.is_turned else ():
+        is_merged = all(cells[row][column] == cells[row][column - 1] for row in people)
+        if column not in header.slots and days[column] == days[column - 1] != "" and not is_merged:
+            raise view.error(
+                f'"{days[column]}" has more than one row, but a grid has one for each day. '
+                "If each row is one decision, use --layout list",
+                header.row,
+                column,
+            )
     words = {cell for row in people for c in header.slots if isinstance(cell := cells[row][c], str)}
     words = {word for word in words if word and not re.fullmatch(r"[\d.,:]+", word)}
     for column in range(min(header.slots) - 1, min(max(header.slots) + 2, len(cells[0]))):
@@ -113,11 +126,12 @@ def _check_columns(block: Block, lines: list[int], cells: Cells, place: str) -> 
         if sum(cells[row][column] in words for row in filled) > len(filled) / 2 and (
             is_inside or re.search(r"\d", spell(title))
         ):
-            raise InputError(
-                f'column {column_letters(column)} holds codes, but "{title}" above it is not the next day. '
-                f"Give each day one column and its own title. Or: {HOW_TO_SETTLE}",
-                place,
-                lines[header.row],
+            raise view.error(
+                f'{view.column(column)} holds codes, but its title "{title}" is not the next day. '
+                f"Give each day one {'row' if view.is_turned else 'column'} and its own title. "
+                f"Or: {HOW_TO_SETTLE}",
+                header.row,
+                column,
             )
 
 
@@ -130,16 +144,21 @@ def _codes(text: str, alone: set[str]) -> list[str]:
     return added if all(added) and alone.issuperset(added) and len(added) > 1 else parts or [text]
 
 
-def _is_on(cell: Cell, options: DataOptions, place: str, line: int, column: int) -> bool:
+def _is_on(view: View, row: int, column: int, options: DataOptions) -> bool:
+    cell = view.cells[row][column]
     text = fold(spell(cell))
     if text in ("-", *map(fold, options.off)):
         return False
     if (value := text in TICKS or truth(cell)) is None:
-        raise InputError(
-            f'"{cell}" in column {column_letters(column)} must be 0 or 1, since the header gives the shift. '
-            "For codes in the cells, give each day one column; for a mark that means none, pass --off",
-            place,
-            line,
+        own = view.row(row) if view.is_turned else view.column(column)
+        advice = "If each row is one decision, use --layout list"
+        if not view.is_turned:
+            advice = "For codes in the cells, give each day one column"
+        raise view.error(
+            f'"{cell}" in {own} must be 0 or 1, since the header gives the shift. '
+            f"{advice}; for a mark that means none, pass --off",
+            row,
+            column,
         )
     return value
 
@@ -149,40 +168,34 @@ def _account(
     kept: range,
     labels: dict[int, Cell],
     week: dict[str, list[Cell]],
-    lines: list[int],
-    cells: Cells,
+    view: View,
 ) -> Iterator[str]:
     """How the grid was understood."""
-    header, body = block.header, block.body
+    header, body, cells = block.header, block.body, view.cells
     columns = [column for column, day in header.slots.items() if day in kept]
     area = Area(body.people[0], min(columns), body.people[-1], max(columns))
     people = len({cells[row][body.name_column] for row in body.people})
     start = f", from a {week['weekday'][0]}" if "weekend" in week else ""
     yield (
-        f"{people} people (column {column_letters(body.name_column)}) by {len(kept)} days "
-        f"({labels[kept[0]]} to {labels[kept[-1]]}{start}; line {lines[header.row]}), with codes in {area}."
+        f"{people} people ({view.column(body.name_column)}) by {len(kept)} days "
+        f"({labels[kept[0]]} to {labels[kept[-1]]}{start}; {view.row(header.row)}), "
+        f"with codes in {view.area(area)}."
     )
     if body.attributes:
         yield f"Attributes: {', '.join(body.attributes)}."
     idle = [row for row in body.people if all(cells[row][column] == "" for column in columns)]
     if 0 < len(idle) < len(body.people):
-        yield f"Taken as people without any shift: {_spans([lines[row] for row in idle])}."
+        yield f"Taken as people without any shift: {view.rows(idle)}."
     if "weekend" not in week:
         yield "The weekend is not known; dates in the header, or a table of days in --facts, would give it."
     for count, side in ((kept.start, "before"), (len(header.days) - kept.stop, "after")):
         if count:
             yield f"Left out {count} day{'s' * (count > 1)} of the month {side}."
     if body.left_out:
-        yield f"Left out as totals, headings or remarks: {_spans([lines[row] for row in body.left_out])}."
+        yield f"Left out as totals, headings or remarks: {view.rows(body.left_out)}."
     beyond = range(max(header.slots) + 1, len(cells[0]))
     if any(cells[row][column] != "" for row in body.people for column in beyond):
-        yield f"Left out the columns after {column_letters(max(header.slots))}."
-
-
-def _spans(lines: Sequence[int]) -> str:
-    runs = [[line for _, line in run] for _, run in groupby(enumerate(lines), lambda item: item[1] - item[0])]
-    spans = ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"line{'s' * (len(lines) > 1)} {spans}"
+        yield f"Left out what comes after {view.column(max(header.slots))}."
 
 
 def _gap(before: Block, block: Block) -> int:
