@@ -1,5 +1,6 @@
 """One sitting of questions and answers, whoever answers them."""
 
+import math
 from functools import cached_property
 from pathlib import Path
 
@@ -27,6 +28,7 @@ class Session:
         given: Model | None = None,
         output: Path | None = None,
         effort: Effort | None = None,
+        max_questions: int | None = None,
     ) -> None:
         self.learner = learner
         self.examples = examples
@@ -34,13 +36,18 @@ class Session:
         self.effort = effort or Effort()
         self.journal = None if output is None else Journal(journal_path(output))
         self.exchanges = tuple(self.journal.load(examples.instances) if self.journal else ())
+        self._most = math.inf if max_questions is None else max_questions
         self._given = given or Model(examples.decisions)
         learner.hear(self.exchanges)
 
     @cached_property
     def question(self) -> Question | None:
         """The same one until it is answered. None when nothing is left to ask, or the time is up."""
-        return None if self.effort.expired else self.learner.question()
+        is_over = self.effort.expired or len(self.exchanges) >= self._most
+        question = None if is_over else self.learner.question()
+        if question is None:  # a learner may settle more once it has nothing left to ask
+            self._publish()
+        return question
 
     @cached_property
     def rules(self) -> Model:
@@ -71,8 +78,11 @@ class Session:
         if self.journal:
             self.journal.save(exchanges)
         self.exchanges = exchanges
-        for stale in ("question", "rules"):
-            vars(self).pop(stale, None)
+        vars(self).pop("question", None)
         self.learner.hear(exchanges)
-        if self.output:
+        self._publish()
+
+    def _publish(self) -> None:
+        vars(self).pop("rules", None)
+        if self.output and (self.exchanges or journal_path(self.output).exists()):
             write_atomically(self.output, model_text(self.rules))

@@ -1,0 +1,1 @@
+"""Candidates and questions for decisions over dimensions."""
