@@ -96,7 +96,9 @@ def _missed(a, sign, b):
     """Strict comparisons are taken to be about whole numbers."""
     if _compare(a, sign, b):
         return 0
-    return 1 if sign == "!=" else abs(a - b) + (sign in ("<", ">"))
+    if sign == "!=" or isinstance(a, str):
+        return 1
+    return abs((a - b).days if isinstance(a, date) else a - b) + (sign in ("<", ">"))
 
 
 class _Schema:
@@ -228,7 +230,11 @@ class _World:
                     total += self.value(rule.body, at, sets)
                 case s.Force.PREFER_NEAR, s.Compare(operands, signs):
                     sides = [self.value(operand, at, sets) for operand in operands]
-                    total += sum(map(_missed, sides, signs, sides[1:]))
+                    for i, sign in enumerate(signs):
+                        pair = sides[i : i + 2]
+                        if order := self.schema.order(operands[i], sign, operands[i + 1], sets):
+                            pair = list(map(self.labels(order).index, pair))
+                        total += _missed(pair[0], sign, pair[1])
                 case _:
                     total += not self.value(rule.body, at, sets)
         return total

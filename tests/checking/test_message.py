@@ -244,3 +244,16 @@ def test_any_broken_case_gets_the_same_message_alone_as_among_many(text, seed):
     assert len(found) == len(wheres)
     assert all(message and "\n" not in message and "None" not in message for message in found)
     assert messages(rule, example, wheres[-1:]) == found[-1:]
+
+
+@pytest.mark.parametrize(
+    ("day", "rule", "words"),
+    [
+        (date.max, "for d in day: d + 1 <= d", "1 day after 9999-12-31"),
+        (date.min, "for d in day: d - 2 >= d", "2 days before 0001-01-01"),
+        (date.max, "for d in day, e in {f + 3 for f in day}: e - d < 2", "2025-03-01 is 2912751"),
+    ],
+)
+def test_a_date_beyond_the_calendar_is_compared_and_named(day, rule, words):
+    days = sorted([day, date(2025, 3, 1), date(2025, 3, 2)])
+    assert words in on_ward(rule, days)[days.index(day)]

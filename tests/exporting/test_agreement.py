@@ -26,6 +26,7 @@ WRITTEN = [
     ("dates", ["for p in who: shortest_run(x(p, d) for d in day) >= 2"]),
     ("numbers", ["sum(0.3 * d.load for x(_, d)) <= mean(d.load for d in day)"]),
     ("numbers", ["for d in day: count(x(_, d)) = d div sqrt(size(who) + 2)"]),
+    ("numbers", ["for p in who: longest_run(x(p, d) for d in day) <= p.cap / 2 + 0.75", 'x("ann") in day']),
     ("dates", ["for p in who: product(x(p, d) for d in day) != 1"]),
     ("table", ["colour = shade -> (n - 2) mod 3 = m", "n * m < 1.5"]),
 ]
@@ -97,6 +98,23 @@ def test_every_format_finds_the_lowest_cost(seed, tmp_path):
     assert costs[best] == lowest == stated
     assert costs[tools.cpmpy_solutions(cpmpy(task), instance).pop()] == lowest
     assert costs[tools.from_csv(tools.minizinc(minizinc(task), tmp_path)[-1], instance)] == lowest
+
+
+@pytest.mark.parametrize(
+    ("family", "texts"),
+    [
+        ("table", ['prefer 1 per unit: colour = "blue"', 'prefer 1.5: colour = "red"']),
+        ("names", ["prefer 1 per unit: for x(p, d): d <= first(day)", "maximise 1.5: count(x(_, _))"]),
+        ("numbers", ["prefer 1 per unit: for x(p, d): count(x(p, _)) <= 1", "maximise 2.5: count(x(_, _))"]),
+    ],
+)
+def test_units_missed_cost_the_same_in_every_format(family, texts, tmp_path):
+    task = Task(instance := tiny_instance(0, family), rules := tuple(map(parse_rule, texts)))
+    costs = {values: cost(rules, instance, values) for values in assignments(instance)}
+    best, stated = tools.wcnf_best(dimacs(task, weighted=True), instance)
+    assert costs[best] == min(costs.values()) == stated
+    assert costs[tools.cpmpy_solutions(cpmpy(task), instance).pop()] == stated
+    assert costs[tools.from_csv(tools.minizinc(minizinc(task), tmp_path)[-1], instance)] == stated
 
 
 def test_minizinc_keeps_a_real_off_a_strict_bound(tmp_path):

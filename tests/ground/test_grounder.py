@@ -15,9 +15,7 @@ from unwritten.rules.parser import parse_rule
 from unwritten.rules.printer import rule_text
 from unwritten.rules.walk import descendants, map_children
 
-FORCES = (s.Force.MUST, s.Force.PREFER, s.Force.MINIMISE)
-ONE_UNIT = pytest.mark.xfail(reason="a miss counts as one unit under a decided scope, or between facts")
-FRACTION = pytest.mark.xfail(reason="a run's limit is not rounded to a whole number")
+FORCES = (s.Force.MUST, s.Force.PREFER, s.Force.MINIMISE, s.Force.PREFER_NEAR)
 
 
 def grounded(rule, pairs):
@@ -62,14 +60,14 @@ def test_the_grounder_agrees_with_the_interpreter_on_every_assignment():
 def test_the_grounder_agrees_with_the_interpreter_on_many_rules():
     for seed in range(40, 340):
         instance = tiny_instance(seed)
-        assert_agrees(random_rule(seed, instance, FORCES[seed % 3]), some(instance, seed, 8))
+        assert_agrees(random_rule(seed, instance, FORCES[seed // 8 % 4]), some(instance, seed, 8))
 
 
 def test_a_stack_of_instances_agrees_with_each_alone():
     for seed in range(120):
         family = ("numbers", "dates", "times", "mixed")[seed % 4]
         instances = [tiny_instance(seed + k, family) for k in range(3)]
-        rule = random_rule(seed, instances[0], FORCES[seed % 3])
+        rule = random_rule(seed, instances[0], FORCES[seed // 4 % 4])
         pairs = [pair for k, instance in enumerate(instances) for pair in some(instance, seed, k + 1)]
         assert_agrees(rule, pairs)
 
@@ -113,15 +111,42 @@ def test_whatever_passes_the_type_check_can_be_grounded():
         "prefer 1 per unit: for p in who: 1 <= count(x(p, _)) <= p.cap",
         "prefer 1 per unit: for d in day: count(x(_, d)) < d.load",
         "prefer 1 per unit: for p in who: x(p) = 3",
-        pytest.param("prefer 1 per unit: for x(p, d): count(x(p, _)) <= 1", marks=ONE_UNIT),
-        pytest.param("prefer 1 per unit: size(day) <= 1", marks=ONE_UNIT),
-        pytest.param("for p in who: longest_run(x(p, d) for d in day) <= 1.5", marks=FRACTION),
-        pytest.param("for p in who: shortest_run(x(p, d) for d in day) >= 1.5", marks=FRACTION),
+        "prefer 1 per unit: for x(p, d): count(x(p, _)) <= 1",
+        "prefer 1 per unit: for x(p, d) if x(_, d + 1): 2 <= count(x(_, _)) - 2 = d.load",
+        "prefer 1 per unit: for x(p, d): d.load > 4",
+        "prefer 1 per unit: size(day) <= 1",
+        *(
+            f"for p in who: {run}_run(x(p, d) for d in day) {sign} {limit}"
+            for run, signs in (("longest", ("<", "<=")), ("shortest", (">", ">=")))
+            for sign in signs
+            for limit in ("1.5", "p.cap + 0.5", "p.cap + 1")
+        ),
     ],
 )
 def test_units_missed_and_limits_of_runs_are_exact(text):
     instance = tiny_instance(0, "numbers")
     assert_agrees(parse_rule(text), some(instance, 0, 64))
+
+
+@pytest.mark.parametrize(
+    ("family", "text"),
+    [
+        ("table", 'prefer 1 per unit: colour = "blue"'),
+        ("table", "prefer 1 per unit: colour = shade"),
+        ("names", 'prefer 1 per unit: for x(p, d): d = "sun"'),
+        ("names", "prefer 1 per unit: for x(p, d): d <= first(day)"),
+        ("dates", "prefer 1 per unit: for x(p, d): d <= first(day)"),
+    ],
+)
+def test_texts_differ_by_one_unit_and_ordered_objects_by_their_steps(family, text):
+    instance = tiny_instance(0, family)
+    assert_agrees(parse_rule(text), some(instance, 0, 64))
+
+
+@pytest.mark.parametrize("text", ["x(p) in day", "count(x(p, _)) not in day.load"])
+def test_a_decided_number_can_be_sought_in_a_collection(text):
+    instance = tiny_instance(0, "numbers")
+    assert_agrees(parse_rule(f"for p in who: {text}"), some(instance, 0, 64))
 
 
 @pytest.mark.parametrize("text", ["for a in 1..1000000000: a > 0", "count(a in 1..9000, b in 1..9000) > 0"])

@@ -15,6 +15,8 @@ from unwritten.rules.parser import parse_rule
         ("for p in who: x(p, d)", 'nothing here is called "d"'),
         ("for p in who: x(p, 1, 2)", "x takes 2 arguments: who, day"),
         ("for p in who, d in day: x(d, p)", "d is an object of day, but an object of who is needed here"),
+        ("for p in who: p in day", "p is an object of who, and cannot be compared with an object of day"),
+        ("for p in who: 1 / (x(p) in day) < 1", "a divisor cannot depend on decisions"),
         ("for p in who: count(x(p, _))", "is a number, but a condition is needed here"),
         ("for p in who: any(p in who)", '"p" is in use here already'),
         ("for p in who: 1 / count(x(p, _)) < 1", "a divisor cannot depend on decisions"),

@@ -89,6 +89,27 @@ class Conditions(Terms):
         needs = self.waived(expression, [guard.negated() for guard in frame.guards], frame)
         return [need.where(~frame.void[need.case]) for need in needs]
 
+    def misses(self, comparison: s.Compare, frame: Frame) -> list[Demand]:
+        """As `in_each`, with rows that are broken by as many units as the comparison is missed."""
+        operands, operators = comparison.operands, comparison.operators
+        needs = [
+            self._measured(a, o, b, frame) for a, o, b in zip(operands, operators, operands[1:], strict=False)
+        ]
+        needs = [need.where(~frame.void[need.case]) for need in needs]
+        present = self.present(frame)
+        return needs if present is None else [demands.only_if(need, present, self.circuit) for need in needs]
+
+    def _measured(
+        self, left: s.Expression, operator: s.Comparator, right: s.Expression, frame: Frame
+    ) -> Demand:
+        """Texts and categories have no distance, so they differ by one unit."""
+        first, second = self._comparable(left, operator, right, frame)
+        if any(t.kind is Kind.TEXT if isinstance(t, Facts) else t.categories for t in (first, second)):
+            return clause(self.condition(compare(left, operator, right), frame))
+        if isinstance(first, Facts) and isinstance(second, Facts):
+            return demands.comparison(as_sums(first), operator, second, self.circuit)
+        return self._compared(first, operator, second)
+
     def _comparable(
         self, left: s.Expression, operator: s.Comparator, right: s.Expression, frame: Frame
     ) -> tuple[Term, Term]:
@@ -106,6 +127,9 @@ class Conditions(Terms):
         self, left: s.Expression, operator: s.Comparator, right: s.Expression, frame: Frame
     ) -> Demand:
         first, second = self._comparable(left, operator, right, frame)
+        return self._compared(first, operator, second)
+
+    def _compared(self, first: Term, operator: s.Comparator, second: Term) -> Demand:
         if isinstance(first, Facts) and isinstance(second, Facts):
             return clause(truths(_holds(first, operator, second)))
         if isinstance(first, Facts):

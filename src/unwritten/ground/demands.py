@@ -7,7 +7,7 @@ import numpy as np
 from unwritten.ground.arrays import groups, join
 from unwritten.ground.frame import Term
 from unwritten.ground.operators import as_sums
-from unwritten.ground.rows import MARGIN, TOLERANCE, Floats, Ints, Mask, excess
+from unwritten.ground.rows import MARGIN, TOLERANCE, Floats, Ints, Mask, Operation, excess
 from unwritten.ground.stack import Facts
 from unwritten.ground.sums import Circuit, Sums
 from unwritten.rules.syntax import Comparator
@@ -62,6 +62,17 @@ def unless(demand: Demand, excuses: list[Term], circuit: Circuit) -> Demand:
     for excuse in decided:
         alternatives += excuse.take(demand.case)
     return replace(clause(alternatives), case=demand.case)
+
+
+def only_if(demand: Demand, present: Sums, circuit: Circuit) -> Demand:
+    """The demand where `present` is 1. Unlike `unless`, it keeps how far each row is broken.
+
+    Each row has one bound, or two that are equal.
+    """
+    demand = demand.open()
+    bound = np.where(np.isfinite(demand.high), demand.high, demand.low)
+    gap = circuit.gate(Operation.PRODUCT, present.take(demand.case), demand.sums.shifted(-bound))
+    return Demand(gap, demand.low - bound, demand.high - bound, demand.case)
 
 
 def truth(demands: list[Demand], cases: int, circuit: Circuit) -> Sums:

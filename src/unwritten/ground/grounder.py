@@ -15,7 +15,7 @@ from unwritten.ground.operators import arithmetic, as_sums
 from unwritten.ground.rows import Forms, Rows
 from unwritten.ground.stack import Facts, Stack
 from unwritten.rules.expand import expanded
-from unwritten.rules.syntax import Force, Rule
+from unwritten.rules.syntax import Compare, Force, Rule
 
 
 def ground(rule: Rule, stack: Stack) -> Rows:
@@ -26,6 +26,8 @@ def ground(rule: Rule, stack: Stack) -> Rows:
         frame = evaluator.expand(plain.scope, evaluator.root)
         if rule.force is Force.MINIMISE:
             needs = [_quantity(plain, frame, evaluator)]
+        elif rule.force is Force.PREFER_NEAR and isinstance(plain.body, Compare):
+            needs = [need.open() for need in evaluator.misses(plain.body, frame)]
         else:
             needs = [need.open() for need in evaluator.in_each(plain.body, frame)]
     except InputError as error:

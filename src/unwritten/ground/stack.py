@@ -17,6 +17,20 @@ from unwritten.rules.syntax import Constant, Decision, Dimension
 _SECONDS_A_DAY = 86400
 
 
+class _FarDate(str):
+    """A date outside the years 1 to 9999, such as the day after an end date that stands for "never"."""
+
+    code: float
+
+    @staticmethod
+    def of(code: float) -> "_FarDate":
+        edge, side = (date.min, "before") if code < 1 else (date.max, "after")
+        days = abs(code - edge.toordinal())
+        text = _FarDate(f"{days:,.12g} day{'s' * (days != 1)} {side} {edge}")
+        text.code = code
+        return text
+
+
 @dataclass(frozen=True, eq=False)
 class Facts:
     """Values as floats: a date is its ordinal, a time its hour, a text its number in the stack.
@@ -132,6 +146,8 @@ class Stack:
         match value:
             case None:
                 return np.nan
+            case _FarDate():
+                return value.code
             case str():
                 if value not in self._symbols:
                     self._symbols[value] = len(self._texts)
@@ -154,8 +170,11 @@ class Stack:
             case Kind.NUMBER:
                 return int(code) if float(code).is_integer() else float(code)
             case Kind.TIME:
-                return (datetime.min + timedelta(seconds=round(code * 3600) % _SECONDS_A_DAY)).time()
-        moment = datetime.min + timedelta(seconds=round((code - 1) * _SECONDS_A_DAY))
+                return (datetime.min + timedelta(seconds=round(code % 24 * 3600) % _SECONDS_A_DAY)).time()
+        try:
+            moment = datetime.min + timedelta(seconds=round((code - 1) * _SECONDS_A_DAY))
+        except OverflowError:
+            return _FarDate.of(float(code))
         return moment if moment.time() != time.min else moment.date()
 
     def constants(self, constants: Iterable[Constant], kind: Kind) -> Floats:

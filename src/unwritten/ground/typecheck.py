@@ -256,8 +256,7 @@ class _Checker:
             case s.Member(item, s.Listed(items)):
                 return _truth([self.comparison(item, "=", listed, variables) for listed in items])
             case s.Member(item, collection):
-                self.argument(item, replace(self.collection(collection, variables), set=None), variables)
-                return _Type(Kind.BOOLEAN)
+                return self.membership(item, collection, variables)
             case s.Conditional(condition, then, otherwise):
                 first, second = self.expression(then, variables), self.expression(otherwise, variables)
                 decided = (
@@ -365,6 +364,12 @@ class _Checker:
                     right, f'{left.name} is never "{right.value}".{did_you_mean(right.value, categories)}'
                 )
         return _truth([first, second])
+
+    def membership(self, item: s.Expression, collection: s.Expression, variables: _Variables) -> _Type:
+        found, held = self.expression(item, variables), self.collection(collection, variables)
+        if not self.fits(item, found, replace(held, set=None)):
+            self.fail(item, f"{expression_text(item)} is {found}, and cannot be compared with {held}")
+        return _truth([found])
 
     def aggregate(self, aggregate: s.Aggregate, variables: _Variables) -> _Type:
         if aggregate.fold in RUNS:

@@ -1,5 +1,6 @@
 """Rewrite the language's shorthands (runs, chosen values, precision) in terms of its other forms."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +20,17 @@ class RunLimit:
     variable: str
     set: str
     limit: s.Expression
+    rounds_up: bool  # how a limit that is not whole becomes a length
+
+    @property
+    def length(self) -> s.Expression:
+        """The longest, or the shortest, run that is allowed."""
+        if isinstance(self.limit, s.Number):
+            return self.limit
+        # Not `floor`, since a table of that name would hide it.
+        return (
+            s.Call("ceil", (self.limit,)) if self.rounds_up else s.Arithmetic("div", self.limit, s.Number(1))
+        )
 
 
 def run_limit(body: s.Expression) -> RunLimit | None:
@@ -26,10 +38,11 @@ def run_limit(body: s.Expression) -> RunLimit | None:
         case s.Compare(
             (s.Aggregate(kind, term, s.Scope((s.Each(variable, s.Name(set_name)),), None)), limit), (sign,)
         ) if term and kind in RUNS and sign[0] == ("<" if kind is s.Fold.LONGEST_RUN else ">"):
-            shift = {"<": -1, ">": 1}.get(sign, 0)
+            shift, up = {"<": -1, ">": 1}.get(sign, 0), sign in ("<", ">=")
             if isinstance(limit, s.Number):
-                return RunLimit(kind, term, variable, set_name, s.Number(limit.value + shift))
-            return RunLimit(kind, term, variable, set_name, plus(limit, shift))
+                whole = math.ceil(limit.value) if up else math.floor(limit.value)
+                return RunLimit(kind, term, variable, set_name, s.Number(whole + shift), up)
+            return RunLimit(kind, term, variable, set_name, plus(limit, shift), up)
     return None
 
 
@@ -58,12 +71,12 @@ def _windows(run: RunLimit, taken: set[str]) -> s.Expression:
         return substitute(run.condition, {run.variable: place})
 
     if run.fold is s.Fold.LONGEST_RUN:
-        window = s.Each(other, s.Range(start, plus(start, run.limit)))
-        return compare(count(window, where=at(s.Name(other))), "<=", run.limit)
+        window = s.Each(other, s.Range(start, plus(start, run.length)))
+        return compare(count(window, where=at(s.Name(other))), "<=", run.length)
     step = s.Name(fresh("step", taken))
     later = plus(start, step)
     no_gap = compare(count(s.Each(other, s.Range(start, later))), "=", plus(step, 1))
-    last = s.Number(run.limit.value - 1) if isinstance(run.limit, s.Number) else plus(run.limit, -1)
+    last = s.Number(run.limit.value - 1) if isinstance(run.limit, s.Number) else plus(run.length, -1)
     goes_on = fold(s.Fold.ALL, at(later), s.Each(step.name, s.Range(s.Number(1), last)), where=no_gap)
     return s.Implies(s.And((negate(at(plus(start, -1))), run.condition)), goes_on)
 

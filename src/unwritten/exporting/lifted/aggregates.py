@@ -37,16 +37,21 @@ class Aggregates(Terms):
             case s.Force.MINIMISE, _:
                 amount = self.number(rule.body)
             case _, s.Compare(operands, operators):
-                links = zip(map(self.pair, operands, operands[1:]), operators, strict=True)
-                amount, *others = (self._scaled_miss(a, operator, b) for (a, b), operator in links)
+                amount, *others = map(self._scaled_miss, operands, operators, operands[1:])
                 for other in others:
                     amount = self.combined(Op.PLUS, amount, other)
             case _:
                 raise Inexpressible('"per unit" on a shortest run')
         return self._counted(cases, self.scaled(amount))
 
-    def _scaled_miss(self, left: Term, operator: s.Comparator, right: Term) -> Term:
-        return self.missed(self.scaled(self.value(left)), operator, self.scaled(self.value(right)))
+    def _scaled_miss(self, left: s.Expression, operator: s.Comparator, right: s.Expression) -> Term:
+        first, second = self.pair(left, right)
+        if first.kind is Kind.TEXT:
+            if operator in ("=", "!="):
+                return Term(self.condition(s.Not(s.Compare((left, right), (operator,)))))
+            if among := first.among or second.among:
+                first, second = (Term(self.locate(side, among)) for side in (left, right))
+        return self.missed(self.scaled(self.value(first)), operator, self.scaled(self.value(second)))
 
     def _counted(self, cases: Cases, term: Term | None) -> Term:
         """The term where the case is present, and otherwise 0."""

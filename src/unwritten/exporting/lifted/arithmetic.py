@@ -107,6 +107,8 @@ class Arithmetic(Scopes):
         if not self.fixed(right):
             self.guard(apply(Op.UNEQUAL, divisor, 0), expression)
             divisor = divisor or 1
+        if operator == "div" and expression.right == s.Number(1):
+            return self.floor(left)
         is_known = not is_decided(left.code)
         if operator != "/" and left.whole and right.whole and left.scale == 1:
             if is_known and min(self.possible(term).min(initial=0) for term in (left, right)) == 0:
