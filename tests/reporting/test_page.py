@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from unwritten import InputError, Rules, check
+from unwritten.api.repairing import repair
 from unwritten.api.reporting import draw, report
+from unwritten.api.solving import solve
 from unwritten.cli import run
 
 HEAD = "unwritten 1\ndecide works(nurse, day, shift)\n"
@@ -107,7 +109,8 @@ def test_a_notebook_shows_rules_verdicts_and_examples_with_markup_as_text(read_h
     rows = [{**row, "nurse": row["nurse"].replace("Ann", name)} for row in ROWS]
     rules = Rules.parse(f'{HEAD}count(works("{name}", _, _)) <= 1')
     results = check(rules, rows)
-    for shown in (rules, *rules, results, results[1], draw(rows), draw(rows, "b")):
+    solved, repaired = solve(rules, rows, example="a"), repair(rules, rows)
+    for shown in (rules, *rules, results, results[1], draw(rows), draw(rows, "b"), solved, repaired):
         page = read_html(shown._repr_html_())
         assert name in page.text
         assert "table" in page.tags

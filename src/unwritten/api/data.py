@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypedDict
 
 from unwritten.data.examples import Example, Examples
-from unwritten.errors import InputError
+from unwritten.errors import InputError, did_you_mean
 from unwritten.ground.typecheck import typecheck
 from unwritten.io.options import DataOptions, DateOrder, Decimal, Layout
 from unwritten.io.read import read_examples
@@ -58,3 +58,14 @@ def example_names(examples: Sequence[Example]) -> list[str]:
     """The ids, with their path where two paths have the same id."""
     uses = Counter(example.id for example in examples)
     return [e.id if uses[e.id] == 1 else f"{e.source}:{e.id}" for e in examples]
+
+
+def named_examples(examples: Examples, wanted: object) -> list[Example]:
+    """The example with this id, or all for None. Each has an id of its own."""
+    names = example_names(examples.items)
+    items = [replace(example, id=name) for example, name in zip(examples, names, strict=True)]
+    if wanted is not None and str(wanted) not in names:
+        some = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
+        hint = did_you_mean(str(wanted), names) or f" The ids are {some}"
+        raise InputError(f'there is no example "{wanted}".{hint}', items[0].source)
+    return [example for example in items if wanted is None or example.id == str(wanted)]

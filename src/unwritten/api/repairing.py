@@ -6,10 +6,10 @@ from typing import Unpack
 
 import numpy as np
 
-from unwritten.api.data import Data, Reading, read, require_solutions
+from unwritten.api.data import Data, Reading, named_examples, read, require_solutions
 from unwritten.api.effort import Progress, effort_of
 from unwritten.api.rules import RulesSource, model_of
-from unwritten.api.solutions import Solution, Solved, Status, explained, named_examples, pins_of, solutions_of
+from unwritten.api.solutions import Solution, Solved, Status, explained, pins_of, solutions_of
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.rules.syntax import Force, Model

@@ -5,11 +5,10 @@ import os
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from unwritten.api.data import Data, Reading, example_names, read, require_solutions
+from unwritten.api.data import Data, Reading, example_names, named_examples, read, require_solutions
 from unwritten.api.effort import Progress, effort_of
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.data.examples import Examples
-from unwritten.errors import InputError, did_you_mean
 from unwritten.findings import Effort
 from unwritten.io.files import write_atomically
 from unwritten.reporting.entries import misfit
@@ -80,10 +79,4 @@ def draw(data: Data, example: str | int | None = None, **reading: Unpack[Reading
     """The example with this id, or else the first few, as the grid or table that its owner knows."""
     examples = read(data, reading)
     require_solutions(examples)
-    names = example_names(examples.items)
-    chosen = [
-        e for e, name in zip(examples, names, strict=True) if example is None or str(example) in (e.id, name)
-    ]
-    if not chosen:
-        raise InputError(f'there is no example "{example}".{did_you_mean(str(example), names)}')
-    return Drawing(examples_html(chosen, examples.titles))
+    return Drawing(examples_html(named_examples(examples, example), examples.titles))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from unwritten.api.data import Data, Reading, example_names, options_of
+from unwritten.api.data import Data, Reading, named_examples, options_of
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Value
-from unwritten.errors import InputError, did_you_mean
+from unwritten.errors import InputError
 from unwritten.io.read import read_decisions
 from unwritten.io.write import cells, write_examples
 from unwritten.rules.english import english
@@ -70,6 +70,12 @@ class Solved:
             raise InputError("there are no solutions to write", path)
         write_examples(path, self._examples)
 
+    def _repr_html_(self) -> str | None:
+        """Without solutions there is nothing to draw, and a notebook shows the status as text."""
+        from unwritten.reporting.fragments import examples_html
+
+        return None if self._examples is None else examples_html(self._examples.items, self._examples.titles)
+
 
 def solutions_of(model: Model, examples: Sequence[Example]) -> list[Solution]:
     preferences = [rule for rule in model.active if rule.force is not Force.MUST]
@@ -83,17 +89,6 @@ def solutions_of(model: Model, examples: Sequence[Example]) -> list[Solution]:
 def decisions_of(example: Example) -> tuple[tuple[Value | None, ...], ...]:
     decision = example.instance.decisions[0]
     return tuple(example.true(decision) if decision.dimensions else cells(example).items())
-
-
-def named_examples(examples: Examples, wanted: object) -> list[Example]:
-    """The example with this id, or all for None. Each has an id of its own."""
-    names = example_names(examples.items)
-    items = [replace(example, id=name) for example, name in zip(examples, names, strict=True)]
-    if wanted is not None and str(wanted) not in names:
-        some = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
-        hint = did_you_mean(str(wanted), names) or f" The ids are {some}"
-        raise InputError(f'there is no example "{wanted}".{hint}', items[0].source)
-    return [example for example in items if wanted is None or example.id == str(wanted)]
 
 
 def one_example(examples: Examples, wanted: object, model: Model) -> Example:
