@@ -97,7 +97,7 @@ def _findings(method: str, examples: Examples, given: Model | None, effort: Effo
 
 def rules_from(findings: Findings, examples: Examples, given: Model | None) -> Rules:
     """The given statements as they were written, then the new ones, each under its English."""
-    given = given or Model(examples.decisions)
+    given = replace(given or Model(examples.decisions), ignored=examples.ignored)
     examples = examples.redeclared(findings.decisions) if findings.decisions else examples
     decisions = examples.decisions
     stated = {replace(rule, status=Status.ON) for rule in given.rules}

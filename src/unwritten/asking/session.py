@@ -1,6 +1,7 @@
 """One sitting of questions and answers, whoever answers them."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -37,7 +38,7 @@ class Session:
         self.journal = None if output is None else Journal(journal_path(output))
         self.exchanges = tuple(self.journal.load(examples.instances) if self.journal else ())
         self._most = math.inf if max_questions is None else max_questions
-        self._given = given or Model(examples.decisions)
+        self._given = replace(given or Model(examples.decisions), ignored=examples.ignored)
         learner.hear(self.exchanges)
 
     @cached_property

@@ -7,7 +7,8 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from unwritten.data.examples import Example, Examples
-from unwritten.io.write import Row, listed, title
+from unwritten.io.cells import Row
+from unwritten.io.write import listed, title
 from unwritten.io.write_grid import axes, grid
 from unwritten.rules.english.words import spelt
 

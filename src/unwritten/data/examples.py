@@ -52,6 +52,9 @@ class Examples:
     solved: bool = True
     notes: tuple[str, ...] = ()  # how the input was understood, for the user
     titles: Mapping[str, str] = field(default_factory=dict)  # a name's spelling in the data's header
+    ignored: tuple[str, ...] = ()  # the codes that were read as no decision
+    # By set: the attributes that stood on a grid itself, and so are not in any table of facts.
+    margins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def decisions(self) -> tuple[Decision, ...]:

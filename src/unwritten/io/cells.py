@@ -14,6 +14,7 @@ from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from unwritten.data.instance import Value
 from unwritten.errors import InputError
@@ -28,11 +29,14 @@ MAX_UNPACKED_BYTES = 500_000_000
 MAX_SHEET_CELLS = 20_000_000
 MAX_LINE = 1_000_000  # characters
 
+MARK = "unwritten_codes"  # a named range on each such sheet; spreadsheets keep it up to date
+
 _BLOCK = 1000  # rows; larger blocks outlive the garbage collector's young generation, and are slower
 _SEPARATORS = "\t;,|"  # of two that fit equally the earlier wins, since commas also occur in numbers
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
 
 Cell = Value  # "" where the cell is empty
+Row = Sequence[Value | None]  # to be written
 Block = tuple[Sequence[int], Sequence[Sequence[Any]]]  # line numbers, and the rows on those lines
 
 
@@ -59,6 +63,7 @@ class Sheet:
     separator: str | None = None  # None unless it is a text file
     merged: tuple[Area, ...] = ()  # each has its value in its top left cell
     hidden: bool = False
+    marked: Area | None = None  # the cells of codes, in a grid that was written by this program
 
     @property
     def place(self) -> str:
@@ -154,6 +159,16 @@ def column_number(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters.upper()))) - 1
 
 
+def parse_area(text: str) -> Area | None:
+    """From `C4:AG33`, or a single cell."""
+    corner = r"\$?([A-Za-z]{1,3})\$?([1-9]\d{0,6})"
+    if not (match := re.fullmatch(f"{corner}(?::{corner})?", text.strip())):
+        return None
+    left, right = sorted(map(column_number, (match[1], match[3] or match[1])))
+    top, bottom = sorted((int(match[2]) - 1, int(match[4] or match[2]) - 1))
+    return Area(top, left, bottom, right)
+
+
 def text_lines(file: Path, encoding: str) -> Iterator[str]:
     """A text file's lines, without a byte order mark."""
     try:
@@ -230,11 +245,13 @@ def _read_workbook(file: Path) -> list[Sheet]:
         raise InputError(f"the workbook is over the limit of {MAX_WORKBOOK_BYTES // 10**6} MB. Use CSV", file)
     sheets = []
     try:
+        marks = {}
         if zipfile.is_zipfile(file):
             _check_unpacked(file)
+            marks = _marks(file)
         with reading(file), file.open("rb") as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
-        for about in workbook.sheets_metadata:
+        for at, about in enumerate(workbook.sheets_metadata):
             if about.typ == SheetTypeEnum.WorkSheet:
                 sheet = workbook.get_sheet_by_name(about.name)
                 bottom, right = sheet.end or (0, 0)
@@ -242,7 +259,7 @@ def _read_workbook(file: Path) -> list[Sheet]:
                 blocks = partial(held_blocks, sheet.to_python(skip_empty_area=False))
                 merged = tuple(Area(*start, *end) for start, end in sheet.merged_cell_ranges or ())
                 hidden = about.visible != SheetVisibleEnum.Visible
-                sheets.append(Sheet(str(file), blocks, about.name, merged=merged, hidden=hidden))
+                sheets.append(Sheet(str(file), blocks, about.name, None, merged, hidden, marks.get(str(at))))
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust reader is not an Exception
@@ -250,6 +267,17 @@ def _read_workbook(file: Path) -> list[Sheet]:
             f"cannot be opened as a workbook ({error}). Save it again, without a password", file
         ) from None
     return sheets
+
+
+def _marks(file: Path) -> dict[str | None, Area | None]:
+    """By the number of the sheet."""
+    part = zipfile.Path(file, "xl/workbook.xml")
+    names = ElementTree.fromstring(part.read_bytes()).iterfind(".//{*}definedName") if part.exists() else ()
+    return {
+        name.get("localSheetId"): parse_area((name.text or "").rpartition("!")[2])
+        for name in names
+        if name.get("name") == MARK
+    }
 
 
 def held_blocks(rows: Sequence[Sequence[Any]]) -> Iterator[Block]:

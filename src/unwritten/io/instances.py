@@ -12,14 +12,16 @@ import numpy as np
 from unwritten.data.examples import Example
 from unwritten.data.instance import Column, Instance, Kind, Objects
 from unwritten.errors import InputError
+from unwritten.io.cells import spell
 from unwritten.io.census import MAX_POOLED, Census
 from unwritten.io.dates import calendar
-from unwritten.io.kinds import Interpreter, Typed
+from unwritten.io.kinds import Interpreter, Typed, fold
 from unwritten.io.labels import read_labels
 from unwritten.io.objects import Ids, Members, Universe, find_universe
 from unwritten.io.relations import Relations
 from unwritten.io.schema import Listing, Part, Schema
 from unwritten.io.tables import Field, Rows, Table
+from unwritten.io.write_grid import code_set
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Model
 
@@ -45,6 +47,7 @@ class Assembler:
             )
             for name in self.universes
         }
+        self.off = {name: self._off(name) for name in self.universes}
         self.relations = Relations([link for part in schema.parts for link in part.links], reader)
         self.ids = {part: part.folder.examples() for part in schema.parts}
         self.pooled: dict[str, Ids] = {}  # what every example has
@@ -60,6 +63,10 @@ class Assembler:
             for id_ in ids:
                 rows, decided = self._decided(part, id_)
                 instance, members = self._instance(part, id_, decided)
+                if self.reader.options.off and len(rows):
+                    pairs = zip(self.dimensions, decided, strict=True)
+                    kept = ~np.any([np.isin(objects, self.off[d.set]) for d, objects in pairs], axis=0)
+                    rows, decided = rows[kept], [objects[kept] for objects in decided]
                 values = np.zeros(instance.width, bool)
                 if len(rows):
                     where = tuple(
@@ -70,6 +77,12 @@ class Assembler:
                     )
                     values.reshape(instance.shape(self.schema.decision))[where] = True
                 yield Example(id_, instance, values, part.folder.source, **labels.get(id_, {}))
+
+    def _off(self, name: str) -> list[int]:
+        """The objects that stand for no decision. A grid has been rid of them already."""
+        codes = set(map(fold, self.reader.options.off)) if name == code_set(self.schema.decision) else None
+        labels = self.universes[name].labels
+        return [i for i, label in enumerate(labels) if fold(spell(label)) in codes] if codes else []
 
     def _note_unmatched(self, part: Part, ids: list[str]) -> None:
         """An id that is spelled in two ways gives an empty example, or one without its facts."""
@@ -210,7 +223,9 @@ class Assembler:
                 ids = np.arange(len(universe.labels))
             elif not np.array_equal(ids, whole[: len(ids)]):
                 ids = np.union1d(ids, whole)
-        return Members(universe, ids, listing.key.table if listing else None)
+        if self.off[name]:
+            ids = ids[~np.isin(ids, self.off[name])]
+        return Members(universe, ids, listing.key.table if listing else None, self.off[name])
 
     def _listed(self, listing: Listing, rows: Rows) -> dict[int, list[int]]:
         """Each object's row. One that is listed again must have the same attributes."""

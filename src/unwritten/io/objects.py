@@ -60,6 +60,7 @@ class Members:
     universe: Universe
     ids: Ids
     listed_in: Table | None
+    off: Sequence[int]  # the codes that stand for no decision, which are no example's objects
 
     @cached_property
     def positions(self) -> Ids:
@@ -71,8 +72,9 @@ class Members:
     def locate(self, column: Field, rows: Rows, ids: Ids) -> Ids:
         """The positions of a column's objects. One that the listing lacks is an error."""
         positions: Ids = self.positions[ids]
-        if self.listed_in and positions.min(initial=0) < 0:
-            at = positions.argmin()
+        missing = np.flatnonzero(positions < 0).tolist() if self.listed_in else []
+        at = next((at for at in missing if ids[at] not in self.off), None)
+        if self.listed_in and at is not None:
             cause = self.universe.unlisted(column.title, ids[at], self.listed_in, self.ids.tolist())
             raise InputError(cause, column.table.place, int(rows[at, -1]))
         return positions

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -12,11 +12,14 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.io.atoms import are_atoms, read_atoms
-from unwritten.io.folders import Opener, Source, is_path, is_row
+from unwritten.io.cells import spell
+from unwritten.io.folders import Folder, Opener, Source, is_path, is_row
+from unwritten.io.grid.read import is_plainly_a_grid, read_grids
 from unwritten.io.instances import Assembler
-from unwritten.io.kinds import Interpreter
+from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.options import DataOptions
 from unwritten.io.schema import find_schema
+from unwritten.io.write_grid import code_set
 from unwritten.rules.syntax import Model
 
 MAX_HELD_BYTES = 2_000_000_000  # of all examples' decisions together
@@ -33,9 +36,12 @@ class _Reading:
     solved: bool
     titles: Mapping[str, str]
     notes: list[str]
+    ignored: tuple[str, ...] = ()
+    margins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def collect(self, items: Iterable[Example]) -> Examples:
-        return Examples(tuple(items), self.solved, tuple(dict.fromkeys(self.notes)), self.titles)
+        notes = tuple(dict.fromkeys(self.notes))
+        return Examples(tuple(items), self.solved, notes, self.titles, self.ignored, self.margins)
 
 
 def read_examples(
@@ -108,6 +114,9 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
     is_table = options.layout == "table" or (options.layout is None and model is not None and not names)
     if is_table and model:
         names = [decision.name for decision in model.decisions]
+    if is_table and options.off:
+        raise InputError("--off does not apply to a table. Leave it out")
+    options = replace(options, off=_ignored(options.off, model))
     with _opener(options, names) as opener:
         reader = Interpreter(options, opener.notes)
         if is_table:
@@ -117,12 +126,10 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
             yield _Reading(examples, solved, titles, opener.notes)
             return
         if options.layout == "grid":
-            from unwritten.io.grid.read import read_grids
-
             folders = read_grids(named, opener, model)
         else:
-            folders = [folder for name, source in named for folder in opener.folders(source, name)]
-        if options.layout != "grid" and options.grid_range:
+            folders = [folder for one in named for folder in _folders(*one, opener, model)]
+        if options.grid_range and not any(folder.headings for folder in folders):
             raise InputError("--grid-range applies only with --layout grid")
         facts = {} if options.facts is None else opener.tables(options.facts, "facts")
         facts.pop("solutions", None)
@@ -131,7 +138,32 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         schema = find_schema(folders, facts, options, model, opener.notes)
         assembler = Assembler(schema, reader, model, labels)
         solved = any(folder.solutions and folder.solutions.length for folder in folders)
-        yield _Reading(assembler.examples(), solved, schema.titles(), opener.notes)
+        yield _Reading(
+            assembler.examples(), solved, schema.titles(), opener.notes, options.off, schema.margins()
+        )
+
+
+def _folders(name: str, source: Source, opener: Opener, model: Model | None) -> list[Folder]:
+    if opener.options.layout is None and is_plainly_a_grid(source, opener, model):
+        return read_grids([(name, source)], opener, model)
+    return opener.folders(source, name)
+
+
+def _ignored(off: tuple[str, ...], model: Model | None) -> tuple[str, ...]:
+    """The codes of --off, after those that the rules remember."""
+    if model is None:
+        return off
+    codes: dict[str, str] = {}
+    for code in (*model.ignored, *off):
+        codes.setdefault(fold(code), code)
+    for line in (line for line in model.known if line.set == code_set(model.decisions[0])):
+        if both := [spell(item.value) for item in line.objects if fold(spell(item.value)) in codes]:
+            raise InputError(
+                f'"{both[0]}" cannot both mean off and be a {line.set}. '
+                f'Take it out of --off and "ignore:", or else out of "objects {line.set}:"',
+                model.file,
+            )
+    return tuple(codes.values())
 
 
 def _named(sources: Source) -> list[tuple[str, Source]]:

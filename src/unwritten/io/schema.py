@@ -74,6 +74,14 @@ class Schema:
                     titles.setdefault(name, column.title)
         return titles
 
+    def margins(self) -> dict[str, tuple[str, ...]]:
+        """By set: the attributes that grids have beside their names and above their days."""
+        names: dict[str, dict[str, Field]] = {}
+        for part in self.parts:
+            for listing in (x for x in part.listings if x.key.table in part.folder.headings.values()):
+                names.setdefault(listing.set, {}).update(listing.attributes)
+        return {name: tuple(attributes) for name, attributes in names.items()}
+
 
 def find_schema(
     folders: Sequence[Folder],
@@ -94,7 +102,7 @@ def find_schema(
                 listings.setdefault(key.name, []).append(key)
             elif name in (stem(normal(title)) for title in names) and table.titled:
                 listings.setdefault(name, []).append(table.titled[0])
-        is_grid = options.layout == "grid"  # people called A and B are not the shifts A and B
+        is_grid = any(f.headings for f in folders)  # people called A and B are not the shifts A and B
         apart = tuple(Dimension(name, normal(name)) for name in names)
         decision = Decision(DECISION, apart if is_grid else share_sets(names, by_dimension, listings))
     roles = _Roles(decision, by_dimension, tables, notes)

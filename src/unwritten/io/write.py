@@ -10,13 +10,11 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Value
 from unwritten.errors import InputError
 from unwritten.io.atoms import SUFFIX, atom_lines
-from unwritten.io.cells import spell
+from unwritten.io.cells import Row, spell
 from unwritten.io.files import PathLike, write_atomically
 from unwritten.io.numbers import readings
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Sort
-
-Row = Sequence[Value | None]
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}  # no suffix, as in /dev/stdout
 

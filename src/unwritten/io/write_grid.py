@@ -6,9 +6,9 @@ import numpy as np
 
 from unwritten.data.examples import Example
 from unwritten.data.instance import Value
-from unwritten.io.cells import spell
-from unwritten.io.write import Row
+from unwritten.io.cells import Row, spell
 from unwritten.rules.english.words import is_time
+from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision
 
 
@@ -21,11 +21,19 @@ class Axes(NamedTuple):
 
 
 def axes(decision: Decision) -> Axes:
-    """In the order of the dimensions, except that a time goes across."""
-    names = [dimension.name for dimension in decision.dimensions]
-    across = next((i for i in (1, 0, 2) if is_time(names[i].replace("_", " "))), 1)
-    down, inside = (i for i in range(3) if i != across)
+    """In the order of the dimensions, except that a time goes across, a shift inside and a person down."""
+    names = [normal(dimension.name).replace("_", " ") for dimension in decision.dimensions]
+    free = [i for i in (1, 0, 2) if names[i] not in ("shift", "person")]
+    across = next((i for i in free if is_time(names[i])), free[0])
+    others = (i for i in range(3) if i != across)
+    down, inside = sorted(others, key=lambda i: (names[i] == "shift") - (names[i] == "person"))
     return Axes(down, across, inside)
+
+
+def code_set(decision: Decision) -> str | None:
+    """The set whose objects are codes, such as shifts: that of a grid's cells, or else the last."""
+    dimensions = decision.dimensions
+    return dimensions[axes(decision).inside if len(dimensions) == 3 else -1].set if dimensions else None
 
 
 def grid(example: Example, corner: str) -> list[Row]:

@@ -3,21 +3,25 @@
 import io
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from itertools import chain, count
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
-from openpyxl.utils import get_column_letter
+from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetname
+from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
-from unwritten.data.examples import Examples
+from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Kind
 from unwritten.errors import InputError
-from unwritten.io.cells import spell
-from unwritten.io.write import Row, listed, title
+from unwritten.io.cells import MARK, Area, Row, spell
+from unwritten.io.dates import WEEKDAYS
+from unwritten.io.grid.rosters import BETWEEN_CODES
+from unwritten.io.write import listed, title
 from unwritten.io.write_grid import axes, grid
 
 # Excel's limits.
@@ -33,10 +37,13 @@ def workbook(examples: Examples) -> bytes:
         return one_sheet("solutions" if decision.dimensions else "table", listed(examples))
     book = Workbook()
     book.remove(book.worksheets[0])
-    corner = title(examples, decision.dimensions[axes(decision).down].name)
     taken: set[str] = set()
     for example in examples:
-        _fill(book.create_sheet(_sheet_name(example.id, taken)), grid(example, corner))
+        sheet = book.create_sheet(_sheet_name(example.id, taken))
+        rows, area = _with_margins(examples, example)
+        _fill(sheet, rows, area.top, area.left)
+        first, last = map(absolute_coordinate, str(area).split(":"))
+        sheet.defined_names.add(DefinedName(MARK, attr_text=f"{quote_sheetname(sheet.title)}!{first}:{last}"))
     return _saved(book)
 
 
@@ -47,14 +54,38 @@ def one_sheet(name: str, rows: Iterable[Row]) -> bytes:
     return _saved(book)
 
 
+def _with_margins(examples: Examples, example: Example) -> tuple[list[Row], Area]:
+    """The grid with the attributes that the data's own grids had, and where its codes are."""
+    decision = examples.decisions[0]
+    down, across, _ = (decision.dimensions[i] for i in axes(decision))
+    people, days = example.instance.sets[down.set], example.instance.sets[across.set]
+    (corner, *labels), *body = grid(example, title(examples, down.name))
+    names = examples.margins.get(down.set, ())
+    header: list[Row] = [[corner, *(title(examples, name) for name in names), *labels]]
+    if "weekday" in examples.margins.get(across.set, ()) and days.kind is not Kind.DATE:
+        weekdays, weekend = days.attributes["weekday"].values, days.attributes.get("weekend")
+        if None not in weekdays:
+            header.append([*[None] * (len(names) + 1), *weekdays])
+        if weekend and weekend.values != tuple(day in WEEKDAYS[5:] for day in weekdays) and len(header) > 1:
+            header.append(["weekend", *[None] * len(names), *weekend.values])
+    rows: list[Row] = [
+        [person, *(people.attributes[name].values[i] for name in names), *codes]
+        for i, (person, *codes) in enumerate(body)
+    ]
+    return header + rows, Area(len(header), len(names) + 1, len(header + rows) - 1, len(header[0]) - 1)
+
+
 def _fits_a_grid(examples: Examples) -> bool:
-    """Not if a code has a comma or the like in it, which would be read back as two codes."""
+    """Not if a code would be read back as text though it is none, or as two codes for a comma in it."""
     decision = examples.decisions[0]
     if len(decision.dimensions) != 3:
         return False
     codes = decision.dimensions[axes(decision).inside].set
     labels = (label for instance in examples.instances for label in instance.sets[codes].labels)
-    return not any(re.search("[,;，、；]", spell(label)) for label in labels)
+    return all(
+        not BETWEEN_CODES.search(label) if isinstance(label, str) else spell(label).isdecimal()
+        for label in labels
+    )
 
 
 def _sheet_name(wanted: str, taken: set[str]) -> str:
@@ -65,7 +96,8 @@ def _sheet_name(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def _fill(sheet: Worksheet, rows: Iterable[Row]) -> None:
+def _fill(sheet: Worksheet, rows: Iterable[Row], top: int = 1, left: int = 1) -> None:
+    """The first `top` rows and `left` columns stay in view."""
     widths: dict[int, int] = {}
     bold, centred = Font(bold=True), Alignment(horizontal="center")
     for line, row in enumerate(rows, 1):
@@ -79,14 +111,17 @@ def _fill(sheet: Worksheet, rows: Iterable[Row]) -> None:
             cell = sheet.cell(line, column, value)
             if isinstance(value, str):
                 cell.data_type = "s"  # openpyxl takes text that starts with = for a formula
-            if line == 1:
+            if line <= top:
                 cell.font = bold
             if column > 1:
                 cell.alignment = centred
-            widths[column] = max(widths.get(column, 0), len(spell(value)))
+            is_day = type(value) is date and line == 1
+            if is_day:
+                cell.number_format = "ddd d mmm"
+            widths[column] = max(widths.get(column, 0), 8 if is_day else len(spell(value)))
     for column, width in widths.items():
         sheet.column_dimensions[get_column_letter(column)].width = min(width, 40) + 3
-    sheet.freeze_panes = "B2"
+    sheet.freeze_panes = f"{get_column_letter(left + 1)}{top + 1}"
 
 
 def _saved(book: Workbook) -> bytes:

@@ -39,7 +39,7 @@ def _number(node: s.Expression) -> s.Number:
     return node if isinstance(node, s.Number) else _refuse("expected a number", node)
 
 
-def statement_of(tree: Tree[Token], line: int) -> s.Decision | s.Known | s.Rule:
+def statement_of(tree: Tree[Token], line: int) -> s.Decision | s.Known | s.Ignored | s.Rule:
     """`line` is the line of the file on which the statement starts."""
 
     def built(part: Any) -> Any:
@@ -55,7 +55,7 @@ def statement_of(tree: Tree[Token], line: int) -> s.Decision | s.Known | s.Rule:
         return replace(made, at=at) if isinstance(made, s.Node) and made.at is None else made
 
     productions = _Productions()
-    statement: s.Decision | s.Known | s.Rule = built(tree)
+    statement: s.Decision | s.Known | s.Ignored | s.Rule = built(tree)
     return statement
 
 
@@ -88,6 +88,9 @@ class _Productions:
 
     def known(self, name: str, *objects: s.Expression) -> s.Known:
         return s.Known(name, tuple(map(_constant, objects)))
+
+    def ignored(self, _: str, *codes: s.Expression) -> s.Ignored:
+        return s.Ignored(tuple(str(_constant(code).value) for code in codes))
 
     def rule(
         self, switch: str | None, force: tuple[s.Force, float] | None, scope: s.Scope | None, body: Any

@@ -9,7 +9,7 @@ from lark import Lark, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedTo
 
 from unwritten.errors import InputError
 from unwritten.rules.nodes import statement_of
-from unwritten.rules.syntax import FORMAT_VERSION, Attribute, Call, Decision, Known, Model, Rule
+from unwritten.rules.syntax import FORMAT_VERSION, Attribute, Call, Decision, Ignored, Known, Model, Rule
 from unwritten.rules.walk import descendants
 
 # Rules that people write are under 15 levels deep; Python's stack would hold about 150.
@@ -49,6 +49,7 @@ def _model(passages: list[_Passage]) -> Model:
     _check_version(first)
     decisions: dict[str, Decision] = {}
     rules, known, header = [], [], first.comments
+    ignored: list[str] = []
     for passage in rest:
         statement = _statement("\n".join(passage.code).rstrip(), passage.line)
         if isinstance(statement, Rule):
@@ -57,13 +58,14 @@ def _model(passages: list[_Passage]) -> Model:
         header += passage.comments
         if isinstance(statement, Known):
             known.append(statement)
+        elif isinstance(statement, Ignored):
+            ignored += statement.codes
         elif decisions.setdefault(statement.name, statement) is not statement:
             raise InputError(f'"{statement.name}" is declared twice', line=passage.line)
     if not decisions and not _is_about_tables(rules):
         raise InputError('there is no "decide" line, such as: decide works(nurse, day, shift)')
-    return Model(
-        tuple(decisions.values()), tuple(rules), tuple(known), "\n".join(header), "\n".join(end.comments)
-    )
+    comments = "\n".join(header), "\n".join(end.comments)
+    return Model(tuple(decisions.values()), tuple(rules), tuple(known), *comments, ignored=tuple(ignored))
 
 
 def _is_about_tables(rules: list[Rule]) -> bool:
@@ -113,7 +115,7 @@ def _lark() -> Lark:
     return Lark.open("grammar.lark", __file__, start="statement", parser="lalr", propagate_positions=True)
 
 
-def _statement(code: str, line: int) -> Decision | Known | Rule:
+def _statement(code: str, line: int) -> Decision | Known | Ignored | Rule:
     try:
         tree = _lark().parse(code)
     except UnexpectedInput as error:

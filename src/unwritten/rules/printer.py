@@ -173,6 +173,8 @@ def model_text(model: s.Model) -> str:
     lines = [f"unwritten {s.FORMAT_VERSION}", *_comment(model.header)]
     lines += map(decision_text, model.decisions)
     lines += (f"objects {name_text(known.set)}: {_listing(known.objects)}" for known in model.known)
+    if model.ignored:
+        lines.append(f"ignore: {', '.join(map(_quoted, model.ignored))}")
     for rule in model.rules:
         switch = "" if rule.status is s.Status.ON else f"{rule.status.value}: "
         lines += ["", *_comment(rule.comment), switch + rule_text(rule)]

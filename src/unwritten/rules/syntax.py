@@ -294,6 +294,13 @@ class Known(Node):
 
 
 @dataclass(frozen=True)
+class Ignored(Node):
+    """`ignore: "Off", "AL"`: codes in the data that stand for no decision."""
+
+    codes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Model:
     """A rules file. `header` and `footer` are the comments that stand above no rule.
 
@@ -306,6 +313,7 @@ class Model:
     header: str = field(default="", compare=False)
     footer: str = field(default="", compare=False)
     file: str | None = field(default=None, compare=False)
+    ignored: tuple[str, ...] = ()  # the codes of its `ignore:` lines
 
     @property
     def active(self) -> tuple[Rule, ...]:

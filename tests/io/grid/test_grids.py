@@ -345,3 +345,44 @@ def test_titles_may_stand_below_the_days():
     )
     assert shown(examples) == roster(7)
     assert list(examples.items[0].instance.sets["person"].attributes) == ["team"]
+
+
+def turned(rows):
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [["Date", *MARCH]],
+        [["Day", *range(1, 32)]],
+        [["", *(day.strftime("%a %d") for day in MARCH)]],
+        [["Date", *MARCH], ["", *(day.strftime("%a") for day in MARCH)]],
+        [["Weekday", *(day.strftime("%A") for day in MARCH)], ["Date", *MARCH]],
+    ],
+)
+def test_days_may_run_down_with_people_across(header):
+    rows = roster()
+    sheet = [["Ward 7"], [], *turned([*header, *rows, ["Total", *counts(rows, "E")]])]
+    sheet.append(["Nights", *[""] * (len(header) - 1), *(row.count("N") for row in rows)])
+    assert shown(read(sheet)) == rows
+
+
+def test_rows_under_the_names_are_attributes_where_days_run_down():
+    rows = [[name, 5 + i % 2, *codes] for i, (name, *codes) in enumerate(roster())]
+    examples = read(turned([["Name", "Grade", *MARCH], *rows]))
+    assert examples.items[0].instance.sets["person"].attributes["grade"].values == (5, 6) * 3
+    assert (
+        "6 people (line 1) by 31 days (2025-03-01 to 2025-03-31, from a Sat; column A)" in examples.notes[0]
+    )
+
+
+def test_a_range_names_the_sheets_own_cells_where_days_run_down():
+    rows = roster()
+    examples = read(turned([["Date", *MARCH], *rows]), grid_range="B2:C8")
+    assert shown(examples) == [row[:8] for row in rows[:2]]
+
+
+def test_numbered_people_are_not_taken_for_days():
+    rows = [[number, *codes] for number, (_, *codes) in enumerate(roster() * 2, 1)]
+    assert shown(read([["No", *range(1, 32)], *rows])) == rows

@@ -1,10 +1,9 @@
 """Find the grids on a sheet: usually one, but weeks, teams or months may stand one below another."""
 
-import re
 from dataclasses import dataclass
 
 from unwritten.errors import InputError
-from unwritten.io.cells import Area, Cell, column_number
+from unwritten.io.cells import Area, Cell, parse_area
 from unwritten.io.grid.body import Body, read_body
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
 from unwritten.io.grid.header import Cells, Header, read_header
@@ -83,12 +82,8 @@ def _is_like(cells: Cells, at: int, days: Days, best_at: int, best: Days) -> boo
 
 
 def _area(text: str) -> Area:
-    corner = r"\$?([A-Za-z]{1,3})\$?([1-9]\d{0,6})"
-    if match := re.fullmatch(f"{corner}:{corner}", text.strip()):
-        left, right = sorted(map(column_number, (match[1], match[3])))
-        top, bottom = sorted((int(match[2]) - 1, int(match[4]) - 1))
-        if top and left:
-            return Area(top, left, bottom, right)
+    if (area := parse_area(text)) and area.left and area.top:
+        return area
     raise InputError(
         f'--grid-range "{text}" must be the codes, below the days and beside the names, such as C4:AG33'
     )

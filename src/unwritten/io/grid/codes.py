@@ -1,4 +1,4 @@
-"""Catch a code that means "off" being taken for a shift. A rules file does not keep `--off`."""
+"""Catch a code that means "off" being taken for a shift."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,19 +14,18 @@ _FULL = 0.9  # of the cells. Nobody works nine days in ten, so in a fuller grid 
 _COMMON = 0.1  # of the cells: less than a day off a week
 
 
-def doubts(rosters: Sequence[Roster], off: Sequence[str], model: Model | None, place: str) -> Iterator[str]:
-    """Notes on the codes. A common one that the rules' `objects` line lacks, in a full grid, is refused."""
-    unused = {fold(code): code for code in off}
+def doubts(
+    rosters: Sequence[Roster], off: Sequence[str], model: Model | None, name: str, place: str
+) -> Iterator[str]:
+    """Notes on the codes, of the set `name`. A common one that the rules lack, in a full grid, is refused."""
     uses = Counter(spell(code) for roster in rosters for *_, code in roster.decisions)
-    yield from (f'--off "{code}" is in no cell.' for k, code in unused.items() if k not in map(fold, uses))
-    uses = Counter({code: n for code, n in uses.most_common() if fold(code) not in unused})
+    harmless = {*map(fold, uses), *map(fold, model.ignored if model else ())}
+    yield from (f'--off "{code}" is in no cell.' for code in off if fold(code) not in harmless)
+    uses = Counter({code: n for code, n in uses.most_common() if fold(code) not in map(fold, off)})
     cells = sum(len(roster.people) * len(roster.days) for roster in rosters)
     is_full = uses.total() >= _FULL * cells and not any(roster.shifts for roster in rosters)
-    name = model.decisions[0].dimensions[-1].set if model else "shift"
     lines = [line for line in (model.known if model else ()) if line.set == name]
     declared = {fold(spell(item.value)) for line in lines for item in line.objects}
-    for code in (code for k, code in unused.items() if k in declared):
-        raise InputError(f'the rules have "{code}" as a {name}. Leave it out of --off', place)
     nodes = (node for rule in (model.rules if model else ()) for node in descendants(rule))
     named = declared | {fold(spell(node.value)) for node in nodes if isinstance(node, Text | Number)}
     strangers = [code for code in uses if fold(code) not in named]
@@ -34,8 +33,8 @@ def doubts(rosters: Sequence[Roster], off: Sequence[str], model: Model | None, p
         return
     if is_full and declared and uses[code := strangers[0]] >= _COMMON * cells:
         raise InputError(
-            f'the rules have no {name} "{code}". If it means off, pass --off "{code}"; '
-            f'if it is a {name}, add it to their line "objects {name}:"',
+            f'the rules have no {name} "{code}". If it means off, give them the line: ignore: "{code}". '
+            f'If it is a {name}, add it to their line "objects {name}:"',
             place,
         )
     listed = ", ".join(f'"{code}"' for code in strangers[:8]) + ", ..." * (len(strangers) > 8)

@@ -5,46 +5,76 @@ from functools import partial
 from pathlib import Path
 
 from unwritten.errors import InputError
-from unwritten.io.cells import Cell, Sheet, held_blocks, read_sheets, spell
+from unwritten.io.cells import WORKBOOK_SUFFIXES, Cell, Sheet, clean, held_blocks, read_sheets, spell
 from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
 from unwritten.io.grid.blocks import HOW_TO_SETTLE
 from unwritten.io.grid.codes import doubts
+from unwritten.io.grid.days import find_days, find_weekdays
+from unwritten.io.grid.marked import marked_roster
 from unwritten.io.grid.rosters import Facts, Roster, read_rosters
+from unwritten.io.grid.view import TOP
 from unwritten.io.kinds import fold
 from unwritten.io.tables import Table, make_table
+from unwritten.io.write_grid import axes
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Model
 
 DIMENSIONS = ("person", "day", "shift")
+_WEEK = 7
+
+
+def is_plainly_a_grid(source: Source, opener: Opener, model: Model | None) -> bool:
+    """Whether a file was written as a grid; or else has days across, and no header that suits the rules."""
+    if not is_path(source) or not Path(source).is_file():
+        return False
+    is_workbook = Path(source).suffix.lower() in WORKBOOK_SUFFIXES
+    may_be_one = model is not None and len(model.decisions[0].dimensions) == len(DIMENSIONS)
+    if not (is_workbook or may_be_one):
+        return False
+    sheets = read_sheets(source, opener.options.encoding)
+    if any(sheet.marked for sheet in sheets):
+        return True
+    tops = (next(sheet.blocks(), ((), ()))[1][:TOP] for sheet in sheets if may_be_one)
+    rows = [list(map(clean, row)) for top in tops for row in top if len(row) > _WEEK]
+    wanted = set(map(normal, opener.expected))
+    if any(wanted <= {normal(spell(cell)) for cell in row} for row in rows):
+        return False
+    found = (find_weekdays(row) or find_days(row, opener.options.date_order) for row in rows)
+    return any(days and len(days) >= _WEEK for days in found)
 
 
 def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Model | None) -> list[Folder]:
     """A folder for each roster, in order."""
-    entries = opener.options.columns or DIMENSIONS
+    ruled = model.decisions[0] if model and len(model.decisions[0].dimensions) == len(DIMENSIONS) else None
+    order = [ruled.dimensions[i] for i in axes(ruled)] if ruled else []
+    entries = opener.options.columns or [dimension.name for dimension in order] or DIMENSIONS
     if len(entries) != len(DIMENSIONS) or len({normal(entry.split("=")[0]) for entry in entries}) != len(
         entries
     ):
         raise InputError(
             "a grid has three dimensions, so --columns needs three names, such as nurse,day,shift"
         )
-    if model and len(model.decisions[0].dimensions) != len(DIMENSIONS):
+    if model and not ruled:
         raise InputError(
             "a grid has three dimensions, and these rules do not. Use another --layout", model.file
         )
     names = [entry.split("=")[0].strip() for entry in entries]
     off = set(map(fold, opener.options.off))
     folders = []
-    every: list[Roster] = []
+    guessed: list[Roster] = []
     for name, source in sources:
         for sheets in _files(source, name, opener):
             for sheet, rosters in _rosters(sheets, opener, entries[0].split("=")[-1]).items():
                 for number, roster in enumerate(rosters, 1):
-                    every.append(roster)
-                    opener.notes.append(f"{sheet.place}: {' '.join(roster.notes)}")
+                    if roster.notes:  # a marked one has none, since nothing about it was guessed
+                        guessed.append(roster)
+                        opener.notes.append(f"{sheet.place}: {' '.join(roster.notes)}")
                     ids = sheet_ids(sheet, len(sheets) == 1)
                     ids = ids if len(rosters) == 1 else (f"{ids[0]} {number}", *ids)
                     folders.append(_folder(roster, sheet, ids, names, off, opener))
-    opener.notes.extend(doubts(every, opener.options.off, model, sources[0][0]))
+    if guessed:
+        codes = order[-1].set if order else normal(names[-1])
+        opener.notes.extend(doubts(guessed, opener.options.off, model, codes, sources[0][0]))
     return folders
 
 
@@ -63,7 +93,8 @@ def _files(source: Source, name: str, opener: Opener) -> list[list[Sheet]]:
 
 def _rosters(sheets: list[Sheet], opener: Opener, person: str) -> dict[Sheet, list[Roster]]:
     """A workbook may also have a legend, a summary or an empty template."""
-    found = {sheet: read_rosters(sheet, opener.options, person) for sheet in sheets}
+    marked = {} if opener.options.grid_range else {s: [r] for s in sheets if (r := marked_roster(s))}
+    found = {sheet: marked.get(sheet) or read_rosters(sheet, opener.options, person) for sheet in sheets}
     codes = {sheet: {spell(d[-1]) for roster in found[sheet] for d in roster.decisions} for sheet in sheets}
     has_words = any(not code[0].isdigit() for used in codes.values() for code in used)
     for sheet in sheets:
@@ -78,7 +109,7 @@ def _rosters(sheets: list[Sheet], opener: Opener, person: str) -> dict[Sheet, li
         is_summary = (
             has_words and codes[sheet].isdisjoint(others) and all(c[0].isdigit() for c in codes[sheet])
         )
-        if not found[sheet] or (others and (not codes[sheet] or is_summary)):
+        if not found[sheet] or (others and sheet not in marked and (not codes[sheet] or is_summary)):
             reason = (
                 "none of the other sheets' codes" if found[sheet] else "no row of days with people below it"
             )

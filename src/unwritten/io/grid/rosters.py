@@ -14,7 +14,7 @@ from unwritten.io.grid.view import View, view_of
 from unwritten.io.kinds import TICKS, fold, truth
 from unwritten.io.options import DataOptions
 
-_BETWEEN_CODES = re.compile(" ?[,;，、；] ?")
+BETWEEN_CODES = re.compile(" ?[,;，、；] ?")
 _PART_OF_A_ROSTER = 16  # days; blocks of a week or two continue one another, and longer ones stand alone
 _ON = 1  # the code of a grid that has only 0 and 1, under one header row
 
@@ -61,7 +61,7 @@ def _roster(block: Block, sheet: Sheet, view: View, options: DataOptions) -> Ros
         days={labels[day]: {name: values[i] for name, values in week.items()} for i, day in enumerate(kept)},
         shifts=list(dict.fromkeys(header.shifts.values())),
     )
-    _check_columns(block, view)
+    _check_columns(block, view, 0 if options.grid_range else 1)
     slots = {column: labels[day] for column, day in header.slots.items() if day in kept}
     alone = {spell(cells[row][column]) for row in body.people for column in slots}
     is_binary = bool(header.shifts) or alone - {""} in ({"0", "1"}, {"true", "false"})
@@ -100,8 +100,8 @@ def _roster(block: Block, sheet: Sheet, view: View, options: DataOptions) -> Ros
     return roster
 
 
-def _check_columns(block: Block, view: View) -> None:
-    """Refuse a column of codes among the days that is not one of them, which would be lost unseen."""
+def _check_columns(block: Block, view: View, reach: int) -> None:
+    """Refuse a column of codes among the days, or `reach` beyond them, that would be lost unseen."""
     header, people, cells = block.header, block.body.people, view.cells
     days = cells[header.row]
     for column in range(min(header.slots) + 1, max(header.slots)) if view.is_turned else ():
@@ -115,7 +115,7 @@ def _check_columns(block: Block, view: View) -> None:
             )
     words = {cell for row in people for c in header.slots if isinstance(cell := cells[row][c], str)}
     words = {word for word in words if word and not re.fullmatch(r"[\d.,:]+", word)}
-    for column in range(min(header.slots) - 1, min(max(header.slots) + 2, len(cells[0]))):
+    for column in range(min(header.slots) - reach, min(max(header.slots) + 1 + reach, len(cells[0]))):
         filled = [row for row in people if cells[row][column] != ""]
         if column in header.slots or column == block.body.name_column or not filled:
             continue
@@ -137,7 +137,7 @@ def _check_columns(block: Block, view: View) -> None:
 
 def _codes(text: str, alone: set[str]) -> list[str]:
     """ "E,L" is two codes, and so is "E+L" if each occurs alone. "A/L" and "7,5" are one."""
-    parts = [part for part in _BETWEEN_CODES.split(text) if part]
+    parts = [part for part in BETWEEN_CODES.split(text) if part]
     if re.fullmatch(r"\d+,\d+", text) and not alone.issuperset(parts):
         return [text]
     added = [part.strip() for part in text.split("+")]

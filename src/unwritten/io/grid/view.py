@@ -10,7 +10,7 @@ from unwritten.io.grid.header import Cells
 from unwritten.rules.english.words import is_time
 
 _MARGIN = 3  # columns at the left, in which days may run down
-_TOP = 30  # rows from the top, in which days that run across would be
+TOP = 30  # rows from the top, in which days that run across would be
 _WEEK = 7
 
 
@@ -81,7 +81,7 @@ def _days_down(cells: Cells, date_order: str | None) -> Days | None:
     if not found:
         return None
     down = max(found, key=lambda days: (days.form in (Form.DATE, Form.WEEKDAY), len(days)))
-    for row in cells[:_TOP]:
+    for row in cells[:TOP]:
         across = find_weekdays(row) or find_days(row, date_order)
         if across and across.form in (Form.DATE, Form.WEEKDAY):
             return None
