@@ -67,12 +67,6 @@ class Index:
         return parent, self.order[place]
 
 
-def matches(left: Sequence[NDArray[Any]], right: Sequence[NDArray[Any]]) -> tuple[Ints, Ints, Ints]:
-    """Left row i equals the right rows order[starts[i]:][:counts[i]]."""
-    index = Index(right)
-    return index.order, *index.find(left)
-
-
 def join(left: Sequence[NDArray[Any]], right: Sequence[NDArray[Any]]) -> tuple[Ints, Ints]:
     """All pairs of a left and a right row that are equal, in the order of the left rows."""
     return Index(right).join(left)

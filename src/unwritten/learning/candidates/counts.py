@@ -7,7 +7,7 @@ import numpy as np
 
 from unwritten.data.instance import Kind
 from unwritten.learning.candidates.bounds import Bounds, Filter
-from unwritten.learning.candidates.candidate import RECURRING, Candidate, Trait, choice
+from unwritten.learning.candidates.candidate import MOST_BROKEN, RECURRING, Candidate, Trait, choice
 from unwritten.learning.candidates.schema import ODD, Axis, Key, Schema
 from unwritten.rules import syntax as s
 from unwritten.rules.build import all_of, call, compare, count, fold, number
@@ -277,6 +277,8 @@ def overlaps(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     for axis in schema.others(*kept):
         intervals, other = list(schema.intervals(axis)), schema.spare(f"{axis.variable.name}2")
         for start, end, is_length in intervals if axis.size <= 1000 and len(kept) == 1 else ():
+            if _often_overlap(schema, axis, kept[0], start, end, is_length):
+                continue
             begins: s.Expression = s.Attribute(other, start)
             ends = (
                 s.Arithmetic("+", begins, s.Attribute(other, end)) if is_length else s.Attribute(other, end)
@@ -286,3 +288,22 @@ def overlaps(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
             price = _grouping_price(schema, kept) + 2 + choice(len(intervals)) + is_length
             measure = schema.sample.measure(schema.scope([*kept, axis]), quantity)
             yield from Bounds(schema, measure, price, "overlap", strict=True).candidates()
+
+
+def _often_overlap(schema: Schema, axis: Axis, group: Axis, start: str, end: str, is_length: bool) -> bool:
+    """A look at the first examples, which spares grounding the rule on every pair of objects."""
+    sample = schema.sample
+    facts = [schema.facts(axis, s.Attribute(axis.variable, name)).values for name in (start, end)]
+    for member, layer in zip(sample.studied_member, sample.studied_layer, strict=True):
+        starts, ends = (values[axis.objects.member == member] for values in facts)
+        during = (starts[:, None] <= starts) & (starts < (ends + is_length * starts)[:, None])
+        tensor = sample.examples[sample.batch.example[member, layer]].tensor(schema.decision)
+        chosen = np.einsum(tensor.astype(float), range(tensor.ndim), [group.index, axis.index])
+        under_way = chosen @ during
+        if (
+            not under_way.size
+            or np.sum(under_way > 1) <= MOST_BROKEN * np.sum(under_way == 1)
+            or not np.ptp(under_way)
+        ):
+            return False
+    return True

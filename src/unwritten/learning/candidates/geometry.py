@@ -33,6 +33,8 @@ def strides(schema: Schema, axis: Axis) -> Iterator[Candidate]:
             block(axis.variable, first, number(length)),
             s.Arithmetic("mod", plus(axis.variable, -first), number(length)),
         ):
+            if schema.is_named(frozenset({axis.index}), [term]):
+                continue
             key = schema.grouped_by(frozenset({axis.index}), [term], 0)
             for kept in _outside(schema, key.axes):
                 yield from per_key(schema, kept, key, len(schema.axes) + 3 + choice(len(lengths)))
@@ -49,7 +51,10 @@ def blocks(schema: Schema, board: Board) -> Iterator[Candidate]:
         (number(h), number(w)) for h in _divisors(heights) for w in _divisors(widths) if (h, w) not in squares
     ]
     for shape in shapes:
-        key = schema.grouped_by(board.axes, list(map(block, board.coordinates, board.first, shape)), 0)
+        terms = list(map(block, board.coordinates, board.first, shape))
+        if schema.is_named(board.axes, terms):
+            continue
+        key = schema.grouped_by(board.axes, terms, 0)
         for kept in _outside(schema, board.axes):
             yield from per_key(schema, kept, key, len(schema.axes) + 1 + choice(len(shapes)))
     for term in board.coordinates:

@@ -162,10 +162,10 @@ def meetings(schema: Schema, axis: Axis) -> Iterator[Candidate]:
     slices = (
         np.moveaxis(e.tensor(schema.decision), axis.index, 0) for e in schema.sample.examples[:RECURRING]
     )
-    products = [
-        (flat @ flat.T)[np.triu_indices(len(flat), 1)]
-        for flat in (t.reshape(len(t), -1).astype(float) for t in slices if t.size)
-    ]
+    flats = [t.reshape(len(t), -1).astype(float) for t in slices if t.size]
+    if all(flat.sum(1).max() <= 1 for flat in flats):  # with one decision each, no two can meet twice
+        return
+    products = [(flat @ flat.T)[np.triu_indices(len(flat), 1)] for flat in flats]
     if not all(p.any() and (p.max() == 1 or np.ptp(p) == 0) for p in products):
         return
     one, other = _two(schema, axis)

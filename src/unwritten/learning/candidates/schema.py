@@ -11,7 +11,6 @@ import numpy as np
 from unwritten.data.constants import constant
 from unwritten.data.instance import Kind
 from unwritten.ground.arrays import groups
-from unwritten.ground.rows import Floats
 from unwritten.ground.stack import Facts, SetArrays
 from unwritten.learning.sample import Sample
 from unwritten.rules import syntax as s
@@ -295,12 +294,21 @@ class Schema:
             and axis is not self.chosen_value
         ):
             week = block(axis.variable, int(np.nanmin(axis.objects.labels.values)), number(WEEK))
-            weeks = self.facts(axis, week).values
-            if not any(
-                _same_groups(weeks, self.facts(axis, a).values) for a in self.attributes(axis, Kind.NUMBER)
-            ):
+            if not self.is_named(only, [week]):
                 keys.append(self.grouped_by(only, [week], price=1, geometric=False))
         return keys
+
+    def is_named(self, axes: frozenset[int], terms: list[s.Expression]) -> bool:
+        """An attribute already puts the objects in the same groups as these terms do."""
+        if len(axes) > 1:
+            return False
+        axis = self.axes[min(axes)]
+        group = groups([axis.objects.member, *(self.facts(axis, term).values for term in terms)])[1]
+        for attribute in self.attributes(axis, Kind.NUMBER, Kind.TEXT):
+            named = groups([axis.objects.member, self.facts(axis, attribute).values])[1]
+            if named.max() == group.max() == groups([group, named])[1].max():
+                return True
+        return False
 
     def _is_amount(self, axis: Axis, attribute: s.Attribute) -> bool:
         """Its values look like hours or weights, not like the numbers of rows, weeks or teams."""
@@ -393,10 +401,6 @@ def _table_of(number: s.Expression) -> str | None:
         if isinstance(number, s.Attribute) and isinstance(number.subject, s.Call)
         else None
     )
-
-
-def _same_groups(one: Floats, other: Floats) -> bool:
-    return len(np.unique(one - other)) == 1
 
 
 def block(coordinate: s.Expression, first: int, length: s.Expression) -> s.Expression:

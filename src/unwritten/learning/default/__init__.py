@@ -1,6 +1,7 @@
 """The default learner: the rules that the examples are least likely to keep by chance. See docs/method.md."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -10,14 +11,14 @@ from unwritten.data.examples import Example, Examples
 from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.ground.rows import Floats
-from unwritten.learning.candidates import basic_sources, further_sources, generate
+from unwritten.learning.candidates import basic_sources, further_sources
 from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate, Trait, stated
 from unwritten.learning.candidates.schema import Schema
-from unwritten.learning.default.alternatives import Neighbourhood
 from unwritten.learning.default.exchange import simplify
 from unwritten.learning.default.invalid import reject, unrejected
 from unwritten.learning.default.naming import declared
 from unwritten.learning.default.noise import soft_rules
+from unwritten.learning.default.pool import Pool
 from unwritten.learning.default.selection import Selection
 from unwritten.learning.default.tidy import tidy
 from unwritten.learning.default.weighing import weigh
@@ -26,6 +27,8 @@ from unwritten.rules.syntax import Force, Model, Rule, Status
 
 # Searches, each on a better sample than the last. The second rarely leaves anything to do.
 _ROUNDS = 4
+
+_Pools = Callable[[Schema, Effort], Pool]
 
 
 def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
@@ -36,7 +39,8 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         raise InputError(
             "this method needs one true/false decision over dimensions, as in a folder, list or grid"
         )
-    selection, soft = _search_clean(valid, given, effort)
+    with _pools(effort.scheduler) as pools:
+        selection, soft = _search_clean(valid, given, effort, pools)
     schema = selection.neighbourhood.schema
 
     def rules() -> list[Rule]:
@@ -61,8 +65,16 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     return replace(declared(found, schema, rename=given is None), notes=notes, complete=not effort.expired)
 
 
+def _pools(scheduler: str | None) -> AbstractContextManager[_Pools]:
+    if scheduler is None:
+        return nullcontext(Pool)
+    from unwritten.learning.default.cluster import connected
+
+    return connected(scheduler)
+
+
 def _search_clean(
-    valid: list[Example], given: Model | None, effort: Effort
+    valid: list[Example], given: Model | None, effort: Effort, pools: _Pools
 ) -> tuple[Selection, set[Candidate]]:
     """Search, set aside the examples that noise has spoiled, and search again. Also returns the soft rules."""
     pool, needed = np.arange(len(valid)), np.zeros(0, np.int64)
@@ -70,7 +82,7 @@ def _search_clean(
     for rounds_left in reversed(range(_ROUNDS)):
         drawn = draw(valid, pool, needed, effort.seed)
         sample = Sample([valid[i] for i in drawn])
-        for selection in _search(Schema(sample), given, effort):
+        for selection in _search(pools(Schema(sample), effort), given):
             broken = _violations([*selection.given, *selection.accepted], valid)
             soft = soft_rules(broken, selection.accepted, selection.neighbourhood) - {*selection.given}
             hard = sum((broken[c] for c in broken if c not in soft), np.zeros(len(valid)))
@@ -91,24 +103,25 @@ def _search_clean(
     return best
 
 
-def _search(schema: Schema, given: Model | None, effort: Effort) -> Iterator[Selection]:
+def _search(pool: Pool, given: Model | None) -> Iterator[Selection]:
     """The selection after the plain counts, which is enough to see gross noise, and then the final one."""
+    schema, effort = pool.schema, pool.effort
     statements = given.rules if given else ()
     refused = {replace(rule, status=Status.ON) for rule in statements if rule.status is Status.OFF}
     kept = [
         stated(schema, rule) for rule in statements if rule.status is Status.ON and rule.force is Force.MUST
     ]
-    selection = Selection(Neighbourhood(schema, effort.seed), kept, effort)
+    selection = Selection(pool, kept)
 
     def wanted(candidates: list[Candidate]) -> list[Candidate]:
         return [c for c in candidates if refused.isdisjoint(c.rules)]
 
     effort.progress("Counting", 0.1)
-    candidates = wanted(generate(basic_sources(schema), effort))
+    candidates = wanted(pool.generate(basic_sources))
     selection.grow([c for c in candidates if Trait.BASIC in c.traits])
     yield selection
     effort.progress("Generating candidates", 0.25)
-    candidates += wanted(generate(further_sources(schema), effort))
+    candidates += wanted(pool.generate(further_sources))
     effort.progress("Choosing rules", 0.45)
     selection.grow(candidates)
     effort.progress("Simplifying", 0.7)
@@ -134,7 +147,7 @@ def evidence(rules: Sequence[Rule], examples: Examples, effort: Effort) -> dict[
     schema = Schema(Sample([valid[i] for i in drawn]))
     candidates = {rule: stated(schema, rule) for rule in rules if rule.force is Force.MUST}
     active = [candidate for rule, candidate in candidates.items() if rule.status is Status.ON]
-    selection = Selection(Neighbourhood(schema, effort.seed), active, effort)
+    selection = Selection(Pool(schema, effort), active)
     return {
         rule: weigh(candidate, selection.alternatives(without=candidate), schema.sample).bits
         for rule, candidate in candidates.items()

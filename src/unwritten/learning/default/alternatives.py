@@ -3,19 +3,19 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from unwritten.ground.arrays import groups
 from unwritten.ground.grounder import ground
-from unwritten.ground.rows import Floats, Ints, Rows
+from unwritten.ground.rows import Floats, Ints, Mask, Rows
 from unwritten.learning.candidates.candidate import Candidate, Watched
 from unwritten.learning.candidates.schema import Schema
 from unwritten.learning.default.changes import Changes, joined, small_changes
 from unwritten.learning.default.effects import Trial, effects, forbids
+from unwritten.learning.workers import Workers
 from unwritten.rules.printer import rule_text
 
 # Changed decisions, of each kind, that every candidate is scored on.
@@ -26,6 +26,8 @@ _SCARCE = 0.05
 _LOG_ODDS = np.log(np.geomspace(0.005, 1, 24))
 # Sets of equations whose pairs are held, each in some 10 MB.
 _REMEMBERED = 12
+# Fewer changes than this are not worth a thread of their own.
+_WORTH_SHARING = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +54,13 @@ class Alternatives:
 class Neighbourhood:
     """Remembers which changes each rule forbids, so that any set of rules is quick to apply."""
 
-    def __init__(self, schema: Schema, seed: int) -> None:
-        self.schema, self.sample = schema, schema.sample
+    def __init__(self, schema: Schema, seed: int, workers: Workers | None = None) -> None:
+        self.schema, self.sample, self.workers = schema, schema.sample, workers or Workers()
         self.changes = small_changes(schema, seed)
+        self._scarcity = _SCARCE * self.changes.per_kind()
         self._rows: dict[Candidate, list[Watched]] = {}
-        self._forbidden: WeakKeyDictionary[Changes, dict[Candidate, NDArray[np.int8]]] = WeakKeyDictionary()
+        # Per change: it has not been tried against the rule, and it is not known to break it.
+        self._verdicts: WeakKeyDictionary[Changes, dict[Candidate, tuple[Mask, Mask]]] = WeakKeyDictionary()
         self._imbalances: dict[Candidate, Ints] = {}
         self._paired = lru_cache(_REMEMBERED)(self._pair)
         self.allowed = lru_cache(2 * _REMEMBERED)(self._allowed)
@@ -67,10 +71,10 @@ class Neighbourhood:
         equations = frozenset(
             c for c in hard if any(len(_equations(watched.rows)) for watched in self.rows(c))
         )
-        is_scarce = self.changes.per_kind(kept=kept) < _SCARCE * self.changes.per_kind()
+        is_scarce = self.changes.per_kind(kept=kept) < self._scarcity
         if equations and is_scarce.any():
             pairs = self._paired(equations)
-            kept = self._kept(pairs, hard, np.flatnonzero(is_scarce[pairs.kind]))
+            kept = self._kept(pairs, hard, is_scarce[pairs.kind])
             changes = joined([changes, pairs.thinned(_ENTRIES, kept)])
         odds = self._odds(changes)
         block = changes.kind * len(self.sample.studied_layer) + changes.example
@@ -85,8 +89,11 @@ class Neighbourhood:
         tilted = rates(sum((self._tilt(c, changes, odds) for c in soft), odds)) if soft else plain
         return Alternatives(changes, self.trial(changes), site, plain, tilted)
 
-    def trial(self, changes: Changes) -> Trial:
-        return Trial.of(changes.delta, self.sample.studied_layer[changes.example], self.sample)
+    def trial(self, changes: Changes, some: Ints | None = None) -> Trial:
+        delta, example = changes.delta, changes.example
+        if some is not None:
+            delta, example = delta[:, some], example[some]
+        return Trial.of(delta, self.sample.studied_layer[example], self.sample)
 
     def rows(self, candidate: Candidate) -> list[Watched]:
         """All its rows, not only those near a bound."""
@@ -113,18 +120,35 @@ class Neighbourhood:
             better += np.bincount(found.change[found.worsens < 0], minlength=len(changes))
         return worse, better
 
-    def _kept(self, changes: Changes, hard: Sequence[Candidate], among: Ints | None = None) -> Ints:
-        """The changes that break no rule. A rule is only tried on those that the rules before it allow."""
-        forbidden = self._forbidden.setdefault(changes, {})
-        alive = np.arange(len(changes)) if among is None else among
+    def _kept(self, changes: Changes, hard: Sequence[Candidate], among: Mask | None = None) -> Ints:
+        """The changes that break no rule. A rule is only tried on those that no other is known to forbid."""
+        verdicts = self._verdicts.setdefault(changes, {})
+        alive = np.ones(len(changes), bool) if among is None else among
         for candidate in hard:
-            if candidate not in forbidden:
-                forbidden[candidate] = np.full(len(changes), -1, np.int8)  # not yet known
-            known = forbidden[candidate]
-            if len(unknown := alive[known[alive] < 0]):
-                known[unknown] = forbids(self.rows(candidate), self.trial(changes.take(unknown)))
-            alive = alive[known[alive] == 0]
-        return alive
+            if candidate not in verdicts:
+                verdicts[candidate] = np.ones(len(changes), bool), np.ones(len(changes), bool)
+            alive &= verdicts[candidate][1]
+        open_rules = [c for c in hard if (alive & verdicts[c][0]).any()]
+        if open_rules:
+            unsure = np.flatnonzero(alive & np.any([verdicts[c][0] for c in open_rules], 0))
+            rules = [(self.rows(c), *verdicts[c]) for c in open_rules]
+            shares = self.workers.shares(unsure, _WORTH_SHARING)
+            self.workers.map(partial(self._try, changes, rules, alive), shares)
+        return np.flatnonzero(alive)
+
+    def _try(
+        self, changes: Changes, rules: list[tuple[list[Watched], Mask, Mask]], alive: Mask, some: Ints
+    ) -> None:
+        """Fill in the verdicts on some changes. A trial is dear to set up, so it serves while it mostly fits."""
+        tried, trial = some[:0], None
+        for rows, untried, may_allow in rules:
+            wanted = some[alive[some] & untried[some]]
+            if not len(wanted):
+                continue
+            if trial is None or not len(wanted) == np.sum(alive[tried] & untried[tried]) > len(tried) / 2:
+                tried, trial = wanted, self.trial(changes, wanted)
+            forbidden = tried[forbids(rows, trial)]
+            untried[tried] = may_allow[forbidden] = alive[forbidden] = False
 
     def _pair(self, equations: frozenset[Candidate]) -> Changes:
         imbalance = np.sum([self._imbalance(candidate) for candidate in equations], 0)

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse import csc_array, hstack
 
-from unwritten.ground.arrays import groups, matches, position_in, spread
+from unwritten.ground.arrays import groups, position_in, spread
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.candidates.schema import Schema
 from unwritten.learning.sample import FEWEST_STUDIED
@@ -73,7 +73,7 @@ class Changes:
         """
         upsetting = np.flatnonzero((imbalance != 0) & (self.example < FEWEST_STUDIED))
         block = (self.kind * (self.example.max(initial=0) + 1) + self.example)[upsetting]
-        order, starts, counts = matches([block - imbalance[upsetting]], [block + imbalance[upsetting]])
+        order, starts, counts = _opposites(block, imbalance[upsetting])
         tried = np.minimum(counts, _PARTNERS)
         first, step = spread(np.zeros(len(counts), np.int64), tried)
         place = starts[first] + (step * counts[first] // tried[first] + first) % counts[first]
@@ -94,6 +94,22 @@ class Changes:
 
 
 _PER_CHANGE = ("kind", "example", "site", "lot", "share", "reach")
+
+
+def _opposites(block: Ints, hashes: Ints) -> tuple[Ints, Ints, Ints]:
+    """Entry i is undone by order[starts[i]:][:counts[i]]: those of its block with the negative of its hash.
+
+    A hash's low bits give way to its position, since sorting values is ten times as fast as `argsort`. The
+    rare false pair does no harm: every pair is tried against the rules.
+    """
+    low = (1 << len(hashes).bit_length()) - 1
+    position, salt = np.arange(len(hashes)), block * 0x2545F4914F6CDD1D  # any large odd number
+    offered, sought = (np.sort((salt + sign * hashes) & ~low | position) for sign in (1, -1))
+    starts, counts = np.empty((2, len(hashes)), np.int64)
+    first = np.searchsorted(offered, sought & ~low)
+    starts[sought & low] = first
+    counts[sought & low] = np.searchsorted(offered, sought | low, side="right") - first
+    return offered & low, starts, counts
 
 
 def joined(parts: Sequence[Changes]) -> Changes:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from unwritten.ground.rows import Mask
 from unwritten.learning.candidates.candidate import Candidate, Trait
 from unwritten.learning.default.changes import Changes, joined
-from unwritten.learning.default.effects import forbids
+from unwritten.learning.default.effects import Trial, forbids
 from unwritten.learning.default.selection import LEEWAY, MARGIN, Selection
 from unwritten.learning.default.weighing import Evidence
+from unwritten.learning.sample import Sample
 
 # Changes that only one rule forbids, on which stand-ins for it are tried.
 _WITNESSES = 60
@@ -26,14 +28,14 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
     trial = selection.neighbourhood.trial(joined(witnesses))
     owner = np.repeat(np.arange(len(rules)), counts)
     offers = []
-    for candidate in candidates:
-        if selection.effort.expired:
-            return False
-        if candidate in selection.accepted or candidate.broken.any() or Trait.TENTATIVE in candidate.traits:
-            continue
-        if selection.last_seen.get(candidate, Evidence(0)).bits > 1:  # it would forbid more, without proof
-            continue
-        hit = np.bincount(owner, forbids(candidate.tight, trial), len(rules))
+    hopeful = [
+        c
+        for c in candidates
+        if not (c in selection.accepted or c.broken.any() or Trait.TENTATIVE in c.traits)
+        and selection.last_seen.get(c, Evidence(0)).bits <= 1  # or it would forbid more, without proof
+    ]
+    for candidate, forbidden in selection.pool.map(_forbidden, hopeful, trial).items():
+        hit = np.bincount(owner, forbidden, len(rules))
         covered = [rule for rule, h, n in zip(rules, hit, counts, strict=True) if h >= _COVERED * n > 0]
         saving = sum(rule.price + MARGIN for rule in covered) - candidate.price - MARGIN
         if saving > 0 or (
@@ -45,6 +47,10 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
         if not selection.effort.expired and all(rule in selection.accepted for rule in covered):
             changed |= selection.exchange(candidate, covered)
     return changed
+
+
+def _forbidden(candidate: Candidate, trial: Trial, sample: Sample) -> Mask:
+    return forbids(candidate.tight, trial)
 
 
 def _witnesses(rule: Candidate, selection: Selection) -> Changes:

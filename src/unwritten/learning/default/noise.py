@@ -6,7 +6,6 @@ Noise strikes at random, so it breaks each true rule about as often as a random 
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import bdtrc
 
 from unwritten.ground.rows import Floats
 from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate, Trait
@@ -76,6 +75,8 @@ class _Judge:
 
     def is_in_line(self, rule: Candidate, noisy: list[Candidate], one_kind: bool) -> bool:
         """The noise that breaks those rules would break this one as often. It may mix kinds, unless `one_kind`."""
+        from scipy.special import bdtrc  # slow to load, and clean data never get here
+
         spoiled = self._total(*noisy) > 0
         if self.leaves_clean([rule, *noisy]) and spoiled[self.broken[rule] > 0].mean() >= _TOGETHER:
             return True

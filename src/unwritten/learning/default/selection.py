@@ -4,9 +4,9 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import replace
 
-from unwritten.findings import Effort
 from unwritten.learning.candidates.candidate import Candidate, Trait
 from unwritten.learning.default.alternatives import Alternatives, Neighbourhood
+from unwritten.learning.default.pool import Pool
 from unwritten.learning.default.weighing import Evidence, weigh
 
 # A rule must beat its price by this many bits: odds of 250 to 1, were the evidence exact.
@@ -26,8 +26,9 @@ _COUNTING = Trait.BASIC | Trait.STRUCTURAL | Trait.FITTED
 class Selection:
     """The rules so far, in the order in which they were accepted. `given` ones are never dropped."""
 
-    def __init__(self, neighbourhood: Neighbourhood, given: Sequence[Candidate], effort: Effort) -> None:
-        self.neighbourhood, self.sample, self.effort = neighbourhood, neighbourhood.sample, effort
+    def __init__(self, pool: Pool, given: Sequence[Candidate]) -> None:
+        self.pool, self.sample, self.effort = pool, pool.schema.sample, pool.effort
+        self.neighbourhood = Neighbourhood(pool.schema, pool.effort.seed, pool.workers)
         self.given = list(given)
         self.accepted: dict[Candidate, Evidence] = {}
         self.last_seen: dict[Candidate, Evidence] = {}  # of the others, when each was last weighed
@@ -54,13 +55,14 @@ class Selection:
         while not self.effort.expired:
             alternatives = self.alternatives()
             waiting = [c for c in candidates if c not in self.accepted]
-            for candidate in waiting:
-                if self.effort.expired:
-                    return
-                self.last_seen[candidate] = weigh(candidate, alternatives, self.sample)
+            self.last_seen |= self.pool.map(weigh, waiting, alternatives)
+            if self.effort.expired:
+                return
             eligible = [c for c in waiting if Trait.TENTATIVE not in c.traits and c not in self._dropped]
             heap = [
-                (-self.gain(c, self.last_seen[c]), i, len(self.accepted), c) for i, c in enumerate(eligible)
+                (-self.gain(c, self.last_seen[c]), i, len(self.accepted), c)
+                for i, c in enumerate(eligible)
+                if self.last_seen[c].bits > 0
             ]
             heapq.heapify(heap)
             before = len(self.accepted)
