@@ -17,13 +17,13 @@ _LIGHT: Strategy = {"cp_model_probing_level": 0, "symmetry_level": 0, "max_preso
 CLAUSES: Strategy = {**_LIGHT, "linearization_level": 0, "permute_variable_randomly": True}
 _SCATTERED: Strategy = {**CLAUSES, "initial_polarity": cp_model.SatParameters.POLARITY_RANDOM}
 # The linear relaxation proves what takes counting, such as that nine shifts do not fit eight nurses.
-_COUNTING: Strategy = {**_LIGHT, "linearization_level": 2, "add_lp_constraints_lazily": False}
-_LOCAL: Strategy = {**CLAUSES, "use_ls_only": True}
+COUNTING: Strategy = {**_LIGHT, "linearization_level": 2, "add_lp_constraints_lazily": False}
+LOCAL: Strategy = {**CLAUSES, "use_ls_only": True}
 _THOROUGH: Strategy = {"permute_variable_randomly": True}
 _CORES: Strategy = {**_LIGHT, "linearization_level": 0, "optimize_with_core": True}
 _NEIGHBOURHOODS: Strategy = {**_LIGHT, "use_lns_only": True, "interleave_search": True}
 # For a formula that only just has a solution, or only just has none.
-BORDERLINE = (_LOCAL, _COUNTING, CLAUSES, _THOROUGH)
+BORDERLINE = (LOCAL, COUNTING, CLAUSES, _THOROUGH)
 
 # A first round's work for each strategy: this, or enough to load a large model and get going.
 _FIRST_ROUND = 0.25
@@ -62,14 +62,14 @@ def search(formula: Formula, limit: Limit, seed: int, strategies: Sequence[Strat
 
 def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
     if formula.units:  # on reals, anything but the relaxation creeps along in millionths
-        return _COUNTING, _THOROUGH
+        return COUNTING, _THOROUGH
     if improving:
-        return _COUNTING, _NEIGHBOURHOODS, _CORES
+        return COUNTING, _NEIGHBOURHOODS, _CORES
     if formula.objective.variables:
-        return _COUNTING, _CORES, _LOCAL, CLAUSES
+        return COUNTING, _CORES, LOCAL, CLAUSES
     if len(formula.lows) > _LARGE:
-        return _LOCAL, CLAUSES, _COUNTING, _THOROUGH
-    return _SCATTERED, _LOCAL, _COUNTING, _THOROUGH
+        return LOCAL, CLAUSES, COUNTING, _THOROUGH
+    return _SCATTERED, LOCAL, COUNTING, _THOROUGH
 
 
 def _better(best: Assignment | None, other: Assignment) -> Assignment:
