@@ -19,6 +19,10 @@ class Hidden:
     kept: Callable[[Columns], NDArray]
     """(rules, rows): which rows keep each true rule."""
 
+    @property
+    def size(self) -> int:
+        return len(self.kept(self.draw(np.random.default_rng(0), 1)))
+
     def labelled(self, random: Generator, rows: int, wrong: float = 0) -> Columns:
         columns = self.draw(random, rows)
         flipped = random.permutation(rows) < wrong * rows
@@ -30,9 +34,9 @@ class Hidden:
     def invalid(self, random: Generator, rows: int) -> Columns:
         return self._where(random, rows, lambda kept: ~kept.all(0))
 
-    def near_misses(self, random: Generator, rows: int) -> Columns:
-        """Rows that break exactly one rule."""
-        return self._where(random, rows, lambda kept: (~kept).sum(0) == 1)
+    def near_misses(self, random: Generator, rows: int, rule: int) -> Columns:
+        """Rows that break this rule and no other."""
+        return self._where(random, rows, lambda kept: ((~kept).sum(0) == 1) & ~kept[rule])
 
     def _where(self, random: Generator, rows: int, wanted: Callable[[NDArray], NDArray]) -> Columns:
         parts, found = [], 0
@@ -76,7 +80,7 @@ def _linear(names: list[str], tops: NDArray, matrix: NDArray, limits: NDArray) -
 
 
 def polytope(random: Generator, variables: int = 4, faces: int = 4, scales: float = 0) -> Hidden:
-    """Faces in random directions, each cutting a fifth or so off a box whose sides span `scales` powers of ten."""
+    """Random faces, each cutting a fifth or so off a box whose sides span `scales` powers of ten."""
     normals = random.normal(size=(faces, variables))
     limits = np.quantile(normals @ random.random((variables, 10_000)), 0.4 ** (1 / faces), axis=1)
     tops = 10.0 ** np.linspace(-scales / 2, scales / 2, variables).round()

@@ -11,11 +11,11 @@ from unwritten.ground.rows import Floats
 from unwritten.learning.tables.clause_search import ClauseSearch, regrouped
 from unwritten.learning.tables.clauses import Clause
 from unwritten.learning.tables.equalities import equalities
-from unwritten.learning.tables.evidence import Constraint, Evidence
+from unwritten.learning.tables.evidence import MARGIN_BITS, Constraint, Evidence
 from unwritten.learning.tables.face_search import FaceSearch
 from unwritten.learning.tables.linear import Linear, Ratio
 from unwritten.learning.tables.literals import Among, Bound
-from unwritten.learning.tables.proportions import ProportionSearch
+from unwritten.learning.tables.proportions import ProportionSearch, mix_ratios
 from unwritten.learning.tables.ranges import valid_range
 from unwritten.learning.tables.selection import Family, Selection
 from unwritten.learning.tables.shuffle import Shuffler
@@ -25,8 +25,6 @@ from unwritten.rules.syntax import Sort
 Weighed = dict[Constraint, float]  # each rule with the bits that it saves
 
 _MOST_ROUNDS = 12
-# Chance leaves some corner empty in any table. A rule must save this much more than it costs: odds of 250 to 1.
-_MARGIN_BITS = 8
 
 
 @dataclass
@@ -52,10 +50,12 @@ def enclose(table: Table, clauses: ClauseSearch, effort: Effort, *, linear: bool
 
     found = Enclosure(sure)
     for constraint, bits in (dict(_constants(table)) | others).items():
-        if bits > constraint.price(len(table.decisions)) + _MARGIN_BITS:
+        if bits > constraint.price(len(table.decisions)) + MARGIN_BITS:
             found.rules[constraint] = bits
         elif not constraint.rejects(valid).any():
             found.hunches[constraint] = bits
+    if not effort.expired and any(isinstance(rule, Linear) and rule.is_total for rule in found.rules):
+        found.rules |= mix_ratios(found.rules, table, shuffler.evidence([*fixed, *found.rules]))
     # Any numbers have a range. It is a rule where the columns are also seen to limit each other.
     limited = {column for rule in found.rules if isinstance(rule, Linear | Ratio) for column in rule.columns}
     for column, rule in ranges.items() if linear else ():
@@ -84,7 +84,7 @@ def _equalities(shuffler: Shuffler, ranges: list[Linear], effort: Effort) -> tup
     for column, equality in equalities(shuffler.table, effort):
         evidence = shuffler.evidence([*ranges, *shuffler.dependent.values()])
         is_given = bool(shuffler.table.given) and not evidence.count(equality.rejects(evidence.values))[1]
-        if is_given or evidence.profit(equality) > _MARGIN_BITS:
+        if is_given or evidence.profit(equality) > MARGIN_BITS:
             shuffler = replace(shuffler, dependent={**shuffler.dependent, column: equality})
             found |= {} if is_given else {equality: evidence.saving(equality)}
     return shuffler, found
@@ -104,7 +104,7 @@ def _faces(shuffler: Shuffler, ranges: Mapping[int, Linear], effort: Effort) -> 
     search = FaceSearch(table, effort, tuple(even))
     faces = _chosen([[search]], fixed, replace(shuffler, even=even), effort)
     evidence = shuffler.evidence(fixed)
-    return faces if evidence.bits - evidence.after(faces).bits > 4 * _MARGIN_BITS else {}
+    return faces if evidence.bits - evidence.after(faces).bits > 4 * MARGIN_BITS else {}
 
 
 def _chosen(

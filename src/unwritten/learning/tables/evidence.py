@@ -18,6 +18,8 @@ from unwritten.ground.rows import Floats, Mask
 from unwritten.learning.tables.table import Table
 from unwritten.rules.syntax import Decision, Expression
 
+# Chance leaves a corner empty in any table. A rule from valid rows must save this much more than it costs.
+MARGIN_BITS = 8
 _SHARPNESS = 0.58  # a rule's edge measures about 1, and the tail of a bell curve about 0.3
 
 
@@ -118,6 +120,11 @@ class Evidence:
     def length(self, constraints: Sequence[Constraint]) -> float:
         """The description length: the rules, then the labels."""
         return self.after(constraints).bits + self.discount * sum(c.price(self.width) for c in constraints)
+
+    def errors(self, constraints: Iterable[Constraint]) -> int:
+        """How many open rows the rules misjudge."""
+        valid, others = self.after(constraints).accepted
+        return self.accepted[0] - valid + others
 
     def best_cut(self, valid: Floats, others: Floats) -> Cut:
         """The best upper limit for a quantity, given its values in some open rows."""

@@ -1,7 +1,7 @@
 """The search for inequalities: fitted faces, made as sparse and as round as the rows allow."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +20,7 @@ _ROUNDED = 5000, 20_000
 # At its full price, a digit would be worth a misjudged row, and clean data would seem to have wrong labels.
 _PRICE_WHEN_ROUNDING = 0.3
 _WHOLE_UP_TO = 12
+_LEAST_TERM_BITS = 4
 _NEAR_ROWS = 30
 # Each of the nearest rows counts against a face, less and less with distance. Tuned on random polytopes.
 _FADING, _GRAZING_BITS = 12, 4
@@ -34,12 +35,24 @@ class FaceSearch:
     effort: Effort
     columns: tuple[int, ...] = ()
 
-    def propose(self, rest: Evidence) -> Iterator[Constraint]:
+    def rough(self, rest: Evidence) -> list[Linear]:
+        """Faces as they were fitted: neither sparse nor round."""
         cloud = Cloud.of(rest.thinned(*_FITTED), self.columns or self.table.summable)
         if not cloud.is_mixed or not len(faces := cloud.grown(self.effort)):
-            return
-        rough = [cloud.rule(face) for face in cloud.sharpened(faces)]
-        proposals, sharp = [], 0
+            return []
+        return [cloud.rule(face) for face in cloud.sharpened(faces)]
+
+    def may_replace(self, clauses: Sequence[Constraint], evidence: Evidence) -> bool:
+        """Whether any face, at the least that it could cost, would shorten a description by clauses."""
+        for face in self.rough(evidence):
+            rest, weights = evidence.after([face]), np.abs([weight for _, weight in face.terms])
+            price = _LEAST_TERM_BITS * (3 + np.count_nonzero(weights > weights.max(initial=0) / 10))
+            if price + rest.length([c for c in clauses if rest.profit(c) > 0]) < evidence.length(clauses):
+                return True
+        return False
+
+    def propose(self, rest: Evidence) -> Iterator[Constraint]:
+        rough, proposals, sharp = self.rough(rest), [], 0
         for at, face in enumerate(rough):
             others = rest.after(rough[:at] + rough[at + 1 :]).thinned(*_ROUNDED)
             if face.terms and others.saving(face) > 0:
@@ -79,10 +92,9 @@ class FaceSearch:
     def admits(self, constraint: Constraint, rest: Evidence) -> bool:
         if not isinstance(constraint, Linear):
             return True
-        is_total = len({weight for _, weight in constraint.terms}) == 1
         if set(constraint.columns).isdisjoint(self.table.numbers):
-            return len(constraint.terms) >= _FEWEST_BOOLEANS - is_total
-        return is_total or constraint.low > -math.inf or _is_sharp(constraint, rest)
+            return len(constraint.terms) >= _FEWEST_BOOLEANS - constraint.is_total
+        return constraint.is_total or constraint.low > -math.inf or _is_sharp(constraint, rest)
 
 
 def _is_sharp(face: Linear, rest: Evidence) -> bool:

@@ -1,14 +1,16 @@
-"""IncaLP's mixed-integer program, and the loop that shows it one more row at a time."""
+"""IncaLP's mixed-integer program, and the loop that shows it one more row at a time.
+
+The solver is SCIP, as SciPy's HiGHS writes stray lines to standard output.
+"""
 
 import math
-import threading
-from concurrent.futures import Future
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
+from ortools.linear_solver import pywraplp
 
 from unwritten.findings import Effort
 from unwritten.ground.rows import Floats, Ints
@@ -20,7 +22,13 @@ _FIRST_ROWS = 20  # as in the paper
 _EPSILON = 2e-4  # on columns scaled to -1..1; well above what the solver overlooks
 # Without a time limit, the search ends after so many branchings. Each program counts as some, for its root.
 _NODES, _ROOT_NODES = 4000, 100
-_SPARSE_ENOUGH = 0.6  # the solver's relative gap; the faces are thinned again once they fit every row
+# Any solution will do, since the faces are thinned again once they fit every row. Cuts do not help a big M.
+_SETTINGS = """limits/solutions = 1
+separating/maxrounds = 0
+separating/maxroundsroot = 0
+presolving/maxrestarts = 0
+branching/pscost/priority = 100000
+misc/catchctrlc = FALSE"""
 
 
 @dataclass(eq=False)
@@ -71,61 +79,58 @@ class Program:
             return Unknown()
         scale = np.maximum(abs(self.cloud.points).max(0), 1e-12)
         points, valid = self.cloud.points[self.shown] / scale, self.cloud.valid[self.shown]
-        options = {"mip_rel_gap": _SPARSE_ENOUGH, "time_limit": self.effort.seconds_left}
-        options |= {"node_limit": int(self.nodes)} if self.nodes < math.inf else {}
-        result = _interruptibly(_encode(points[valid], points[~valid], size) | {"options": options})
-        self.nodes -= _ROOT_NODES + (result.get("mip_node_count") or 0)
-        if result.x is None:
-            return Impossible() if result.status == 2 else Unknown()
-        faces: Floats = result.x[: size * len(scale)].reshape(size, -1) / scale
-        return faces
+        solver = pywraplp.Solver.CreateSolver("SCIP")
+        faces = _encode(solver, points[valid], points[~valid], size)
+        nodes, seconds = -1 if self.nodes == math.inf else self.nodes, min(self.effort.seconds_left, 1e9)
+        solver.SetSolverSpecificParametersAsString(
+            f"{_SETTINGS}\nlimits/totalnodes = {nodes}\nlimits/time = {seconds}"
+        )
+        status = _interruptibly(solver)
+        self.nodes -= _ROOT_NODES + solver.nodes()
+        if status not in (solver.OPTIMAL, solver.FEASIBLE):
+            return Impossible() if status == solver.INFEASIBLE else Unknown()
+        weights: Floats = np.array([[weight.solution_value() for weight in face] for face in faces]) / scale
+        return weights
 
 
-def _encode(valid: Floats, invalid: Floats, size: int) -> dict[str, Any]:
-    """The tutorial's equations 3 to 8. The columns are centred, so a constant of 0 is worth nothing, and 9 goes.
+def _encode(solver: Any, valid: Floats, invalid: Floats, size: int) -> list[list[Any]]:
+    """The tutorial's equations 3 to 8. The columns are centred, so a constant of 0 is worth nothing: 9 goes.
 
-    The variables are each face's a and -b; z, whether each a is used; and v, whether each face rejects each row.
+    Returns the variables of each face: a, then -b.
     """
-    width, faces = valid.shape[1] - 1, sparse.eye_array(size)
-    big = np.tile(abs(invalid[:, :-1]).sum(1) + width + _EPSILON, size)
-    weights, used = sparse.kron(faces, sparse.eye_array(width, width + 1)), sparse.eye_array(size * width)
-    blocks = [
-        ([sparse.kron(faces, valid), None, None], 0),
-        ([None, None, -sparse.kron(np.ones((1, size)), sparse.eye_array(len(invalid)))], -1),
-        ([-sparse.kron(faces, invalid), None, sparse.diags_array(big)], big - _EPSILON),
-        ([weights, -used, None], 0),
-        ([-weights, -used, None], 0),
-    ]
-    most = [np.broadcast_to(limit, next(b for b in row if b is not None).shape[0]) for row, limit in blocks]
-    reach = np.tile([*np.ones(width), width], size)
-    binary = size * (width + len(invalid))
-    # Faces can be in any order, so the nth invalid row may as well be rejected by one of the first n.
-    allowed = np.arange(size)[:, None] <= np.arange(len(invalid))
-    return {
-        "c": np.concatenate([np.zeros(len(reach)), np.ones(size * width), np.zeros(allowed.size)]),
-        "integrality": np.append(np.zeros(len(reach)), np.ones(binary)),
-        "bounds": Bounds(
-            np.append(-reach, np.zeros(binary)),
-            np.concatenate([reach, np.ones(size * width), allowed.ravel()]),
-        ),
-        "constraints": LinearConstraint(
-            sparse.block_array([row for row, _ in blocks], format="csr"), ub=np.concatenate(most)
-        ),
-    }
+    width = valid.shape[1] - 1
+    faces = [[solver.NumVar(-top, top, "") for top in [1] * width + [width]] for _ in range(size)]
+
+    def height(face: list[Any], point: list[float]) -> Any:
+        return solver.Sum(weight * cell for weight, cell in zip(face, point, strict=True))
+
+    for face, point in product(faces, valid.tolist()):
+        solver.Add(height(face, point) <= 0)
+    for row, point in enumerate(invalid.tolist()):
+        # Faces can be in any order, so the nth invalid row may as well be rejected by one of the first n.
+        rejects = [solver.BoolVar("") for _ in faces[: row + 1]]
+        big = sum(map(abs, point[:-1])) + width + _EPSILON
+        solver.Add(solver.Sum(rejects) >= 1)
+        for face, does in zip(faces, rejects, strict=False):
+            solver.Add(height(face, point) >= _EPSILON - big * (1 - does))
+    weights = [weight for face in faces for weight in face[:-1]]
+    used = [solver.BoolVar("") for _ in weights]
+    for weight, is_used in zip(weights, used, strict=True):
+        solver.Add(weight <= is_used)
+        solver.Add(-weight <= is_used)
+    solver.Minimize(solver.Sum(used))
+    return faces
 
 
-def _interruptibly(arguments: dict[str, Any]) -> Any:
+def _interruptibly(solver: Any) -> int:
     """Solve on another thread, since the main one must be free for Python to hear Ctrl-C."""
-    future: Future[Any] = Future()
-
-    def solve() -> None:
+    with ThreadPoolExecutor(1) as pool:
+        solving = pool.submit(solver.Solve)
         try:
-            future.set_result(milp(**arguments))
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=solve, daemon=True).start()
-    return future.result()
+            return int(solving.result())
+        except KeyboardInterrupt:
+            solver.InterruptSolve()
+            raise
 
 
 def _boundary_distances(cloud: Cloud, seed: int) -> Floats:

@@ -11,12 +11,14 @@ from unwritten.ground.rows import TOLERANCE, Floats, Mask
 from unwritten.learning.codes import log_binomial
 from unwritten.learning.tables.evidence import Evidence
 from unwritten.learning.tables.numerals import numeral_bits, roundest
+from unwritten.learning.tables.table import FEW_VALUES
 from unwritten.rules.build import compare, number, plus
 from unwritten.rules.syntax import Arithmetic, Compare, Decision, Expression, Name
 
 Terms = tuple[tuple[int, float], ...]  # columns, ascending, with their coefficients
 
 _SPACINGS = 4  # how many gaps between the outermost valid values show how far the next may lie
+_PILE = 0.02  # of the rows
 
 
 def total(terms: Terms, values: Floats) -> Floats:
@@ -40,6 +42,10 @@ class Linear:
     def columns(self) -> tuple[int, ...]:
         return tuple(column for column, _ in self.terms)
 
+    @property
+    def is_total(self) -> bool:
+        return len({weight for _, weight in self.terms}) == 1
+
     def quantity(self, values: Floats) -> Floats:
         return total(self.terms, values)
 
@@ -48,10 +54,9 @@ class Linear:
         return (quantity > self.high + TOLERANCE) | (quantity < self.low - TOLERANCE)
 
     def price(self, width: int) -> float:
-        weights = {abs(weight) for _, weight in self.terms}
-        plain = len({weight for _, weight in self.terms}) == 1 and weights == {1}
+        plain = self.is_total and abs(self.terms[0][1]) == 1
         coefficients = 0 if plain else sum(numeral_bits(weight) for _, weight in self.terms)
-        return 2 + _subset_bits(self.columns, width) + coefficients + _limit_bits(self)
+        return 2 + subset_bits(self.columns, width) + coefficients + _limit_bits(self)
 
     def expression(self, decisions: Sequence[Decision]) -> Expression:
         """Without negative coefficients where there is a second side to move them to."""
@@ -102,7 +107,7 @@ class Ratio:
         return broken
 
     def price(self, width: int) -> float:
-        return 2 + math.log2(width) + _subset_bits(self.base, width) + _limit_bits(self)
+        return 2 + math.log2(width) + subset_bits(self.base, width) + _limit_bits(self)
 
     def expression(self, decisions: Sequence[Decision]) -> Expression:
         part, base = Name(decisions[self.part].name), _sum(ones(self.base), decisions)
@@ -127,7 +132,7 @@ def _added(parts: list[Expression]) -> Expression:
     return reduce(lambda first, second: Arithmetic("+", first, second), parts)
 
 
-def _subset_bits(columns: Sequence[int], width: int) -> float:
+def subset_bits(columns: Sequence[int], width: int) -> float:
     """People put the parts of a total side by side, so a run of columns is cheap to name."""
     anyhow = log_binomial(width, len(columns))
     is_run = columns[-1] - columns[0] + 1 == len(columns)
@@ -139,9 +144,20 @@ def _limit_bits(rule: Linear | Ratio) -> float:
 
 
 def leeway(valid: Floats) -> float:
-    """How far above the highest of these values the next may well be: twice their spacing up there."""
-    top = np.sort(valid)[-1 - _SPACINGS :]
-    return float(2 * (top[-1] - top[0]) / max(len(top) - 1, 1))
+    """How far above the highest of these values the next may well be: twice their spacing up there.
+
+    In a sparse tail, a few equal values are copies of one. Many have piled up against a limit.
+    """
+    levels, copies = np.unique(valid.round(9), return_counts=True)
+    room = 2 * _spacing(np.sort(valid))
+    if len(levels) > FEW_VALUES and copies[-1] <= _PILE * len(valid):
+        room = max(room, 2 * _spacing(levels) - 3 * float(np.median(np.diff(levels))))
+    return room
+
+
+def _spacing(ascending: Floats) -> float:
+    top = ascending[-1 - _SPACINGS :]
+    return float(top[-1] - top[0]) / max(len(top) - 1, 1)
 
 
 def upper_limit(quantity: Floats, rest: Evidence) -> tuple[float, float]:

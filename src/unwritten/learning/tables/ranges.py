@@ -46,12 +46,17 @@ def _digits(value: float) -> int:
     return len(f"{abs(value):.12e}".partition("e")[0].replace(".", "").strip("0"))
 
 
+def _rounded_up(value: float, room: float) -> float:
+    """The nearest of the roundest numbers within reach."""
+    return min((roundest(value, value + room / 2**step) for step in range(8)), key=lambda x: (_digits(x), x))
+
+
 def with_search_bounds(decision: Decision) -> Decision:
     """A real's `decide` line with round ends, since the least amount seen, 0.004, stands for none at all."""
     if decision.sort is not Sort.REAL or not decision.bounds:
         return decision
     low, high = decision.bounds
     room = 2.5 * _ROUNDING * (high - low)
-    ends = roundest(low - room, low), roundest(high, high + room)
+    ends = -_rounded_up(-low, room), _rounded_up(high, room)
     least, most = (int(end) if end.is_integer() else end for end in ends)
     return replace(decision, bounds=(least, most))
