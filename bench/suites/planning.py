@@ -142,15 +142,19 @@ def plans(source: Source, bench: Bench) -> Result:
     data = source(bench)
     domain, is_numeric = learn(bench, data, "clean")[0], bool(data.traces[0].states[0].values)
     problems = [file.with_suffix(".pddl") for file in data.files]
-    solvable = [problem for problem in problems if plan(data.reference, problem, is_numeric) is not None]
-    found = {problem: plan(domain, problem, is_numeric) for problem in solvable}
-    valid = sum(
-        steps is not None and is_valid(steps, data.reference, p, data.true) for p, steps in found.items()
-    )
-    cells = {"Valid plans": f"{valid} of {len(solvable)}", "No plan": str(list(found.values()).count(None))}
-    return Result(
-        cells, ["plans"] * (valid < 0.95 * len(solvable)), "" if solvable else "no problem was solved"
-    )
+    found = {problem: plan(domain, problem, is_numeric) for problem in problems}
+    valid = {
+        p for p, steps in found.items() if steps is not None and is_valid(steps, data.reference, p, data.true)
+    }
+    if len(valid) < len(problems):  # or else it does not matter which of them the true domain solves
+        problems = [problem for problem in problems if plan(data.reference, problem, is_numeric) is not None]
+    right = len(valid.intersection(problems))
+    cells = {
+        "Valid plans": f"{right} of {len(problems)}",
+        "No plan": str(sum(found[problem] is None for problem in problems)),
+    }
+    note = "" if problems else "no problem was solved"
+    return Result(cells, ["plans"] * (right < 0.95 * len(problems)), note)
 
 
 _PUBLIC: dict[str, Source] = {name: partial(classical, name) for name in CLASSICAL}

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.reference import tiny_instance
@@ -29,6 +31,12 @@ def test_a_typical_mistake_is_named_with_its_place(text, message):
     with pytest.raises(InputError, match=r"^my.rules, line 1, column") as refusal:
         typecheck([parse_rule(text)], [tiny_instance(0, "numbers")], "my.rules")
     assert message in str(refusal.value)
+
+
+def test_data_without_any_relation_are_said_to_need_facts():
+    bare = replace(tiny_instance(0, "numbers"), relations={})
+    with pytest.raises(InputError, match="name that with --facts"):
+        typecheck([parse_rule("for leave(p, d): not x(p, d)")], [bare], "my.rules")
 
 
 def test_a_name_that_no_example_has_gets_a_warning():

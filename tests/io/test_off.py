@@ -55,3 +55,9 @@ def test_rows_with_an_off_code_are_no_decisions_but_their_people_exist(folder, l
 def test_a_code_that_the_rules_leave_in_doubt_is_refused(write, lines, message):
     with pytest.raises(InputError, match=message):
         read_examples(write("may.csv", GRID), model=parse_model(HEAD + lines))
+
+
+def test_leave_that_is_marked_on_an_empty_month_is_said_to_count_as_empty(write):
+    month = write("june.csv", "nurse,1,2,3,4,5,6,7\nAnn,,AL,,,,,\nBo,,,,,,,\n")
+    model = parse_model(f'{HEAD}objects shift: "E"\nignore: "AL"')
+    assert any('"AL" counts as empty' in note for note in read_examples(month, model=model).notes)

@@ -14,7 +14,7 @@ from unwritten.errors import InputError, did_you_mean
 from unwritten.findings import Effort, Findings
 from unwritten.io.atoms import are_atoms
 from unwritten.learning import preferences
-from unwritten.learning.preferences.stages import share_of
+from unwritten.learning.preferences.stages import Stages
 from unwritten.learning.preferences.statements import active_preferences, reweighed, unweighted, with_hard
 from unwritten.learning.preferences.validation import HeldOut
 from unwritten.rules.syntax import Force, Model, Rule, Status
@@ -39,6 +39,7 @@ def prefer(
     seed: int = 0,
     time_limit: float | None = None,
     jobs: int = 1,
+    scheduler: str | None = None,
     progress: Progress | None = None,
     **reading: Unpack[Reading],
 ) -> Preferences:
@@ -48,7 +49,7 @@ def prefer(
     that the data do not support are switched off. With `hard`, hard rules are learned too. At the time limit,
     the best rules so far are returned, with `complete` false. Bad input raises `InputError`.
     """
-    effort = effort_of(seed, time_limit, jobs, None, progress)
+    effort = effort_of(seed, time_limit, jobs, scheduler, progress)
     if method not in METHODS:
         raise InputError(
             f'--method is one of {", ".join(METHODS)}, not "{method}".{did_you_mean(method, METHODS)}'
@@ -92,15 +93,16 @@ def _lacks_hard_rules(examples: Examples, given: Model | None) -> bool:
 
 
 def _hard_rules(examples: Examples, given: Model | None, effort: Effort) -> Findings:
-    stage = replace(share_of(effort, 0.4), progress=lambda name, done: effort.progress(name, 0.3 * done))
-    if any(decision.dimensions for decision in examples.decisions):
-        from unwritten.learning import default
+    early = replace(effort, progress=lambda name, done: effort.progress(name, 0.3 * done))
+    with Stages(early).share(0.6) as stage:
+        if any(decision.dimensions for decision in examples.decisions):
+            from unwritten.learning import default
 
-        # With a model, the decision keeps its name, which the preferences will use too.
-        return default.learn(examples, given or Model(examples.decisions), stage)
-    from unwritten.learning import tables
+            # With a model, the decision keeps its name, which the preferences will use too.
+            return default.learn(examples, given or Model(examples.decisions), stage)
+        from unwritten.learning import tables
 
-    return tables.learn(examples, example_names(examples.items), given, stage, "auto", 3)
+        return tables.learn(examples, example_names(examples.items), given, stage, "auto", 3)
 
 
 def _result(

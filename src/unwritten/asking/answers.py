@@ -1,5 +1,6 @@
 """What the answers so far say about the candidates."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,9 @@ from unwritten.asking.questions import CounterExample, Equivalent, Exchange, IsR
 from unwritten.asking.start import Start
 from unwritten.data.examples import Example
 from unwritten.ground.rows import Ints, Mask
+
+# A refusal is this many times as likely to come from a rule that is no candidate as from a slip.
+_STRANGERS_PER_SLIP = 2
 
 
 def whole(example: Example, name: str | None = None) -> Valid:
@@ -53,13 +57,19 @@ class Answers:
         self.shown = np.zeros(size, np.int64)  # the times each was broken in a question
         self.unknown = np.zeros(size, np.int64)  # the times that this got a "don't know"
         implied = np.zeros(size)
+        refusals: Counter[Valid] = Counter()
         for exchange in exchanges:
             match exchange.question, exchange.answer:
                 case Valid() as question, None:
                     self.unknown[breakages[question]] += 1
                 case Valid() as question, bool(valid):
                     self.shown[breakages[question]] += 1
-                    self.observations.append((question, Observation(breakages[question], valid, start.error)))
+                    if valid:
+                        self.observations.append(
+                            (question, Observation(breakages[question], True, start.error))
+                        )
+                    else:
+                        refusals[question] += 1
                 case Equivalent(instance=instance), CounterExample(true, valid):
                     question = whole(
                         Example("", instance, values_of(instance, true)), exchange.question.example
@@ -71,6 +81,10 @@ class Answers:
                     self.put[candidate] += 1
                     self.verdicts[candidate] += {True: 1, False: -1}.get(answer, 0)  # type: ignore[arg-type]
                     implied[space.stricter(candidate)[:-1]] -= answer is False
+        for question, times in refusals.items():
+            # Asking again rules out a slip, but not a rule that is no candidate.
+            otherwise = start.error**times + _STRANGERS_PER_SLIP * start.error
+            self.observations.append((question, Observation(breakages[question], False, otherwise)))
         priors = expit(logit(space.priors) - logit(STATED_ERROR) * (self.verdicts + implied))
         priors[start.barred] = 0
         self.belief = Belief(priors, [seen for _, seen in self.observations])

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypedDict
 
 from unwritten.asking import questions as q
-from unwritten.asking.picks import brief, picks_json, read_picks
+from unwritten.asking.picks import brief, is_table, picks_json, read_picks
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.ground.typecheck import typecheck
@@ -24,21 +24,28 @@ class _About(TypedDict):
     example: str | None
 
 
-def question_json(question: q.Question) -> dict[str, Any]:
+def question_json(question: q.Question, titles: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """`titles` spell a table's columns as its header does."""
+
+    def listed(picks: q.Picks) -> list[list[object]]:
+        if titles and is_table(question.instance):
+            picks = tuple((titles.get(str(name), name), cell) for name, cell in picks)
+        return picks_json(picks)
+
     keys: dict[str, Any]
     match question:
         case q.Valid(true, false):
-            keys = {"true": picks_json(true), "false": picks_json(false)}
+            keys = {"true": listed(true), "false": listed(false)}
         case q.IsRule(rule):
             keys = {"text": rule_text(rule), "english": english(rule, question.instance.decisions)}
         case q.Equivalent(rules):
             keys = {"rules": [rule_text(rule) for rule in rules]}
         case q.Score(true) | q.Improve(true):
-            keys = {"true": picks_json(true)}
+            keys = {"true": listed(true)}
         case q.Compare(options):
-            keys = {"options": [picks_json(option) for option in options]}
+            keys = {"options": [listed(option) for option in options]}
         case q.Critique(worse, better):
-            keys = {"worse": picks_json(worse), "better": picks_json(better)}
+            keys = {"worse": listed(worse), "better": listed(better)}
     named = {} if question.example is None else {"example": question.example}
     return {"version": VERSION, "ask": question.kind, **keys, **named}
 

@@ -1,7 +1,7 @@
 """Learn hard rules by asking whichever question the belief is least sure of.
 
-With right answers this is ConAcq's version space (Bessiere et al., "Constraint acquisition", 2017) over general
-rules, with QuAcq's partial questions, and Angluin's equivalence questions at the end.
+With right answers this is ConAcq's version space (Bessiere et al., "Constraint acquisition", 2017) over
+general rules, with QuAcq's partial questions, and Angluin's equivalence questions at the end.
 """
 
 from collections import Counter
@@ -19,7 +19,7 @@ from unwritten.asking.scope import Culprits, find_scope
 from unwritten.asking.start import Start, switched
 from unwritten.findings import Finding, Findings
 from unwritten.ground.rows import Floats, Mask
-from unwritten.rules.syntax import Force, Status
+from unwritten.rules.syntax import Force, Rule, Status
 
 # A kind of question is given up after this many "don't know" running; sooner if another kind can stand in.
 _PATIENCE, _SHORT_PATIENCE = 12, 3
@@ -27,6 +27,9 @@ _PATIENCE, _SHORT_PATIENCE = 12, 3
 _WORTH_WORDS, _LAST_WORDS = 0.15, 0.02
 # An open candidate this likely is written as a hunch.
 _HUNCH, _MOST_HUNCHES = 0.25, 20
+# After this many answers running that add no rule, it is asked whether the rules are complete.
+_DRY_SPELL = 4
+_MOST_COUNTER_EXAMPLES = 3  # to the same rules
 # Whole solutions that must be valid at the end. Each rule that had to be tracked down adds one.
 _LAST_CHECKS = 2
 # Rules that name their decisions one by one: the most that are sought, and the most decisions in each.
@@ -72,7 +75,15 @@ class RuleLearner:
 
     def question(self) -> Question | None:
         self._rng = np.random.default_rng([self._seed, len(self._exchanges)])
-        steps = self._about_hunch, self._from_pool, self._narrowed, self._most_telling, self._last_check
+        steps = (
+            self._about_hunch,
+            self._from_pool,
+            self._after_dry_spell,
+            self._narrowed,
+            self._most_telling,
+            self._about_all,
+            self._last_check,
+        )
         question = None if self._agreed else next(filter(None, (step() for step in steps)), None)
         self._is_done = question is None
         return question and replace(question, example=question.example or self._start.example)
@@ -87,12 +98,17 @@ class RuleLearner:
         return self._may_ask(Valid.kind) and not self._only_pool
 
     @property
-    def _agreed(self) -> Equivalent | None:
-        """The rules that have just been called complete."""
+    def _agreed(self) -> bool:
+        """The likeliest rules have just been called complete."""
         match self._exchanges[-1:]:
-            case [Exchange(Equivalent() as question, True)]:
-                return question
-        return None
+            case [Exchange(Equivalent(rules), True)]:
+                return set(rules) == set(self._likeliest_rules())
+        return False
+
+    def _likeliest_rules(self) -> tuple[Rule, ...]:
+        given = [rule for rule in self._start.given.active if rule.force is Force.MUST]
+        found = [f.rule for f in self._found(self._belief.likeliest).found if f.rule.status is Status.ON]
+        return tuple(dict.fromkeys([*given, *found]))
 
     def _worth(self, question: Valid, broken: Mask) -> float:
         """Bits, less a little for each decision to be read."""
@@ -160,14 +176,23 @@ class RuleLearner:
     def _in_words(self, candidate: int) -> IsRule:
         return IsRule(self._space.rule(candidate), instance=self._space.instance)
 
-    def _last_check(self) -> Question | None:
+    def _after_dry_spell(self) -> Equivalent | None:
+        """Guessing has stopped paying, and no refusal is waiting for its cause."""
+        latest, belief = self._exchanges[-_DRY_SPELL:], self._belief
+        is_dry = len(latest) == _DRY_SPELL and all(map(_adds_no_rule, latest))
+        is_clear = not self._narrowing and not (np.minimum(belief.blame, belief.doubts) > _WORTH_WORDS).any()
+        return self._about_all() if is_dry and is_clear else None
+
+    def _about_all(self) -> Equivalent | None:
+        if not self._may_ask(Equivalent.kind):
+            return None
+        question = Equivalent(self._likeliest_rules(), instance=self._space.instance)
+        # A counter-example that led nowhere is no reason not to ask for another.
+        again = self._asked[question] < _MOST_COUNTER_EXAMPLES and question not in self._unknown
+        return question if again else None
+
+    def _last_check(self) -> Valid | None:
         """Look for a rule that is no candidate."""
-        if self._may_ask(Equivalent.kind):
-            rules = [switched(r, Status.ON) for r in self._start.given.active if r.force is Force.MUST]
-            rules += [f.rule for f in self._found(self._belief.likeliest).found if f.rule.status is Status.ON]
-            question = Equivalent(tuple(dict.fromkeys(rules)), instance=self._space.instance)
-            if question not in self._asked:
-                return question
         wholes = [
             e.answer for e in self._exchanges if isinstance(e.question, Valid) and _is_whole(e.question)
         ]
@@ -234,6 +259,13 @@ class RuleLearner:
 
     def unsettled(self) -> float:
         return 0.0 if self._is_done else min(1.0, self._doubt / max(self._first_doubt, 1e-9))
+
+
+def _adds_no_rule(exchange: Exchange) -> bool:
+    match exchange.question, exchange.answer:
+        case (Valid(), True | None) | (IsRule(), False | None):
+            return True
+    return False
 
 
 def _is_whole(question: Valid) -> bool:

@@ -9,13 +9,15 @@ from unwritten.rules import syntax as s
 from unwritten.rules.english.amounts import Amount, Limit, bounded
 from unwritten.rules.english.clauses import Frame, Kind, Parts, Phrase, Tone, frame_of
 from unwritten.rules.english.conditions import summed
-from unwritten.rules.english.counts import counting, distinct, holder, in_any_role
+from unwritten.rules.english.counts import Meeting, counting, distinct, holder, in_any_role, nouns_of
+from unwritten.rules.english.groups import located
 from unwritten.rules.english.patterns import Choice, Pattern
 from unwritten.rules.english.places import fillers
+from unwritten.rules.english.series import members, slanted, value_noun, whereabouts
 from unwritten.rules.english.tallies import tally
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import abridged, is_plural, joined, listing, named, spelt
+from unwritten.rules.english.words import abridged, is_coordinate, is_plural, joined, listing, named, spelt
 from unwritten.rules.expand import expanded
 from unwritten.rules.walk import descendants
 
@@ -125,15 +127,25 @@ def _counted(voice: Voice, case: Case, quantity: s.Expression, count: float) -> 
         return joined(counting(voice, quantity, amount) or "", f"({'; '.join(abridged(seen))})" * bool(seen))
     if not (isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT):
         return None
+    if meeting := Meeting.of(voice, quantity):
+        bindings = case.bindings(quantity.scope) if count else []
+        which = _which(frame_of(meeting.pattern.decision), meeting.pattern, bindings, has_noun=True)
+        return joined(meeting.clause(voice, amount), which)
     if pattern := voice.matching(quantity.scope):
         frame, bindings = frame_of(pattern.decision), case.bindings(pattern.scope) if count else []
         filled = fillers(voice, _resolved(case, pattern))
         text = tally(frame, filled, amount, holder=holder(voice, pattern))
         return joined(text, _which(frame, pattern, bindings, has_noun=amount.times not in text))
-    if (found := distinct(voice, quantity)) and (clause := counting(voice, quantity, amount)):
-        labels = [binding[found[0]] for binding in case.bindings(quantity.scope)]
-        return joined(clause, f"({listing(abridged([spelt(label) for label in labels]))})" * bool(labels))
-    return None
+    if not (found := distinct(voice, quantity)):
+        return None
+    wheres = case.bindings(quantity.scope)
+    if found.test:  # the groups have no labels of their own
+        places = (located(voice.at(where), nouns_of(found.pattern), [found.test]) for where in wheres)
+        labels = [place.removeprefix("in ") for place in places if place]
+        found = replace(found, members=replace(found.members, after=""))
+    else:
+        labels = [spelt(where[found.variable]) for where in wheres]
+    return joined(found.clause(voice, amount), f"({listing(abridged(labels))})" * bool(labels))
 
 
 def _which(frame: Frame, pattern: Pattern, bindings: list[Where], *, has_noun: bool) -> str:
@@ -145,6 +157,11 @@ def _which(frame: Frame, pattern: Pattern, bindings: list[Where], *, has_noun: b
     if not others:
         bare = listing(abridged([spelt(label) for label in labels[first]]))
         return f"({bare if has_noun else _naming(frame, first, labels[first]).text})"
+    if all(is_coordinate(frame.noun(i)) for i in labels):
+        cells = (
+            ", ".join(_naming(frame, i, [labels[i][k]]).text for i in labels) for k in range(len(bindings))
+        )
+        return f"({'; '.join(cells)})"
     items = (
         joined(
             _naming(frame, first, [labels[first][k]]).text,
@@ -188,6 +205,24 @@ def repeated(voice: Voice, case: Case, aggregate: s.Aggregate) -> list[str]:
     clashes = []
     for value, cases in equal.items():
         if value is not None and len(cases) > 1:
-            terms = abridged([term(voice.at(inner.where), aggregate.term) for inner in cases])
-            clashes.append(f"{listing(terms)} are {'both' if len(cases) == 2 else 'all'} {spelt(value)}")
+            clashes.append(_clash(voice, aggregate, value, [inner.where for inner in cases]))
     return ["; ".join(abridged(clashes))] if clashes else []
+
+
+def _clash(voice: Voice, aggregate: s.Aggregate, value: Value, wheres: list[Where]) -> str:
+    """`value 4 occurs twice in row 3 (cells 10 and 12)`."""
+    assert aggregate.term
+    nouns = {variable: voice.noun_of(s.Name(name)) for variable, name in members(aggregate).items()}
+    if len(nouns) == 1:
+        [(variable, noun)] = nouns.items()
+        which = named(noun, [where[variable] for where in wheres], briefly=True)
+    else:
+        which = "; ".join(abridged([", ".join(named(n, [w[v]]) for v, n in nouns.items()) for w in wheres]))
+    place = whereabouts(voice, aggregate.term, aggregate)
+    if place is not None and isinstance(aggregate.term, s.Call):
+        times = Amount(str(len(wheres))).times
+        return joined(named(value_noun(voice, aggregate.term), [value]), "occurs", times, place, f"({which})")
+    if slant := slanted(voice, aggregate):
+        return f"{' '.join(slant)} is {spelt(value)} for {which}"
+    terms = abridged([term(voice.at(where), aggregate.term) for where in wheres])
+    return f"{listing(terms)} are {'both' if len(wheres) == 2 else 'all'} {spelt(value)}"

@@ -14,7 +14,7 @@ from unwritten.rules.build import conjuncts, number
 from unwritten.rules.english.clauses import Parts, Tone
 from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import abridged, joined, listing
+from unwritten.rules.english.words import abridged, joined, listing, modifier, plural
 from unwritten.rules.expand import run_limit
 from unwritten.rules.walk import children, descendants, map_children
 
@@ -35,7 +35,7 @@ def messages(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[st
         here = voice.at(case.where)
         fault = _told(list(_reasons(here, case, rule.body, holds=False)))
         facts = [reason for ground in grounds for reason in _reasons(here, case, ground, holds=True)]
-        return f"{fault}, although {_told(facts)}" if facts else fault
+        return f"{fault}, although {_alike(here, grounds) or _told(facts)}" if facts else fault
 
     return [message(Case(evidence, k)) for k in range(len(wheres))]
 
@@ -66,6 +66,16 @@ def _grounds(scope: s.Scope) -> list[s.Expression]:
     return [test for test in tests if any(isinstance(n, s.Call | s.Attribute) for n in descendants(test))]
 
 
+def _alike(voice: Voice, grounds: list[s.Expression]) -> str | None:
+    """`day 13 and day 14 are both weekend days`."""
+    match grounds:
+        case [s.Attribute(one, flag), s.Attribute(other, same)] if flag == same and (word := modifier(flag)):
+            first, second = voice.referent(one), voice.referent(other)
+            if first and second and first.noun == second.noun:
+                return f"{first.text} and {second.text} are both {word} {plural(first.noun)}"
+    return None
+
+
 def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> Iterator[Parts | str]:
     """What in the example makes the test hold, or fail."""
 
@@ -84,8 +94,10 @@ def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> It
             reasons = each(*operands, only=holds)
         case s.Implies(premise, conclusion) if holds:
             reasons = each(premise, only=False) or each(conclusion)
-        case s.Implies(left, right) | s.Iff(left, right):
+        case s.Implies(left, right):
             reasons = each(left, right)
+        case s.Iff(left, right):
+            reasons = each(left, right, only=True) + each(left, right, only=False)
         case s.Conditional(choice, then, otherwise):
             reasons = each(choice, then if case.value(choice) else otherwise)
         case s.Compare((s.Aggregate(s.Fold.COUNT, _, scope), s.Number(0)), ("=" | "<=",)) if (
@@ -120,9 +132,10 @@ def _told(reasons: list[Parts | str]) -> str:
         else:
             clauses.append(joined(subject, _deeds([reason for reason in run if isinstance(reason, Parts)])))
     clauses = abridged(clauses)
-    return (
-        "; ".join(clauses) if any("," in clause or ";" in clause for clause in clauses) else listing(clauses)
-    )
+    if any("," in clause or ";" in clause for clause in clauses):
+        return "; ".join(clauses)
+    is_contrast = [isinstance(reason, Parts) and reason.denies for reason in reasons] == [False, True]
+    return listing(clauses, "but" if is_contrast else "and")
 
 
 def _deeds(parts: list[Parts]) -> str:

@@ -1,6 +1,6 @@
 """Save and print rules that have just been learned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,13 @@ if TYPE_CHECKING:
 _HUNCHES_SHOWN = 10
 
 
-def show_rules(rules: "Rules", output: Path | None, as_json: bool, seconds: float) -> int:
-    """Returns the exit status. A search that ran out of time with nothing leaves `output` as it was."""
+def show_rules(
+    rules: "Rules", output: Path | None, as_json: bool, seconds: float, extra: Mapping[str, object] = {}
+) -> int:
+    """Returns the exit status. A search that ran out of time with nothing leaves `output` as it was.
+
+    `extra` has further keys for the JSON.
+    """
     for text in rules.notes:
         note(text)
     found, hunches = list(rules), rules.hunches
@@ -25,7 +30,7 @@ def show_rules(rules: "Rules", output: Path | None, as_json: bool, seconds: floa
         rules.save(output)
     if as_json:
         listing = {"rules": list(map(_entry, found)), "hunches": list(map(_entry, hunches))}
-        show(terminal.as_json(listing | {"seconds": round(seconds, 2), "complete": rules.complete}))
+        show(terminal.as_json(listing | {"seconds": round(seconds, 2), "complete": rules.complete, **extra}))
     elif answered:
         _show_list(found, f"{counted(len(found), 'rule')}:" if found else "No rules: the data prove none.")
         if hunches:
@@ -50,7 +55,8 @@ def _entry(rule: "Rule") -> dict[str, object]:
 def _show_list(rules: "Sequence[Rule]", heading: str) -> None:
     show(heading)
     for number, rule in enumerate(rules, 1):
-        exceptions = f"; broken in {counted(rule.broken, 'example')}: {some(rule.broken_in)}" * bool(
-            rule.broken
-        )
-        show(f"\n{number:>2}. {rule.english}\n    {rule.text}\n    {rule.bits or 0:,.0f} bits{exceptions}")
+        facts = [f"{rule.bits:,.0f} bits"] if rule.bits else []
+        if rule.broken:  # most examples may break a preference, so those are not named
+            which = f": {some(rule.broken_in)}" if rule.weight is None else ""
+            facts.append(f"broken in {counted(rule.broken, 'example')}{which}")
+        show(f"\n{number:>2}. {rule.english}\n    {rule.text}\n    {'; '.join(facts)}".rstrip())

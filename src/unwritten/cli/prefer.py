@@ -4,9 +4,9 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from unwritten.cli.flags import AS_FOUND, DataFlags, Jobs, Json, Output, Seed, TimeLimit
+from unwritten.cli.flags import AS_FOUND, DataFlags, Jobs, Json, Output, Scheduler, Seed, TimeLimit
 from unwritten.cli.listing import show_rules
-from unwritten.cli.terminal import progress_bar
+from unwritten.cli.terminal import progress_bar, show
 from unwritten.io.files import ensure_writable
 
 
@@ -22,6 +22,7 @@ def prefer(
     seed: Seed = 0,
     time_limit: TimeLimit = None,
     jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     flags: DataFlags = AS_FOUND,
 ) -> int:
     """Find soft rules and their weights, from scores, from choices, or from good solutions alone.
@@ -47,8 +48,12 @@ def prefer(
             seed=seed,
             time_limit=time_limit,
             jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
             **flags.reading,
         )
     extra = {"held_out": rules.held_out and asdict(rules.held_out)}
-    return show_rules(rules, output, as_json, time.monotonic() - started)
+    status = show_rules(rules, output, as_json, time.monotonic() - started, extra)
+    if rules.held_out and not as_json:
+        show(str(rules.held_out))
+    return status

@@ -108,6 +108,10 @@ class _Checker:
     def parameters(self, call: s.Call, missing: int = 0) -> list[_Type]:
         if call.name in self.decisions:
             keys, values = self.decisions[call.name].dimensions, []
+        elif not self.relations and not did_you_mean(call.name, self.decisions):
+            self.fail(
+                call, f'the data have no table "{call.name}". If a folder has it, name that with --facts'
+            )
         elif call.name in self.relations:
             keys = self.relations[call.name].keys
             values = [self.column(call, call.name, name) for name in self.relations[call.name].values]

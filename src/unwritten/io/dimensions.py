@@ -51,6 +51,7 @@ def match(table: Table, picked: Mapping[str, Field], wanted: Sequence[str], whos
         raise table.error(
             f"the columns {', '.join(picked)} do not match the dimensions of {whose}: "
             f"{', '.join(wanted)}. Pick {len(wanted)} of them, in that order, with --columns"
+            + ("; or for people by days, pass --layout grid" if len(wanted) == 3 else "")
         )
     return [column or spare.pop(0) for column in found]
 

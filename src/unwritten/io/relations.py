@@ -7,7 +7,7 @@ import numpy as np
 
 from unwritten.data.instance import Column, Kind, Relation
 from unwritten.io.kinds import Interpreter
-from unwritten.io.objects import Ids, Members, Universe
+from unwritten.io.objects import Ids, Members
 from unwritten.io.schema import Link
 from unwritten.io.tables import Field, Rows, Table
 from unwritten.rules.syntax import Dimension
@@ -47,7 +47,11 @@ class Relations:
     def _entries(self, link: Link, rows: Rows, members: Mapping[str, Members]) -> list[tuple[Any, ...]]:
         """The distinct rows about the example's objects, sorted. Each has positions, then values."""
         keys = [self._positions(link, column, rows, members[key.set]) for key, column in link.keys.items()]
-        inside = np.min(keys, axis=0) >= 0
+        outside = np.array(keys) < 0
+        inside = ~outside.any(axis=0)
+        for (key, column), is_out in zip(link.keys.items(), outside, strict=True):
+            # A row about other days as well as other people is simply about another month.
+            self._note_strangers(column, rows[is_out & (outside.sum(axis=0) == 1)], members[key.set])
         parts: list[list[Any]] = [positions[inside].tolist() for positions in keys]
         for title, typed in self.values[link.name].items():
             if field := link.values.get(title):
@@ -62,14 +66,16 @@ class Relations:
         if members.listed_in and link.is_own and (link.table.example or not members.listed_in.example):
             return members.locate(column, rows, ids)
         positions: Ids = members.positions[ids]
-        if members.universe.kind is Kind.TEXT and column not in self.noted and (positions < 0).any():
-            self.noted.add(column)
-            self._note_strangers(column, members.universe)
         return positions
 
-    def _note_strangers(self, column: Field, universe: Universe) -> None:
+    def _note_strangers(self, column: Field, rows: Rows, members: Members) -> None:
         """A name that only this table has is more likely a slip than somebody from another month."""
+        universe = members.universe
+        if universe.kind is not Kind.TEXT or column in self.noted or not len(rows):
+            return
         others = [ids for field, ids in universe.ids.items() if field.table is not column.table]
-        strangers = np.setdiff1d(universe.ids[column], np.concatenate([[-1], universe.known, *others]))
+        strangers = np.setdiff1d(universe.read(column, rows), np.concatenate([universe.known, *others]))
+        strangers = strangers[~np.isin(strangers, members.off)]
         if names := ", ".join(f'"{universe.labels[i]}"' for i in strangers[:5]):
+            self.noted.add(column)
             self.notes.append(f"{column.table.place}: no example has {names}; those rows are left out.")

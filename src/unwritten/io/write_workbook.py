@@ -16,7 +16,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Kind
+from unwritten.data.instance import Kind, Value
 from unwritten.errors import InputError
 from unwritten.io.cells import MARK, Area, Row, spell
 from unwritten.io.dates import WEEKDAYS
@@ -67,12 +67,16 @@ def _with_margins(examples: Examples, example: Example) -> tuple[list[Row], Area
         if None not in weekdays:
             header.append([*[None] * (len(names) + 1), *weekdays])
         if weekend and weekend.values != tuple(day in WEEKDAYS[5:] for day in weekdays) and len(header) > 1:
-            header.append(["weekend", *[None] * len(names), *weekend.values])
+            header.append(["weekend", *[None] * len(names), *map(_worded, weekend.values)])
     rows: list[Row] = [
-        [person, *(people.attributes[name].values[i] for name in names), *codes]
+        [person, *(_worded(people.attributes[name].values[i]) for name in names), *codes]
         for i, (person, *codes) in enumerate(body)
     ]
     return header + rows, Area(len(header), len(names) + 1, len(header + rows) - 1, len(header[0]) - 1)
+
+
+def _worded(value: Value | None) -> Value | None:
+    return ("no", "yes")[value] if isinstance(value, bool) else value
 
 
 def _fits_a_grid(examples: Examples) -> bool:
@@ -117,8 +121,8 @@ def _fill(sheet: Worksheet, rows: Iterable[Row], top: int = 1, left: int = 1) ->
                 cell.alignment = centred
             is_day = type(value) is date and line == 1
             if is_day:
-                cell.number_format = "ddd d mmm"
-            widths[column] = max(widths.get(column, 0), 8 if is_day else len(spell(value)))
+                cell.number_format = "ddd d"
+            widths[column] = max(widths.get(column, 0), 5 if is_day else len(spell(value)))
     for column, width in widths.items():
         sheet.column_dimensions[get_column_letter(column)].width = min(width, 40) + 3
     sheet.freeze_panes = f"{get_column_letter(left + 1)}{top + 1}"

@@ -1,5 +1,6 @@
 """A term's value in every record at once, as a spreadsheet would work it out. NaN stands for an error."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,8 @@ def _grouped(term: t.Grouped) -> Any:
     known, own = np.unique(term.key.values, return_inverse=True)
     group = position_in(known, term.keys.values)
     kept = (group >= 0) & term.values.filled
+    if term.also:
+        kept &= term.also.vector.values == term.also.code
     group, values = group[kept], term.values.values[kept]
     counts = np.bincount(group, minlength=len(known)).astype(float)
     if term.fold in (Fold.MIN, Fold.MAX):
@@ -118,8 +121,8 @@ def _slack(term: t.Term) -> Any:
             return _of_fold(fold, max(map(_half_unit, vectors)), len(vectors))
         case t.Over(fold, vector, span):
             return _of_fold(fold, _half_unit(vector), len(span))
-        case t.Grouped(fold, key, keys, values):
-            return _of_fold(fold, _half_unit(values), _value(t.Grouped(Fold.COUNT, key, keys, values)))
+        case t.Grouped(fold, _, _, values):
+            return _of_fold(fold, _half_unit(values), _value(replace(term, fold=Fold.COUNT)))
     return 0.0
 
 

@@ -14,6 +14,8 @@ from unwritten.sheets.regions import is_heading, window
 from unwritten.sheets.words import Hint, hints
 
 _MOST_HEADER_LINES = 3
+_LISTED = 4  # rows to a column of figures
+_MOST_FOOT_LINES = 6  # that are tried as statistics whatever their labels say
 _STATISTICS: dict[Hint, Any] = {Hint.MEAN: np.nanmean, Hint.MIN: np.nanmin, Hint.MAX: np.nanmax}
 
 
@@ -112,13 +114,20 @@ class Lines:
         hinted = [code for code in set(words[is_text].tolist()) if hints(self.page.texts[int(code)])]
         ends_run = np.diff(body, append=-1) != 1
         suspect = (is_text & np.isin(words, hinted)) | (lacking > 0) | ends_run
+        suspect[-_MOST_FOOT_LINES:] = True
         found: dict[int, str] = {}
         start = 0  # of the section, in `body`
         for k in np.flatnonzero(suspect).tolist():
             line = int(body[k])
             follows = k > 0 and (start == k or (ends_run[k - 1] and k > len(body) / 2))
             is_sparse = lacking[k] >= max(1, usual.sum() / 2 - 0.5)
-            if self._stands_apart(line, body[start:k], follows=bool(follows), is_sparse=bool(is_sparse)):
+            is_apart = self._stands_apart(
+                line, body[start:k], follows=bool(follows), is_sparse=bool(is_sparse)
+            )
+            if not is_apart and k >= len(body) - _MOST_FOOT_LINES:
+                above = np.setdiff1d(body[:k], np.array([*found], int) - self.first_line)
+                is_apart = self._is_statistic(line, above, is_odd=bool(follows or lacking[k]))
+            if is_apart:
                 found[line + self.first_line] = self._label(line)
                 start = k + 1
         return found if len(found) < len(body) else {}
@@ -139,6 +148,17 @@ class Lines:
         if not (hinted or is_last or is_sparse) and len(section) > 200:
             return False  # a record with an empty cell. Adding up the section for each would be quadratic
         return self._sums_up(self.numbers[line, has], self.numbers[section][:, has], hinted)
+
+    def _is_statistic(self, line: int, records: Ints, *, is_odd: bool) -> bool:
+        """Whatever its label. A record may be the best in everything, so extremes need an odd line."""
+        usable = ~np.isnan(self.numbers[line]) & ~np.isnan(self.numbers[records]).all(0)
+        figures, above = self.numbers[line, usable], self.numbers[records][:, usable]
+        if len(figures) < 2 or len(records) < 4:
+            return False
+        least, most = np.nanmin(above, 0), np.nanmax(above, 0)
+        near = [np.abs(figures - np.nanmean(above, 0)) <= np.minimum(0.051, (most - least) / 200)]
+        near += [figures == each for each in (least, most, (~np.isnan(above)).sum(0))] * is_odd
+        return any((some & (least < most)).sum() >= max(2, 0.7 * len(figures)) for some in near)
 
     def _sums_up(self, figures: Floats, above: Floats, hinted: frozenset[Hint]) -> bool:
         usable = (np.nan_to_num(above) != 0).sum(0) > 1
@@ -161,17 +181,20 @@ def runs_across(down: Lines, across: Lines) -> bool:
     if min(len(rows), len(columns)) < 2:
         return len(columns) == 1 and down.header_lines == 0 < across.header_lines
     content = down.content[np.ix_(rows, columns)]
-    mixed = [
-        ((content == Content.NUMBER).any(axis) & (content > Content.NUMBER).any(axis)).mean()
+    # The cells that differ from most of their column, and of their row. A stray "n/a" counts in both.
+    odd = [
+        np.minimum((content == Content.NUMBER).sum(axis), (content > Content.NUMBER).sum(axis)).sum()
         for axis in (0, 1)
     ]
-    if mixed[0] != mixed[1]:
-        return bool(mixed[1] < mixed[0])
+    if max(odd) > 2 * min(odd):
+        return bool(odd[1] < odd[0])
     titles = down.content[: down.header_lines, columns]
     if across.header_lines and np.isin(titles, (Content.NUMBER, Content.DATE)).all(1).any():
         return True  # years or dates along the top
     sizes = np.ma.log10(np.ma.masked_invalid(np.abs(down.numbers[np.ix_(rows, columns)])))
-    if not sizes.count() or not across.header_lines:
-        return False
+    if not across.header_lines or (sizes.count(1) > 1).mean() < 0.6:
+        return False  # one figure to a row, as in debit and credit, has no spread
+    if len(rows) > _LISTED * len(columns) and down.header_lines and across.header_lines > 1:
+        return False  # many rows, with several labels each
     # Labels down the side and titles along the top are the usual form of a list, so that has the benefit.
     return bool(sizes.std(1).mean() < sizes.std(0).mean() * (0.6 if down.header_lines else 1))

@@ -111,13 +111,27 @@ def _overlap(a: Area, b: Area) -> bool:
 def _continues(page: Page, a: Area, b: Area) -> bool:
     upper, lower = (a, b) if a.top <= b.top else (b, a)
     if 0 < lower.top - upper.bottom <= _GAP + 1 and upper.left <= lower.left and lower.right <= upper.right:
-        return upper.right > upper.left and not _has_header(page, lower)
+        return upper.right > upper.left and not (_has_header(page, lower) or _is_narrower(page, upper, lower))
     left, right = (a, b) if a.left <= b.left else (b, a)
     if 0 < right.left - left.right <= _GAP + 1 and left.top <= right.top and left.bottom == right.bottom:
         # Figures beyond a spacer column have no labels of their own.
         first = page.content[right.top : right.bottom + 1, right.left]
         return bool((first == Content.NUMBER).any() and not (first[1:] == Content.TEXT).any())
     return False
+
+
+def _is_narrower(page: Page, upper: Area, lower: Area) -> bool:
+    """A table with its titles down the side, such as bands, that stops short of the figures above it."""
+    beyond = slice(lower.right + 1, upper.right + 1)
+    rows = range(lower.top, lower.bottom + 1)
+    return (
+        len(rows) > 1
+        and lower.right - lower.left > 2
+        and bool((page.content[upper.bottom, beyond] == Content.NUMBER).any())
+        and not page.content[rows, beyond].any()
+        and bool((page.content[rows, lower.left] == Content.TEXT).all())
+        and not any(hints(page.text(row, lower.left)) & {Hint.TOTAL, Hint.MEAN} for row in rows)
+    )
 
 
 def _has_header(page: Page, area: Area) -> bool:

@@ -97,10 +97,13 @@ class _Speller:
 
     def _grouped(self, term: t.Grouped) -> str:
         test = f"{self._range(term.keys)},{self._own(term.key)}"
+        if term.also:
+            text = _escaped(term.also.text.replace('"', '""'))
+            test += f',{self._range(term.also.vector)},"{text}"'
         if term.fold is Fold.COUNT:
-            return f"COUNTIF({test})"
-        if term.fold in (Fold.MIN, Fold.MAX):
-            return f"{NEWER}{_FOLDS[term.fold]}IFS({self._range(term.values)},{test})"
+            return f"COUNTIF{'S' * bool(term.also)}({test})"
+        if (is_newer := term.fold in (Fold.MIN, Fold.MAX)) or term.also:
+            return f"{NEWER * is_newer}{_FOLDS[term.fold]}IFS({self._range(term.values)},{test})"
         return f"{_FOLDS[term.fold]}IF({test},{self._range(term.values)})"
 
     def _lookup(self, term: t.Lookup) -> str:
@@ -130,6 +133,8 @@ class _Speller:
         return self._prefix(corners[0].page) + text
 
     def _prefix(self, page: Page) -> str:
-        return (
-            "" if page is self.table.page else sheet_prefix(page.name).replace("{", "{{").replace("}", "}}")
-        )
+        return "" if page is self.table.page else _escaped(sheet_prefix(page.name))
+
+
+def _escaped(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")

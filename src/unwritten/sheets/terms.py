@@ -99,6 +99,18 @@ class SumProduct(Term):
 
 
 @dataclass(frozen=True)
+class Match:
+    """The records in which a vector has a certain text."""
+
+    vector: Vector
+    code: int
+
+    @property
+    def text(self) -> str:
+        return self.vector.table.page.texts[self.code]
+
+
+@dataclass(frozen=True)
 class Grouped(Term):
     """SUMIF and its kin: a fold of `values` where `keys` has this record's `key`."""
 
@@ -106,6 +118,7 @@ class Grouped(Term):
     key: Vector
     keys: Vector
     values: Vector
+    also: Match | None = None  # a second condition, as in a cross table
 
 
 @dataclass(frozen=True)
@@ -185,6 +198,8 @@ def spans(term: Term) -> list[tuple[Vector, range]]:
                 found.append((vector, range(len(vector.table))))
             case SumProduct(one, other) | Lookup(_, one, other) | Grouped(_, _, one, other):
                 found += [(vector, range(len(vector.table))) for vector in (one, other)]
+        if isinstance(leaf, Grouped) and leaf.also:
+            found.append((leaf.also.vector, range(len(leaf.keys.table))))
     return found
 
 

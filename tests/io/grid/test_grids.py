@@ -386,3 +386,20 @@ def test_a_range_names_the_sheets_own_cells_where_days_run_down():
 def test_numbered_people_are_not_taken_for_days():
     rows = [[number, *codes] for number, (_, *codes) in enumerate(roster() * 2, 1)]
     assert shown(read([["No", *range(1, 32)], *rows])) == rows
+
+
+def test_sheets_that_are_read_alike_share_a_note(workbook):
+    sheets = {
+        name: [["", *range(1, days + 1)], *roster(days)] for name, days in (("A", 31), ("B", 28), ("C", 30))
+    }
+    sheets["C"].append(["Total", *counts(roster(30), "E")])
+    first, alike, other = read(workbook(sheets)).notes
+    assert "6 people (column A) by 31 days" in first
+    assert alike.endswith('read like "A", as people by days: "B" (6 by 28).')
+    assert "Left out as totals" in other
+
+
+def test_only_a_stranger_on_the_examples_own_days_earns_a_note(folder):
+    facts = folder(leave="person,day Zoe,2025-01-05 Anne,2025-03-02 Bo,2025-03-03")
+    notes = read([["", *MARCH], *roster()], facts=facts).notes
+    assert notes[-1].endswith('no example has "Anne"; those rows are left out.')

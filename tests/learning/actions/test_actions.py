@@ -133,9 +133,66 @@ def test_numbers_that_no_effect_touches_are_compared(learn, pddl):
     names = {"robot": "power", "box": "mass"}
     starts = [{(names[type_], item): rng.randint(1, 9) for item, type_ in objects.items()} for _ in range(8)]
     domain, _ = learn(file, [walk(Simulator(file), objects, State(frozenset(), v), 25, rng) for v in starts])
-    assert lines([*domain.rules, *(h for h in domain.hunches if h.kept)], "lift") == {
-        "(> (power ?r) (mass ?b))"
-    }
+    assert kept(domain, "lift") == {"(> (power ?r) (mass ?b))"}
+
+
+def kept(domain, action):
+    return lines([*domain.rules, *(hunch for hunch in domain.hunches if hunch.kept)], action)
+
+
+def played(true, start, steps):
+    states = [start]
+    for step in steps:
+        states.append(true.successor(states[-1], step))
+    return Trace({}, states, steps)
+
+
+def test_equal_positions_and_the_ends_of_a_track_are_kept(learn, pddl):
+    file = pddl("""(:types cart well - thing) (:functions (x ?t - thing) (first) (last) (water))
+        (:action back :parameters (?c - cart) :precondition (> (x ?c) (first)) :effect (decrease (x ?c) 1))
+        (:action on :parameters (?c - cart) :precondition (< (x ?c) (last)) :effect (increase (x ?c) 1))
+        (:action draw :parameters (?c - cart ?w - well) :precondition (= (x ?c) (x ?w))
+         :effect (increase (water) 1))""")
+    traces = []
+    for first in range(10, 15):
+        values = {("x", "c"): first, ("x", "w"): first + 1, ("first",): first, ("last",): first + 2}
+        steps = [("on", "c"), ("draw", "c", "w"), ("on", "c"), ("back", "c"), ("back", "c")]
+        traces.append(played(Simulator(file), State(frozenset(), values | {("water",): 0}), steps))
+    domain, _ = learn(file, traces)
+    assert kept(domain, "draw") == {"(= (x ?c) (x ?w))"}
+    assert kept(domain, "back") == {"(>= (- (x ?c) 1) (first))"}
+    assert kept(domain, "on") == {"(<= (+ (x ?c) 1) (last))"}
+
+
+def test_a_limit_that_another_action_assigns_is_still_a_ceiling(learn, pddl):
+    file = pddl("""(:functions (level ?x) (size ?x))
+        (:action fill :parameters (?x) :effect (assign (level ?x) (size ?x)))
+        (:action add :parameters (?x) :effect (increase (level ?x) 2))""")
+    starts = [State(frozenset(), {("level", "a"): 1, ("size", "a"): size}) for size in (7, 12, 20)]
+    domain, _ = learn(file, [played(Simulator(file), s, [("add", "a"), ("fill", "a")]) for s in starts])
+    assert kept(domain, "add") == {"(<= (+ (level ?x) 2) (size ?x))"}
+
+
+def test_the_stages_of_a_plan_are_not_taken_for_bounds(learn, pddl):
+    file = pddl("""(:predicates (built)) (:functions (logs) (nails))
+        (:action chop :parameters () :effect (increase (logs) 1))
+        (:action forge :parameters () :effect (increase (nails) 1))
+        (:action build :parameters () :effect (built))""")
+    start = State(frozenset(), {("logs",): 0, ("nails",): 0})
+    plans = [[("chop",)] * n + [("forge",)] * n + [("build",)] for n in range(4, 12)]
+    domain, _ = learn(file, [played(Simulator(file), start, steps) for steps in plans])
+    assert kept(domain, "chop") == set()
+
+
+def test_under_noise_an_atom_that_explained_steps_break_is_not_kept_by_default(learn, pddl):
+    file = pddl("""(:predicates (on ?x) (red ?x))
+        (:action up :parameters (?x) :precondition (not (on ?x)) :effect (on ?x))
+        (:action down :parameters (?x) :precondition (on ?x) :effect (not (on ?x)))""")
+    start = State(frozenset({("red", "a"), ("red", "b"), ("red", "c")}), {})
+    steps = [(name, x) for x in "abcabcabcabcabcabcde" for name in ("up", "down")]
+    trace = played(Simulator(file), start, steps)
+    steps[2] = ("up", "a")
+    assert kept(learn(file, [trace])[0], "up") <= {"(not (on ?x))"}
 
 
 def test_a_planners_avoidance_of_pointless_steps_is_no_precondition(shared):

@@ -27,11 +27,13 @@ class Wiring:
     slack: Floats  # per own node: it fires when its inputs add up to more
     faults: int  # the last nodes, this many, say that a row is broken
 
-    def signature(self, width: int) -> bytes:
-        """Equal for rules that have the same rows, in any order."""
+    def signature(self, width: int) -> tuple[bytes, float]:
+        """Equal for rules that have the same rows, in any order. Looser bounds add to the number alone."""
         tags = np.sin(np.arange(2.0 * width + len(self.slack)) ** 1.3)
         own = np.bincount(self.targets - 2 * width, self.weights * tags[self.sources], len(self.slack))
-        return np.unique((own + self.slack)[own != 0].round(6)).tobytes()
+        rows = (own + self.slack)[own != 0]
+        level = float(rows.min()) if len(rows) else 0.0
+        return np.unique((rows - level).round(5)).tobytes(), level
 
 
 def wired(rows: Rows) -> Wiring:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from unwritten.asking.dimensions.circuit import Circuit, Draft
+from unwritten.asking.dimensions.catalogue import Catalogue
+from unwritten.asking.dimensions.circuit import Draft
 from unwritten.ground.rows import Floats, Ints
 
 # The risk of breaking a candidate that is 99% sure.
@@ -15,16 +16,13 @@ _BATCH_FROM = 24
 
 
 class Witnesses:
-    """`ladder`, `margins` and `chances` are per candidate, in the order of ladders and then of margins."""
-
-    def __init__(
-        self, circuit: Circuit, ladder: Ints, margins: Floats, chances: Floats, rng: np.random.Generator
-    ) -> None:
-        self.circuit, self.ladder, self.margins, self.rng = circuit, ladder, margins, rng
+    def __init__(self, catalogue: Catalogue, chances: Floats, rng: np.random.Generator) -> None:
+        self.circuit, self.ladder, self.margins = catalogue.circuit, catalogue.ladder, catalogue.margins
+        self.rng = rng
         self._risks = -np.log1p(-chances)
         self._totals = np.concatenate([[0], np.cumsum(self._risks)])
-        self._stride = 2 * margins.max(initial=0) + 2
-        self._keys = ladder * self._stride + margins
+        self._stride = 2 * self.margins.max(initial=0) + 2
+        self._keys = self.ladder * self._stride + self.margins
         self._aim = -1
 
     def breaking(self, candidate: int, most: int) -> Draft | None:

@@ -15,12 +15,14 @@ from scipy.special import ndtr, softmax
 from unwritten.ground.rows import Floats, Mask
 
 _WRONG = 0.04  # the share of answers that have nothing to do with the weights
-# How blurred the judgement is, where a feature that matters moves the cost by about 1.
-_NOISES = (0.01, 0.1)
+# How blurred the judgement is, where a feature that matters moves the cost by about 1; and how far all the
+# other features move it.
+_MANNERS = ((0.01, 0.0), (0.1, 0.0), (0.03, 0.3))
+_FAINT = 0.5  # a rare family's part in that, beside a common one's
 _WILD = 5.0  # the spread of a wrong score, in the same unit
 _SWEEPS, _DAMPING = 4, 0.7  # passes over the answers, and the share of each later update that is taken
 _NIL = 1e-12  # the precision of an answer that says nothing
-_ANOTHER, _RARE = 0.5, 0.1  # the prior odds that one more family matters: a common one, or a rare one
+_ANOTHER, _RARE = 0.4, 0.2  # the prior odds that one more family matters: a common one, or a rare one
 _SHORTLIST, _MOST_STEPS = 10, 6  # of the search for the families that matter; they bound the wait
 
 
@@ -46,6 +48,7 @@ class Prior:
     certain: Mask
     families: Sequence[Mask]
     rare: frozenset[int] = frozenset()  # the families that seldom do
+    usual: Sequence[frozenset[int]] = ()  # sets of families that often matter together
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +56,9 @@ class Hypothesis:
     """Each answer is summed up as a Gaussian *site*: a precision, and a precision times a mean."""
 
     families: frozenset[int]
-    variance: Floats  # per feature, 0 for those that do not matter
+    is_strict: bool  # no other family matters at all
+    mean: Floats  # of the prior, per feature
+    variance: Floats  # 0 for those that do not matter
     precision: Floats  # per answer
     shift: Floats
     foreseen: Floats  # per ranking: its probability, given all the other answers
@@ -64,7 +69,7 @@ class Belief:
     """The hypotheses that a greedy search meets, likeliest first."""
 
     def __init__(self, prior: Prior, evidence: Evidence) -> None:
-        self._prior, self._evidence = prior, evidence
+        self._evidence = evidence
         self.hypotheses = sorted(_search(prior, evidence), key=lambda one: -one.log_odds)
         self._chances = softmax([one.log_odds for one in self.hypotheses])
 
@@ -73,9 +78,9 @@ class Belief:
         drawn = []
         for hypothesis, many in zip(self.hypotheses, random.multinomial(count, self._chances), strict=True):
             if many:
-                spread = np.sqrt(hypothesis.variance) * random.standard_normal((many, len(self._prior.mean)))
+                spread = np.sqrt(hypothesis.variance) * random.standard_normal((many, len(hypothesis.mean)))
                 noise = random.standard_normal((many, len(hypothesis.shift)))
-                drawn.append(self._updated(hypothesis, self._prior.mean + spread, noise))
+                drawn.append(self._updated(hypothesis, hypothesis.mean + spread, noise))
         return random.permutation(np.vstack(drawn))
 
     def _updated(self, hypothesis: Hypothesis, start: Floats, noise: Floats) -> Floats:
@@ -89,11 +94,9 @@ class Belief:
 
 
 def _search(prior: Prior, evidence: Evidence) -> list[Hypothesis]:
-    """No family, each alone and all the common ones together; then the best are added one by one."""
-    every = range(len(prior.families))
-    opening = dict.fromkeys(
-        [frozenset[int](), frozenset(every) - prior.rare, *(frozenset({i}) for i in every)]
-    )
+    """No family, each alone and the usual sets; then the best are added one by one."""
+    singles = (frozenset({i}) for i in range(len(prior.families)))
+    opening = dict.fromkeys([frozenset[int](), *prior.usual, *singles])
     met = _fitted(prior, evidence, list(opening))
     alone = sorted((one for one in met if len(one.families) == 1), key=lambda one: -one.log_odds)
     ranked = list(dict.fromkeys(i for one in alone for i in one.families))
@@ -114,33 +117,45 @@ def _search(prior: Prior, evidence: Evidence) -> list[Hypothesis]:
 
 
 def _fitted(prior: Prior, evidence: Evidence, subsets: Sequence[frozenset[int]]) -> list[Hypothesis]:
-    cases = [(subset, noise) for subset in subsets for noise in _NOISES]
-    variances = np.array(
-        [prior.variance * np.any([prior.certain, *(prior.families[i] for i in one)], 0) for one, _ in cases]
-    )
-    noises = np.array([noise for _, noise in cases]) ** 2
+    cases = [(subset, *manner) for subset in subsets for manner in _MANNERS]
+    spreads = np.array([_spreads(prior, subset, rest) for subset, _, rest in cases])
+    means, variances = prior.mean * spreads, prior.variance * spreads**2
+    noises = np.array([noise for _, noise, _ in cases]) ** 2
     rows, split = evidence.rows, len(evidence.ranked)
-    kernels, start = (rows * variances[:, None]) @ rows.T, rows @ prior.mean
-    ranked, scored, missed = slice(split), slice(split, None), evidence.targets - start[split:]
+    kernels, start = (rows * variances[:, None]) @ rows.T, means @ rows.T
+    ranked, scored, missed = slice(split), slice(split, None), evidence.targets - start[:, split:]
     trust, fit = _regressed(kernels[:, scored, scored], missed, noises)
     # The rankings start from what the scores have taught.
-    blurred = kernels[:, scored, scored] + np.eye(len(missed)) / trust[:, None]
+    blurred = kernels[:, scored, scored] + np.eye(len(evidence.targets)) / trust[:, None]
     gain = np.linalg.solve(blurred, kernels[:, scored, ranked]).mT
     left = kernels[:, ranked, ranked] - gain @ kernels[:, scored, ranked]
-    precision, shift, foreseen, more = _propagated(left, start[ranked] + gain @ missed, noises)
+    precision, shift, foreseen, more = _propagated(left, start[:, ranked] + _times(gain, missed), noises)
     precision, shift = np.hstack([precision, trust]), np.hstack([shift, trust * evidence.targets])
-    fit += more
+    fit += more + [_odds(subset, prior) for subset, _, _ in cases]
+    if prior.families:  # whoever answers cares about something, which the last feature, a constant, is not
+        fit[~spreads[:, :-1].any(1)] = -np.inf
     return [
-        Hypothesis(subset, variances[k], precision[k], shift[k], foreseen[k], fit[k] + _odds(subset, prior))
-        for k, (subset, _) in enumerate(cases)
+        Hypothesis(subset, not rest, means[k], variances[k], precision[k], shift[k], foreseen[k], fit[k])
+        for k, (subset, _, rest) in enumerate(cases)
     ]
 
 
+def _spreads(prior: Prior, subset: frozenset[int], rest: float) -> Floats:
+    """Per feature, the share of its prior spread that it has."""
+    spreads = np.full(len(prior.mean), rest)
+    for i in prior.rare:
+        spreads[prior.families[i]] *= _FAINT
+    spreads[np.any([prior.certain, *(prior.families[i] for i in subset)], 0)] = 1
+    return spreads
+
+
 def _odds(subset: frozenset[int], prior: Prior) -> float:
-    """Few families are likelier than many. The whole set stands for all the large ones, which are not met."""
+    """Few families are likelier than many, unless they are a usual set."""
+    if subset in prior.usual:
+        return 0.0
     size, total = len(subset - prior.rare), len(prior.families) - len(prior.rare)
-    odds = _ANOTHER ** min(size, 3) if size == total else _ANOTHER**size / math.comb(total, size)
-    return math.log(odds * (_RARE / max(len(prior.rare), 1)) ** len(subset & prior.rare))
+    rare = (_RARE / max(len(prior.rare), 1)) ** len(subset & prior.rare)
+    return math.log(rare * _ANOTHER**size / math.comb(total, size))
 
 
 def _regressed(kernels: Floats, missed: Floats, noise: Floats) -> tuple[Floats, Floats]:
@@ -148,13 +163,13 @@ def _regressed(kernels: Floats, missed: Floats, noise: Floats) -> tuple[Floats, 
 
     Here and below, the first axis is the hypothesis.
     """
-    covariance = kernels + noise[:, None, None] * np.eye(len(missed))
+    covariance = kernels + noise[:, None, None] * np.eye(missed.shape[1])
     inverse, volume = np.linalg.inv(covariance), np.linalg.slogdet(covariance)[1]
     kept, every = np.ones(kernels.shape[:2], bool), np.arange(len(kernels))
     wild = math.log(_WRONG / _WILD)
-    for _ in range(len(missed) // 3):
+    for _ in range(missed.shape[1] // 3):
         sharpness = np.where(kept, np.einsum("hii->hi", inverse), 1)  # of each score, given the others
-        gain = np.where(kept, wild - 0.5 * (np.log(sharpness) - (inverse @ missed) ** 2 / sharpness), 0)
+        gain = np.where(kept, wild - 0.5 * (np.log(sharpness) - _times(inverse, missed) ** 2 / sharpness), 0)
         worst = gain.argmax(1)
         which, worst = every[gain[every, worst] > 0], worst[gain[every, worst] > 0]
         column = inverse[which, worst]
@@ -193,6 +208,10 @@ def _propagated(kernels: Floats, start: Floats, noise: Floats) -> tuple[Floats, 
     each = np.log(variance / own) + centre**2 / variance - mean**2 / own + shift * mean
     volume = np.linalg.slogdet(identity + kernels * precision[:, None])[1]
     return precision, shift + precision * start, foreseen, (np.log(foreseen) + each / 2).sum(1) - volume / 2
+
+
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return (matrices @ vectors[:, :, None])[:, :, 0]
 
 
 def _without(mean: Floats, variance: Floats, precision: Floats, shift: Floats) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ from unwritten.asking.preferences.summary import summary
 from unwritten.data.examples import Examples
 from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
+from unwritten.ground.rows import Floats
 from unwritten.rules.syntax import Force, Model, Rule
 
 GOOD_ENOUGH = 0.02  # see `Outlook.regret`
@@ -56,7 +57,7 @@ class Elicitation:
             if one.question.kind in q.PREFERENCE_KINDS and one.question.instance is self._instance
         ]
         self._answers = Answers.of(self._exchanges, self._instance)
-        for stale in ("_fit", "_outlook"):
+        for stale in ("_fit", "_draws", "_outlook"):
             vars(self).pop(stale, None)
 
     def question(self) -> q.Question | None:
@@ -71,9 +72,8 @@ class Elicitation:
         found = [Finding(rule, 0.0) for rule in self._setting.added if rule.force is Force.MUST]
         if all(exchange.answer is None for exchange in self._exchanges):
             return Findings(())
-        space, (belief, unit) = self._setting.space, self._fit
-        draws = belief.samples(_DRAWS, self._random())
-        weights = summary(draws, self._setting.blends, space.prior, unit is not None)
+        space, (_, unit), draws = self._setting.space, self._fit, self._draws
+        weights = summary(draws, [space.points(self._setting.blends), self._outlook.contenders], space.prior)
         for rule, features in space.statements(weights, unit):
             doubt = np.mean(draws[:, features] @ weights[features] <= 0)
             found.append(Finding(rule, -math.log2(max(float(doubt), 1 / _DRAWS))))
@@ -126,7 +126,7 @@ class Elicitation:
         answers = self._answers
         if not (self._critiques and self._is_welcome(q.Critique.kind) and len(answers.worse)):
             return
-        stated = next(one for one in self._fit[0].hypotheses if not one.families)
+        stated = next(one for one in self._fit[0].hypotheses if one.is_strict and not one.families)
         space, last = self._setting.space, len(answers.worse) - 1
         pair = np.array([answers.worse[last], answers.better[last]])
         is_blind = not np.ptp(space.points(pair)[:, : len(space.stated)], axis=0).any()
@@ -166,17 +166,28 @@ class Elicitation:
         return Belief(space.prior, evidence), unit
 
     @cached_property
+    def _draws(self) -> Floats:
+        """Weights drawn from the belief. Without scores their scale means nothing, so all get the same."""
+        (belief, unit), setting = self._fit, self._setting
+        draws = belief.samples(_DRAWS, self._random())
+        if unit is None:
+            draws /= (draws @ setting.space.points(setting.assorted).T).std(1)[:, None].clip(1e-9)
+        return draws
+
+    @cached_property
     def _outlook(self) -> Outlook:
         solutions, assorted, space = self._setting.solutions, self._setting.assorted, self._setting.space
         random = self._random()
-        weights = self._fit[0].samples(_DRAWS, random)
+        weights = self._draws
         seen = stacked(self._instance, [picks for one in self._exchanges for picks in shown(one.question)])
         seen = np.vstack([seen, self._answers.better])
         outlook = Outlook(space, weights, np.vstack([assorted, seen[solutions.allowed(seen)]]))
-        outlook = outlook.widened(np.vstack([weights.mean(0), weights[:_PROBES]]), random)
+        outlook = outlook.widened(np.vstack([weights.mean(0), outlook.dissenters(_PROBES)]), random)
         if self._is_settled(outlook):
-            return outlook.widened(weights[_PROBES : _PROBES + _LAST_PROBES], random)
-        return outlook.widened(outlook.camps(), random)
+            return outlook.widened(outlook.dissenters(_LAST_PROBES), random)
+        return outlook.widened(
+            outlook.camps(), random, q.Compare.kind in self._kinds and outlook.is_far_apart
+        )
 
     def _random(self) -> np.random.Generator:
         return np.random.default_rng([self._seed, len(self._exchanges)])

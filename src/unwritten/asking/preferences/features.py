@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -66,8 +67,9 @@ def guesses_from(instance: Instance, solutions: Floats) -> Guesses:
     is_table = not is_learnable(instance.decisions)
     examples = [Example(str(i), instance, one if is_table else one == 1) for i, one in enumerate(solutions)]
     patterns = soft_candidates(examples, None, _MOST_PATTERNS) if len(examples) > 1 else []
+    patterns = list(filterfalse(_pairs_objects, patterns))
     if is_table:
-        return Guesses([_objective(term) for one in instance.decisions for term in _of_column(one)], patterns)
+        return Guesses([rule for one in instance.decisions for rule in _of_column(one)], patterns)
     schema = Schema(Sample(examples))
     shape = instance.shape(schema.decision)
     tariffs = [
@@ -87,10 +89,20 @@ def _objective(term: s.Expression, weight: float = 1) -> s.Rule:
     return s.Rule(s.Scope(), term, s.Force.MINIMISE, weight)
 
 
-def _of_column(column: s.Decision) -> list[s.Expression]:
-    if column.sort is s.Sort.CATEGORY:
-        return [compare(s.Name(column.name), "=", s.Text(category)) for category in column.categories]
-    return [s.Name(column.name)]
+def category_tests(column: s.Decision) -> list[s.Rule]:
+    """For each category of a table's column, the feature that says whether it is chosen."""
+    categories = () if column.dimensions else column.categories
+    return [_objective(compare(s.Name(column.name), "=", s.Text(category))) for category in categories]
+
+
+def _of_column(column: s.Decision) -> list[s.Rule]:
+    return category_tests(column) or [_objective(s.Name(column.name))]
+
+
+def _pairs_objects(rule: s.Rule) -> bool:
+    """Such a pattern is slow to ground, and has too many variants for a few answers to tell apart."""
+    sets = [binder.collection for binder in rule.scope.binders if isinstance(binder, s.Each)]
+    return len(set(sets)) < len(sets)
 
 
 def _totals(schema: Schema) -> Iterator[s.Expression]:

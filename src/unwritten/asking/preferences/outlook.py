@@ -9,6 +9,7 @@ from unwritten.asking.preferences.space import Space
 from unwritten.ground.rows import Floats
 
 _PAIRED = 40  # pairs are formed among so many solutions
+_COMPARABLE = 16  # decisions in which two options differ: four exchanges of two people's shifts
 _CONFIDENCE = 0.95
 
 
@@ -21,11 +22,12 @@ class Outlook:
         self._points = space.points(self.solutions)
         self.costs: Floats = weights[:, :-1] @ self._points[:, :-1].T
 
-    def widened(self, aims: Floats, random: np.random.Generator) -> "Outlook":
-        """With the best solution for each of these weights."""
-        nearest = (self._points @ aims.T).argmin(0)
+    def widened(self, aims: Floats, random: np.random.Generator, closely: bool = False) -> "Outlook":
+        """With the best solution for each of these weights; if `closely`, of those near the recommendation."""
+        starts = [self.order[0]] * len(aims) if closely else (self._points @ aims.T).argmin(0).tolist()
         found = [
-            self._space.best(aim, self.solutions[i], random) for aim, i in zip(aims, nearest, strict=True)
+            self._space.best(aim, self.solutions[i], random, _COMPARABLE if closely else None)
+            for aim, i in zip(aims, starts, strict=True)
         ]
         return Outlook(self._space, self._weights, np.vstack([self.solutions, *found]))
 
@@ -39,24 +41,48 @@ class Outlook:
         """What the recommendation may well lose, as a share of what the best gains on the average."""
         lowest = self.costs.min(1)
         shares = (self.costs[:, self.order[0]] - lowest) / np.maximum(-lowest, 1e-9)
-        # Where nothing matters there is nothing to regret, but that is no recommendation.
-        return float(np.quantile(np.where(self._weights[:, :-1].any(1), shares, 1), _CONFIDENCE))
+        return float(np.quantile(shares, _CONFIDENCE))
 
     def pairs(self) -> Iterator[tuple[int, int]]:
+        """The most valuable first, but any that a person can take in come before those that differ more."""
+        return iter(sorted(self._pairs, key=lambda pair: not self._is_comparable(*pair)))
+
+    @property
+    def is_far_apart(self) -> bool:
+        """The most valuable pair differs in too much to be compared."""
+        return bool(self._pairs) and not self._is_comparable(*self._pairs[0])
+
+    def _is_comparable(self, first: int, second: int) -> bool:
+        return bool((self.solutions[first] != self.solutions[second]).sum() <= _COMPARABLE)
+
+    @cached_property
+    def _pairs(self) -> list[tuple[int, int]]:
         """By the expected cost of the one that will be chosen, which is the value of asking.
 
         See Viappiani and Boutilier 2010. Such pairs are good, and different in what is still in doubt.
         """
         wins = np.bincount(self.costs.argmin(1), minlength=len(self.solutions))
+        wins[self.order[: _PAIRED // 2]] = len(self.costs)
         paired = np.lexsort((self.costs.mean(0), -wins))[:_PAIRED]
         first, second = (paired[side] for side in np.triu_indices(len(paired), 1))
         chosen = np.minimum(self.costs[:, first], self.costs[:, second]).mean(0)
         order = np.argsort(chosen, kind="stable")
-        return zip(first[order].tolist(), second[order].tolist(), strict=True)
+        return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
+
+    @property
+    def contenders(self) -> Floats:
+        """The points of the solutions that are best for some of the weights."""
+        return self._points[self.costs.argmin(1)]
+
+    def dissenters(self, count: int) -> Floats:
+        """Weights far from the others, short of the outliers. What is best for them shows the regret."""
+        directions = self._weights[:, :-1] / np.linalg.norm(self._weights[:, :-1], axis=1)[:, None].clip(1e-9)
+        order = np.argsort(directions @ directions.mean(0), kind="stable")
+        return self._weights[order[(np.geomspace(0.02, 0.3, count) * len(order)).astype(int)]]
 
     def camps(self) -> Floats:
         """The mean weights of those who would choose each of the best pair. They lead to a better pair."""
-        first, second = next(self.pairs(), (0, 0))
+        first, second = next(iter(self._pairs), (0, 0))
         sides = self.costs[:, first] < self.costs[:, second]
         return np.array([self._weights[camp].mean(0) for camp in (sides, ~sides) if camp.any()])
 

@@ -55,12 +55,12 @@ class Setting:
 
     @cached_property
     def space(self) -> Space:
-        return Space(self.solutions, self.assorted, self.stated, self.guesses)
+        return Space(self.solutions, self.assorted, self.blends, self.stated, self.guesses)
 
     @cached_property
     def blends(self) -> Floats:
-        """The points of many mixtures of two solutions. Few are valid, but they differ in every direction."""
+        """Many mixtures of two solutions. Few are valid, but they differ in every direction."""
         random, width = np.random.default_rng(0), self.assorted.shape[1]
         count = min(_BLENDS, _BLENDED // width)
         first, second = (self.assorted[random.integers(len(self.assorted), size=count)] for _ in range(2))
-        return self.space.points(np.where(random.random((count, width)) < 0.5, first, second))
+        return np.where(random.random((count, width)) < 0.5, first, second)

@@ -5,21 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from unwritten.asking.preferences.features import category_tests
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.findings import Effort
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Mask, Rows
 from unwritten.ground.stack import Stack
-from unwritten.rules.syntax import Force, Rule
+from unwritten.rules.syntax import Force, Rule, Sort
 from unwritten.solving.limit import Limit
+from unwritten.solving.linear import Linear
 from unwritten.solving.outcomes import Found, Impossible
 from unwritten.solving.problem import Problem
 
 _WORK = 0.012  # for one search: a twentieth of a second on a knapsack or a week of a roster
 _FREE = 256  # the decisions that one search may change. Solutions that differ in more are hard to compare
 _FIRST_WORK = 120.0
-_ASSORTED = 16
+_ASSORTED, _MOST_ASSORTED = 16, 60
 
 
 class Solutions:
@@ -41,16 +43,36 @@ class Solutions:
             [max(float((domain.high - domain.low) * domain.unit), 1e-9) for domain in self._problem.domains],
             [span.stop - span.start for span in self.instance.spans.values()],
         )
-        for lean in np.linspace(-1.5, 1.5, _ASSORTED):  # from many true decisions to few
+        options = [
+            random.permutation(tests) for tests in map(category_tests, self.instance.decisions) if tests
+        ]
+        count = min(max(map(len, options), default=0), _MOST_ASSORTED)
+        # From many true decisions to few. A table's categories take turns.
+        for i, lean in enumerate(np.linspace(-1.5, 1.5, max(count, _ASSORTED))):
             costs = (random.standard_normal(self.instance.width) + lean) / ranges
-            found.append(self.best([], costs, found[-1], random))
+            wanted = [(tests[i % len(tests)], -random.uniform(5, 10)) for tests in options]
+            options = [random.permutation(t) if (i + 1) % len(t) == 0 else t for t in options]
+            found.append(self.best(wanted, costs, found[-1], random))
         return np.unique(found, axis=0)
 
     def best(
-        self, weighted: Sequence[tuple[Rule, float]], costs: Floats, near: Floats, random: np.random.Generator
+        self,
+        weighted: Sequence[tuple[Rule, float]],
+        costs: Floats,
+        near: Floats,
+        random: np.random.Generator,
+        changes: int | None = None,
     ) -> Floats:
-        """The cheapest that a short search from `near` finds. `costs` has one for each decision."""
+        """The cheapest that a short search from `near` finds. `costs` has one for each decision.
+
+        `changes` limits how many true-or-false decisions may differ from `near`.
+        """
         problem = self._problem.copy()
+        if changes is not None:
+            places = np.flatnonzero(problem.of_sort(Sort.BOOLEAN))
+            signs = (1 - 2 * near[places]).astype(int).tolist()
+            flips = Linear(problem.decisions[places].tolist(), signs)
+            problem.formula.require(flips, -np.inf, changes - near[places].sum())
         cost = list(problem.weighted(costs))
         for rule, weight in weighted:
             self._rows(rule)
@@ -77,7 +99,10 @@ class Solutions:
             elif rule.force is Force.PREFER_NEAR:
                 found[:, i] = rows.excess(solutions.T).sum(0)
             else:
-                found[:, i] = [len(np.unique(rows.case[row > 0])) for row in rows.excess(solutions.T).T]
+                broken = np.zeros((len(rows.member), len(solutions)), bool)
+                row, solution = np.nonzero(rows.excess(solutions.T))
+                broken[rows.case[row], solution] = True
+                found[:, i] = broken.sum(0)
         return found
 
     def _rows(self, rule: Rule) -> Rows:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -10,32 +12,40 @@ from unwritten.asking.preferences.features import Guesses
 from unwritten.asking.preferences.solutions import Solutions
 from unwritten.ground.rows import Floats, Mask
 from unwritten.rules.build import number
-from unwritten.rules.syntax import Rule
+from unwritten.rules.syntax import Force, Rule
 
 _TARIFF = 0.5  # how far single objects' values move the cost, beside a feature that matters
 _TRUST = 0.6  # a given weight is a first guess, of this size beside the doubt about it
+_WISH = 0.8, 0.4  # the mean and the spread of a guessed wish's weight
 _LEVEL = 25.0  # the variance of what all scores have in common
-_MOST_GUESSES = 32  # each is a hypothesis to fit after every answer
+_MOST_TOTALS, _MOST_PATTERNS = 60, 24  # each is a hypothesis to fit after every answer
+_NEW = 0.1  # the share of a pattern's variance that the plainer features must leave unexplained
 
 
 class Space:
     """The features are the `stated` preferences, the `guesses`, each tariff's objects, and a constant.
 
-    Each is scaled to vary by about 1 among the `assorted` solutions.
+    Each is scaled to vary by about 1 among the `assorted` solutions. The `blends` tell features apart.
     """
 
     def __init__(
-        self,
-        solutions: Solutions,
-        assorted: Floats,
-        stated: Sequence[Rule],
-        guesses: Guesses,
+        self, solutions: Solutions, assorted: Floats, blends: Floats, stated: Sequence[Rule], guesses: Guesses
     ) -> None:
         self._solutions, self.stated = solutions, tuple(stated)
-        guessed = [*guesses.totals, *guesses.patterns]
-        self.guesses = _distinct(solutions.amounts([*stated, *guessed], assorted), guessed)
-        self._totals = guesses.totals
         self.tariffs = tuple(tariff for tariff in guesses.tariffs if tariff.counts(assorted).std(0).any())
+        totals, patterns = (
+            list(compress(some, solutions.amounts(some, assorted).std(0) > 1e-9))
+            for some in (guesses.totals, guesses.patterns)
+        )
+        self._totals = _distinct(solutions.amounts([*stated, *totals], blends), totals)[:_MOST_TOTALS]
+        plain = [
+            solutions.amounts([*stated, *self._totals], blends),
+            *(t.counts(blends) for t in self.tariffs),
+        ]
+        amounts = solutions.amounts(patterns, blends)
+        is_new = _unexplained(amounts, np.hstack(plain)) > _NEW
+        patterns = _distinct(amounts[:, is_new], list(compress(patterns, is_new)))[:_MOST_PATTERNS]
+        self.guesses = (*self._totals, *patterns)
         self._rules = (*self.stated, *self.guesses)
         sizes = [*[1] * len(self._rules), *(len(tariff.labels) for tariff in self.tariffs), 1]
         self._family = np.repeat(np.arange(len(sizes)), sizes)  # per feature
@@ -51,28 +61,39 @@ class Space:
         found: Floats = (self._raw(solutions) - self._centre) / self._scale
         return found
 
-    @property
+    @cached_property
     def prior(self) -> Prior:
         family, stated = self._family, len(self.stated)
         mean, variance = np.zeros(len(family)), np.where(family < len(self._rules), 1, _TARIFF**2)
         mean[:stated] = [rule.weight for rule in self.stated] * self._scale[:stated]
         mean *= _TRUST / (np.abs(mean).max() or 1)
+        for i, rule in enumerate(self.guesses, stated):
+            if rule.force is not Force.MINIMISE:  # a wish is seldom meant the other way round
+                mean[i], variance[i] = np.sign(rule.weight) * _WISH[0], _WISH[1] ** 2
         variance[-1] = _LEVEL
         families = [
             (family == i) | ((family == stated) & self._counted & (i >= len(self._rules)))
             for i in range(stated, family[-1])
         ]
-        rare = frozenset(i for i, rule in enumerate(self.guesses) if rule not in self._totals)
-        return Prior(mean, variance, (family < stated) | (family == family[-1]), families, rare)
+        totals, tariffs = range(len(self._totals)), range(len(self.guesses), len(families))
+        usual = [totals, *([i] for i in tariffs), [*totals, *tariffs]]
+        return Prior(
+            mean,
+            variance,
+            (family < stated) | (family == family[-1]),
+            families,
+            frozenset(range(totals.stop, tariffs.start)),
+            [frozenset(some) for some in usual if some],
+        )
 
-    def best(self, weights: Floats, near: Floats, random: np.random.Generator) -> Floats:
+    def best(self, weights: Floats, near: Floats, random: np.random.Generator, changes: int | None) -> Floats:
         """A solution that is as cheap as can be found quickly."""
         plain = weights / self._scale
         weighted = [(rule, float(w)) for rule, w in zip(self._rules, plain, strict=False) if w]
         costs = np.zeros(len(near))
         for i, tariff in enumerate(self.tariffs, len(self._rules)):
             costs += plain[self._family == i][tariff.position]
-        return self._solutions.best(weighted, costs, near, random)
+        return self._solutions.best(weighted, costs, near, random, changes)
 
     def statements(self, weights: Floats, unit: float | None) -> list[tuple[Rule, Mask]]:
         """The preferences, each with its features. Without a `unit`, the largest weight is 10."""
@@ -102,11 +123,17 @@ class Space:
         )
 
 
-def _distinct(amounts: Floats, guesses: Sequence[Rule]) -> tuple[Rule, ...]:
-    """Those that vary, and not in step with an earlier one. They are the last columns of `amounts`."""
+def _distinct(amounts: Floats, guesses: Sequence[Rule]) -> list[Rule]:
+    """Those that are not in step with an earlier one. They are the last columns of `amounts`."""
     centred = amounts - amounts.mean(0)
-    lengths = np.linalg.norm(centred, axis=0)
-    directions = centred / np.maximum(lengths, 1e-9)
+    directions = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
     repeats = np.triu(np.abs(directions.T @ directions) > 1 - 1e-9, 1).any(0)
-    is_new = ((lengths > 1e-9) & ~repeats)[amounts.shape[1] - len(guesses) :]
-    return tuple(rule for rule, new in zip(guesses, is_new, strict=True) if new)[:_MOST_GUESSES]
+    return list(compress(guesses, ~repeats[amounts.shape[1] - len(guesses) :]))
+
+
+def _unexplained(amounts: Floats, plain: Floats) -> Floats:
+    """Per column, the share of its variance that no linear function of the `plain` columns explains."""
+    amounts, plain = amounts - amounts.mean(0), plain - plain.mean(0)
+    fit, _, rank, _ = np.linalg.lstsq(plain, amounts)
+    left = ((amounts - plain @ fit) ** 2).sum(0) / max(len(amounts) - rank, 1)
+    return np.asarray(left / np.maximum(amounts.var(0), 1e-12))

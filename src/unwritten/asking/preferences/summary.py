@@ -4,30 +4,32 @@ This is projection predictive selection (Piironen and others 2020). The likelies
 would drop what all the others agree on.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from unwritten.asking.preferences.belief import Prior
 from unwritten.ground.rows import Floats
 
-_LOSS = 0.08  # the squared error that is allowed, as a share of the belief's own variance
-_LONG = 4  # a table of weights is as much to read as so many single ones
-_MOST_FAMILIES = 8
+_LOSS = 0.03  # the squared error that is allowed, as a share of the belief's own variance
+_LONG = 4  # a table of weights, or a rare pattern, is as much to read as so many plain totals
+_MOST_LENGTH = 32
 _RIDGE = 1e-6  # settles how features that overlap share their weight
 
 
-def summary(draws: Floats, points: Floats, prior: Prior, has_unit: bool) -> Floats:
-    """Weights that give the `points` nearly the costs that the `draws` give them on average."""
-    centred = points - points.mean(0)
-    gram = centred.T @ centred / len(points)
+def summary(draws: Floats, clouds: Sequence[Floats], prior: Prior) -> Floats:
+    """Weights that give the points of each cloud nearly the costs that the `draws` give them on average.
+
+    Each cloud counts the same, so small differences between good solutions are kept beside large ones.
+    """
+    target, gram = draws.mean(0), np.zeros((draws.shape[1],) * 2)
+    for points in clouds:
+        own = np.atleast_2d(np.cov(points.T))
+        gram += own / max(((draws @ own) * draws).sum(1).mean(), 1e-9)
 
     def squared(weights: Floats) -> Floats:
         return np.asarray(((weights @ gram) * weights).sum(-1))
 
-    if not has_unit:  # comparisons say nothing about the scale, so doubt about it does not count
-        draws = draws / np.sqrt(np.maximum(squared(draws), 1e-12))[:, None]
-    target = draws.mean(0)
     allowed = _LOSS * squared(draws - target).mean()
 
     def projected(families: Iterable[int]) -> Floats:
@@ -41,8 +43,10 @@ def summary(draws: Floats, points: Floats, prior: Prior, has_unit: bool) -> Floa
         return float(squared(projected(families) - target))
 
     chosen: list[int] = []
-    lengths = [min(family.sum(), _LONG) for family in prior.families]
-    while (left := error(chosen)) > allowed and len(chosen) < min(_MOST_FAMILIES, len(lengths)):
+    lengths = [_LONG if one.sum() > 1 or i in prior.rare else 1 for i, one in enumerate(prior.families)]
+    while (left := error(chosen)) > allowed and sum(lengths[i] for i in chosen) < min(
+        _MOST_LENGTH, sum(lengths)
+    ):
         others = (i for i in range(len(lengths)) if i not in chosen)
         chosen.append(max(others, key=lambda i: (left - error([*chosen, i])) / lengths[i]))
     allowed = max(allowed, error(chosen) * (1 + _LOSS))

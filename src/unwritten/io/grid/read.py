@@ -1,6 +1,7 @@
 """Grids as the tables of a folder, so that from there on they are read like any other data."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -64,11 +65,13 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
     guessed: list[Roster] = []
     for name, source in sources:
         for sheets in _files(source, name, opener):
-            for sheet, rosters in _rosters(sheets, opener, entries[0].split("=")[-1]).items():
+            found = _rosters(sheets, opener, entries[0].split("=")[-1])
+            # A marked grid has no notes, since nothing about it was guessed.
+            noted = [(sheet, roster) for sheet in found for roster in found[sheet] if roster.notes]
+            opener.notes.extend(_accounts(noted))
+            guessed += (roster for _, roster in noted)
+            for sheet, rosters in found.items():
                 for number, roster in enumerate(rosters, 1):
-                    if roster.notes:  # a marked one has none, since nothing about it was guessed
-                        guessed.append(roster)
-                        opener.notes.append(f"{sheet.place}: {' '.join(roster.notes)}")
                     ids = sheet_ids(sheet, len(sheets) == 1)
                     ids = ids if len(rosters) == 1 else (f"{ids[0]} {number}", *ids)
                     folders.append(_folder(roster, sheet, ids, names, off, opener))
@@ -76,6 +79,18 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
         codes = order[-1].set if order else normal(names[-1])
         opener.notes.extend(doubts(guessed, opener.options.off, model, codes, sources[0][0]))
     return folders
+
+
+def _accounts(rosters: Sequence[tuple[Sheet, Roster]]) -> Iterator[str]:
+    """How each was understood. Of a workbook's sheets that differ only in size, the first stands for all."""
+    alike: dict[object, list[tuple[Sheet, Roster]]] = {}
+    for sheet, roster in rosters:
+        outline = re.sub(r"\d+|(?<=column )[A-Z]+", "", " ".join(roster.notes[1:]))
+        alike.setdefault(outline if sheet.name else len(alike), []).append((sheet, roster))
+    for (sheet, roster), *others in alike.values():
+        yield f"{sheet.place}: {' '.join(roster.notes)}"
+        if sizes := [f'"{s.name}" ({len(r.people)} by {len(r.days)})' for s, r in others]:
+            yield f'{sheet.file}: read like "{sheet.name}", as people by days: {", ".join(sizes)}.'
 
 
 def _files(source: Source, name: str, opener: Opener) -> list[list[Sheet]]:

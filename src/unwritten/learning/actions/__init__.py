@@ -53,8 +53,9 @@ def learn(signature: Signature, traces: Sequence[Trace], effort: Effort) -> Lear
         effort.progress("Preconditions", 0.4 + 0.6 * done / len(seen))
         rng = np.random.default_rng(effort.seed)
         searches[action] = PreconditionSearch(action, steps, candidates, rules, tally, rng)
-    purposeful = have_a_goal([search.leanings() for search in searches.values()])
-    preconditions = {action: search.result(purposeful) for action, search in searches.items()}
+    purposeful = have_a_goal([search.leanings() for search in searches.values()], history)
+    sought = {name for search in searches.values() if purposeful for name in search.sought()}
+    preconditions = {action: search.result(purposeful, sought) for action, search in searches.items()}
     unexplained = tuple(i for i in history.steps if faults[i])
     return Learned(
         history, preconditions, tuple(effects), unexplained, noise, len(preconditions) == len(seen)

@@ -3,15 +3,16 @@
 The code for choices takes each allowed choice to be as likely as any other. Someone with a goal avoids
 pointless steps although they are allowed, and that looks like a precondition. A goal shows in leanings that
 no precondition could cause, because they concern the past: towards the objects just used, or towards atoms
-not yet reached.
+not yet reached. It also shows in traces that end alike.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import chdtrc
+from scipy.special import bdtrc, chdtrc
 
 from unwritten.ground.rows import Floats, Mask
 from unwritten.learning.actions.candidates import table
@@ -21,7 +22,7 @@ from unwritten.planning.signature import Symbol
 from unwritten.planning.traces import Atom
 from unwritten.rules import syntax as s
 
-_SIGNIFICANCE = 0.005  # for each of the four tests: one random walk in 50 is taken to have a goal
+_SIGNIFICANCE = 0.005  # for each of the five tests: one random walk in 40 is taken to have a goal
 _RECENT = 2  # steps, so that one misnamed step does not hide a run
 
 
@@ -96,7 +97,15 @@ def _traits(action: Symbol, effects: Sequence[s.Rule], cases: Bindings, history:
     yield reached
 
 
-def have_a_goal(found: Sequence[Leanings]) -> bool:
+def _end_alike(history: History) -> bool:
+    """Whether some action ends more traces than its share of their second halves would lead one to expect."""
+    ends = Counter(trace.steps[-1][0] for trace in history.traces if trace.steps)
+    late = Counter(step[0] for trace in history.traces for step in trace.steps[len(trace.steps) // 2 :])
+    chance = min(bdtrc(times - 1, ends.total(), late[name] / late.total()) for name, times in ends.items())
+    return bool(chance * len(late) < _SIGNIFICANCE)
+
+
+def have_a_goal(found: Sequence[Leanings], history: History) -> bool:
     """Whether all actions lean one way in some trait, or each its own way, by more than chance."""
     if not found:
         return False
@@ -104,4 +113,4 @@ def have_a_goal(found: Sequence[Leanings]) -> bool:
     # One is added to each variance, so that a single rare event proves nothing.
     together = chdtrc(1, excess.sum(0) ** 2 / (variance.sum(0) + 1))
     apart = chdtrc(max((variance / (variance + 1)).sum(), 1), (excess**2 / (variance + 1)).sum())
-    return bool(min(*together, apart) < _SIGNIFICANCE)
+    return bool(min(*together, apart) < _SIGNIFICANCE) or _end_alike(history)

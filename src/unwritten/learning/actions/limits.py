@@ -12,10 +12,10 @@ from unwritten.learning.actions.choices import Choices
 from unwritten.learning.actions.habits import idle, repeating
 from unwritten.learning.actions.selection import Condition
 from unwritten.learning.actions.sums import ONE, Weighted, total
-from unwritten.planning.history import History
+from unwritten.planning.history import Bindings, History
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare
-from unwritten.rules.walk import descendants
+from unwritten.rules.walk import descendants, names
 
 _MOST_TERMS = 3  # a load, what is added to it, and its limit
 _MOST_SUMS = 3000  # every sum of three among 13 terms
@@ -23,48 +23,82 @@ _CONSTANT_BITS = 3  # a constant is read off the steps, in one of a few ways, so
 _WITNESSES = 3  # steps that must come near a constant bound
 
 
+def matches(fluents: Sequence[s.Attribute], steps: Bindings, history: History) -> list[s.Expression]:
+    """Equations between the values of different objects, such as two positions, that hold at several values."""
+    pairs = combinations(zip(fluents, map(names, fluents), table(history, fluents, steps), strict=True), 2)
+    return [
+        compare(one, "=", other)
+        for (one, ours, left), (other, theirs, right) in pairs
+        if ours and theirs and ours != theirs and len(set(left[left == right].tolist())) >= _WITNESSES
+    ]
+
+
 def safeguards(
     effects: Sequence[s.Rule], fluents: Sequence[s.Attribute], all_effects: Sequence[s.Rule], history: History
 ) -> list[list[s.Expression]]:
     """Conditions that stop an effect from taking a value where no state has it, in groups of rivals.
 
-    A value that is never negative must not become so. One that never passes a ceiling must not pass it,
-    where a ceiling is a function of the same objects, or of none, that no effect changes or uses.
+    A value that is never negative must not become so. One that never passes a limit must not pass it, where a
+    limit is a function of the same objects, or of none, that no effect changes, adds or subtracts. Many
+    functions are small, so a lower limit must also be reached, in several traces or by several objects.
     """
-    in_effects = _functions(rule.body for rule in all_effects)
+    busy = _changed(all_effects) | _functions(filter(None, map(_amount, all_effects)))
     found: list[list[s.Expression]] = []
     for rule in effects:
         match rule.body:
             case s.Compare(
                 (s.Attribute(s.Call() as call) as target, s.Arithmetic(sign, old, amount) as new)
             ) if old == target:
-                if sign == "-" and _stays_within(call, None, history):
-                    found.append([compare(target, ">=", amount)])
-                ceilings: list[s.Expression] = [
-                    compare(new, "<=", other)
+                gaps = {
+                    other: _gaps(call, limit, history)
                     for other in fluents
                     if isinstance(limit := other.subject, s.Call)
-                    and limit.name not in in_effects
+                    and limit.name not in busy
                     and limit.arguments in ((), call.arguments)
-                    and _stays_within(call, limit, history)
-                ]
-                if sign == "+" and ceilings:
-                    found.append(ceilings)
+                }
+                if sign == "+":
+                    ceilings = (f for f, gap in gaps.items() if _is_ceiling(f, gap, all_effects, history))
+                    found.append([compare(new, "<=", ceiling) for ceiling in ceilings])
+                elif sign == "-":
+                    floors: list[s.Expression] = [
+                        compare(new, ">=", f)
+                        for f, gap in gaps.items()
+                        if not (gap < 0).any() and (gap == 0).sum() >= _WITNESSES and (gap > 0).any()
+                    ]
+                    never_negative = not (_gaps(call, None, history) < 0).any()
+                    found.append([compare(target, ">=", amount)] * never_negative + floors)
     return found
 
 
-def _stays_within(call: s.Call, ceiling: s.Call | None, history: History) -> bool:
-    """Whether in every state the function is at most the ceiling, or without one at least 0."""
+def _is_ceiling(limit: s.Attribute, gaps: Floats, effects: Sequence[s.Rule], history: History) -> bool:
+    """Whether a limit is never passed. One without objects belongs to the function that comes nearest to it."""
+    highest = np.nanmax(gaps, initial=-math.inf)
+    if isinstance(call := limit.subject, s.Call) and not call.arguments:
+        rivals = (_gaps(s.Call(name, ()), call, history) for name in _changed(effects))
+        if any(highest < np.nanmax(rival, initial=-math.inf) <= 0 for rival in rivals):
+            return False
+    return bool(highest <= 0)
+
+
+def _gaps(call: s.Call, limit: s.Call | None, history: History) -> Floats:
+    """The amounts by which a function exceeds a limit, or else 0: each once for a trace and its objects."""
     name = history.signature.by_word[call.name].key
-    values = (
-        (atom, v, state) for state in history.states for atom, v in state.values.items() if atom[0] == name
-    )
-    if ceiling is None:
-        return all(value >= 0 for _, value, _ in values)
-    limit, arity = history.signature.by_word[ceiling.name].key, len(ceiling.arguments)
-    return all(
-        value <= state.values.get((limit, *atom[1 : 1 + arity]), math.inf) for atom, value, state in values
-    )
+    key, arity = (history.signature.by_word[limit.name].key, len(limit.arguments)) if limit else ("", 0)
+    gaps = {
+        (trace, atom, value - (state.values.get((key, *atom[1 : 1 + arity]), math.nan) if limit else 0))
+        for trace, state in zip(history.trace.tolist(), history.states, strict=True)
+        for atom, value in state.values.items()
+        if atom[0] == name
+    }
+    return np.array([gap for _, _, gap in gaps])
+
+
+def is_a_stock(bound: s.Expression) -> bool:
+    """Whether it only asks for enough of one thing."""
+    match bound:
+        case s.Compare((s.Attribute(), s.Number()), (">" | ">=",)):
+            return True
+    return False
 
 
 class Bounds:
@@ -86,24 +120,23 @@ class Bounds:
         # to say that two objects differ.
         self.excused = idle(effects, choices.cases, history) | (repeating(choices.cases) & ~choices.taken)
 
-    def paying(self, allowed: Mask, tolerated: int, doubt: float) -> tuple[list[Condition], list[Condition]]:
-        """The bounds that pay beside what is allowed so far, and those that the steps press against.
+    def paying(self, allowed: Mask, tolerated: int, doubt: float) -> dict[Condition, list[Condition]]:
+        """The bounds that pay beside what is allowed so far, each with the edges that it marks.
 
         Steps that meet a bound exactly, and never pass it, mark an edge even where another bound explains as
         much. If other actions move the sum and this one does not, it is a position, and the action's region
         may have a far edge too, which a planner would overshoot.
         """
-        paying, pressed = [], []
+        paying = {}
         for signs, rows in islice(self._sums(), _MOST_SUMS):
             price = doubt + len(rows) * (2 + math.log2(len(self.terms)))
             for floor, strict, is_met, allows in self._bounds(signs, rows, tolerated):
                 cost = price + (_CONSTANT_BITS if floor else strict)
                 if self.choices.saved(allows, allowed) <= cost:
                     continue
-                paying.append(Condition(self._at_least(signs, rows, floor, strict), allows, cost))
-                if is_met and not floor:
-                    pressed += [paying[-1], *self._far_edge(-signs, rows)]
-        return paying, pressed
+                bound = Condition(self._at_least(signs, rows, floor, strict), allows, cost)
+                paying[bound] = [bound, *self._far_edge(-signs, rows)] if is_met and not floor else []
+        return paying
 
     def _far_edge(self, signs: Floats, rows: list[int]) -> Iterator[Condition]:
         functions = _functions(self.terms[row] for row in rows)

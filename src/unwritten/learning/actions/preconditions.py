@@ -1,7 +1,7 @@
 """What must hold before an action is taken."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -12,7 +12,7 @@ from unwritten.ground.rows import Ints
 from unwritten.learning.actions.candidates import Candidates, table
 from unwritten.learning.actions.choices import Choices, Tally
 from unwritten.learning.actions.habits import Leanings, goes_on, idle, leanings, repeating
-from unwritten.learning.actions.limits import Bounds, safeguards
+from unwritten.learning.actions.limits import Bounds, is_a_stock, matches, safeguards
 from unwritten.learning.actions.noise import by_chance
 from unwritten.learning.actions.selection import Condition, allowed_by, extended, pruned, savings
 from unwritten.planning.history import Bindings
@@ -54,28 +54,38 @@ class PreconditionSearch:
         self.action, self.history, self.tally, self.rng = action, candidates.history, tally, rng
         self.atoms, self.equations = candidates.atoms(action), candidates.equations(action)
         self.fluents = candidates.fluents(action)
+        self.positive = [*self.atoms, *matches(self.fluents, steps, self.history)]
         self.effects = [rule for rule in effects if action_word(rule) == action.word]
+        # A wrong object for one of these parameters shows in the next state.
+        self.shown = {name for effect in self.effects for name in names(effect.body)}
         self.safeguards = safeguards(self.effects, self.fluents, effects, self.history)
         self.price = math.log2(2 * max(len(self.atoms) + len(self.equations), 1))
         self.steps = self._without_exceptions(steps)
-        held, _ = self._screened(self.atoms, self.steps)
+        held, _ = self._screened(self.positive, self.steps)
         self.choices = self._choices(self.steps, held)
         self.kept = self._conditions([*self._deleted_first(held), *self._safe()], self.choices, self.price)
         self.unbroken, self.denials = self._denials()
-        self.bounds, self.pressed = self._bounds(effects)
+        self.bounds = self._bounds(effects)
 
     def leanings(self) -> Leanings:
         allowed = allowed_by([*self.kept, *self.unbroken], self.choices)
         return leanings(self.action, self.effects, self.choices, allowed, self.history)
 
-    def result(self, have_a_goal: bool) -> Preconditions:
+    def sought(self) -> set[str]:
+        """The predicates that this action needs and does not use up."""
+        deleted = {effect.body for effect in self.effects}
+        needed = (condition.expression for condition in pruned(self.kept, [], self.choices))
+        return {atom.name for atom in needed if isinstance(atom, s.Call) and s.Not(atom) not in deleted}
+
+    def result(self, have_a_goal: bool, sought: Collection[str]) -> Preconditions:
         """Keep the atoms that always hold, add what pays beside them, and see which of them all pay."""
         choices = self.choices
-        options = self._despite_a_goal() if have_a_goal else [*self.denials, *self.bounds]
+        options = self._despite_a_goal(sought) if have_a_goal else [*self.denials, *self.bounds]
         added = extended(self.kept, options, choices)
         proven = pruned([*self.kept, *(replace(c, price=0) for c in added)], [], choices)
         chosen = {condition.expression for condition in proven}
-        safer = {c.expression: c for c in (*self.kept, *self.pressed) if c.expression not in chosen}
+        edges = (edge for option in options for edge in self.bounds.get(option, ()))
+        safer = {c.expression: c for c in (*self.kept, *edges) if c.expression not in chosen}
         cautious = savings(safer.values(), list(proven), choices)
         unproven = savings([c for c in self.unbroken if c not in added], [*self.kept, *added], choices)
         return Preconditions(self._found(proven), self._found(cautious), self._found(self._telling(unproven)))
@@ -94,12 +104,12 @@ class PreconditionSearch:
         real = self.choices.taken & idle(self.effects, self.choices.cases, self.history)
         return unbroken, unbroken + [condition for condition in broken if condition.allows[real].all()]
 
-    def _bounds(self, all_effects: Sequence[s.Rule]) -> tuple[list[Condition], list[Condition]]:
+    def _bounds(self, all_effects: Sequence[s.Rule]) -> dict[Condition, list[Condition]]:
         tolerated = self._tolerated(len(self.steps)) if self.tally.wrong else 0
         bounds = Bounds(self.effects, self.fluents, all_effects, self.choices, self.history)
         return bounds.paying(allowed_by(self.kept, self.choices), tolerated, _DOUBT_BITS)
 
-    def _despite_a_goal(self) -> list[Condition]:
+    def _despite_a_goal(self, sought: Collection[str]) -> list[Condition]:
         """The options that pay even if pointless steps, and repeats of one step, are no evidence."""
         choices, allowed = self.choices, allowed_by(self.kept, self.choices)
         pointless = (
@@ -108,36 +118,40 @@ class PreconditionSearch:
         # To push a value towards a goal, the same objects are used again and again: that is one decision.
         again = [i for i in self.steps.state.tolist() if goes_on(i, self.history)]
         going_on = np.isin(choices.cases.state, again) & ~choices.taken
+        elsewhen = ~np.isin(choices.cases.state, self.steps.state)
         options = [
             option
             for some, excused, doubt in ((self.denials, pointless, 0), (self.bounds, going_on, _GOAL_BITS))
             for option in some
-            if choices.saved(option.allows | excused, allowed) > option.price + doubt
+            if choices.saved(
+                option.allows | excused | (elsewhen & _may_be_timing(option.expression, sought)), allowed
+            )
+            > option.price + doubt
         ]
         # A wrong object that an effect names would have shown. So such exceptions mark a habit, not noise.
-        shown = {name for effect in self.effects for name in names(effect.body)}
-        return [o for o in options if o.allows[choices.taken].all() or names(o.expression) - shown]
+        return [o for o in options if o.allows[choices.taken].all() or names(o.expression) - self.shown]
 
     def _without_exceptions(self, steps: Bindings) -> Bindings:
         """Without the steps that break an atom which is worth its exceptions."""
-        held, excepted = self._screened(self.atoms, steps)
+        held, excepted = self._screened(self.positive, steps)
         # What an action deletes, it nearly always needs. So there, any minority of steps may be the noise.
-        used_up = [
-            e.body.operand
-            for e in self.effects
-            if isinstance(e.body, s.Not) and e.body.operand not in excepted
-        ]
+        deleted = [effect.body.operand for effect in self.effects if isinstance(effect.body, s.Not)]
+        used_up = [atom for atom in deleted if atom not in excepted]
         excepted += compress(
             used_up, (0 < times < len(steps) / 2 for times in self._exceptions(used_up, steps))
         )
         if not excepted:
             return steps
         choices = self._choices(steps, held)
-        # Where other steps are wrong as well, an atom is kept by default, as one without exceptions is.
-        price = 0 if self.tally.wrong else self.price + _DOUBT_BITS
-        worthy = extended(
-            self._conditions(held, choices, 0), self._conditions(excepted, choices, price), choices
-        )
+        # Where other steps are wrong as well, an atom is kept by default, as one without exceptions is,
+        # unless a wrong object could not have broken it unseen.
+        options = [
+            replace(c, price=0)
+            if self.tally.wrong and (c.expression in deleted or names(c.expression) - self.shown)
+            else c
+            for c in self._conditions(excepted, choices, self.price + _DOUBT_BITS)
+        ]
+        worthy = extended(self._conditions(held, choices, 0), options, choices)
         holds = table(self.history, [condition.expression for condition in worthy], steps)
         keeps = np.flatnonzero(holds.all(0))
         return steps.take(keeps) if len(keeps) else steps
@@ -200,6 +214,19 @@ class PreconditionSearch:
         return tuple(
             Finding(s.Rule(self.action.scope, c.expression), max(bits, 0)) for c, bits in saved.items()
         )
+
+
+def _may_be_timing(condition: s.Expression, sought: Collection[str]) -> bool:
+    """Whether it could merely mark a stage of a plan, so that only the choice of objects is evidence for it.
+
+    Nobody leaves what they came for before using it, and sums of values drift as a plan goes on.
+    """
+    match condition:
+        case s.Not(s.Call(name, _)):
+            return name in sought
+        case s.Compare((s.Name(), _)):
+            return False
+    return not is_a_stock(condition)
 
 
 def _is_plain(condition: s.Expression) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
-from unwritten.learning.candidates.candidate import Candidate
 from unwritten.learning.default.selection import MARGIN, Selection
 from unwritten.learning.default.weighing import Evidence
 from unwritten.rules.syntax import Rule

@@ -13,13 +13,14 @@ from unwritten.ground.rows import Floats
 from unwritten.learning.formulas import edges, totals
 from unwritten.learning.formulas.blame import culprits, restored
 from unwritten.learning.formulas.candidates import candidates
-from unwritten.learning.formulas.direction import Direction, direction
+from unwritten.learning.formulas.direction import Direction, copies_in_order, direction, is_inside_out
 from unwritten.learning.formulas.evidence import Evidence
 from unwritten.learning.formulas.operands import Surroundings
 from unwritten.learning.formulas.selection import Selection
 from unwritten.sheets import terms as t
 from unwritten.sheets.book import Book, Place
 from unwritten.sheets.formula import Formula
+from unwritten.sheets.spelling import spelt
 from unwritten.sheets.tables import Table
 
 _MOST_ASIDES = 12  # of one table, in which arithmetic is sought cell by cell
@@ -35,20 +36,26 @@ class Recovery:
 def recover(book: Book, tables_of: Callable[[Book], list[Table]]) -> Recovery:
     """A number typed into an export leaves the cells that read it as they were, so that all seem wrong.
 
-    So the search runs again with the first wrong cells put right, and that stands if it explains more.
+    So the search runs again with the first wrong cells put right, and that stands unless it explains less.
     """
     tables = tables_of(book)
     formulas = search(tables)
     if wrong := culprits(formulas):
         mended_tables = tables_of(book.with_codes(wrong))
         mended = restored(search(mended_tables), wrong)
-        if _explained(mended) > _explained(formulas):
+        if _explained(mended) >= _explained(formulas) and _texts(mended) != _texts(formulas):
             return Recovery(mended_tables, mended, stale=True)
     return Recovery(tables, formulas)
 
 
 def _explained(formulas: Sequence[Formula]) -> int:
     return sum(len(formula.records) for formula in formulas)
+
+
+def _texts(formulas: Sequence[Formula]) -> set[tuple[str, str]]:
+    """Each formula's first cell, and what it says there."""
+    firsts = ((formula, int(np.union1d(formula.records, formula.exceptions)[0])) for formula in formulas)
+    return {(str(formula.target.place(record)), spelt(formula, record)) for formula, record in firsts}
 
 
 def search(tables: Sequence[Table]) -> list[Formula]:
@@ -61,7 +68,8 @@ def search(tables: Sequence[Table]) -> list[Formula]:
             for target in table.vectors:
                 if selection.is_free(target).any():
                     for formula in candidates(target, around, evidence, cache):
-                        found[direction(formula, around)].append(formula)
+                        if not is_inside_out(formula):
+                            found[direction(formula, around)].append(formula)
         return found
 
     def start(formulas: Sequence[Formula]) -> None:
@@ -84,6 +92,9 @@ def search(tables: Sequence[Table]) -> list[Formula]:
             f for aside in asides if not aside.is_main for f in totals.own_totals(aside)
         )
         selection.offer_best_first(figures)
+        for formula in copies_in_order(lists.pop(Direction.COPY), selection.chosen, around):
+            if formula.target.table.is_main:
+                selection.offer(formula)
         for way, found in lists.items():
             selection.offer_best_first(f for f in found if f.target.table.is_main or way is Direction.UNDOING)
         start(list(selection.chosen))

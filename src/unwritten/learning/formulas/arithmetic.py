@@ -14,6 +14,7 @@ from unwritten.learning.formulas.operands import Operand, constant, is_common
 from unwritten.sheets import terms as t
 from unwritten.sheets.evaluation import OPERATORS, evaluate
 from unwritten.sheets.tables import Vector
+from unwritten.sheets.words import Hint, hints, percentages
 
 Shape = Callable[..., Any]  # of terms, or of arrays
 
@@ -143,19 +144,38 @@ class Sample:
             made += [Operand(term, 5 + a.price + b.price) for term in (a.term * b.term, a.term / b.term)]
         return made, np.array([evaluate(factor.term, 1)[0] for factor in made])
 
-    def factors(self, value: float, error: float) -> list[Operand]:
+    def factors(self, value: float, error: float, most: int = 2) -> list[Operand]:
         """Ways to write a number that is known to within an error: with settings, then as a constant."""
         made, values = self._factors
         found = sorted(
             (made[i] for i in np.flatnonzero(np.abs(values - value) <= error)), key=lambda f: f.price
         )
-        return found[:2] + [constant(rounded) for rounded in roundings(value, error)]
+        price = constant if found else self.constant
+        return found[:2] + [price(rounded) for rounded in roundings(value, error, most)]
+
+    @cached_property
+    def _stated(self) -> set[float]:
+        table = self.target.table
+        texts = [table.label, *(vector.title for vector in table.vectors)]
+        return {round(x, 6) for rate in percentages(" ".join(texts)) for x in (rate, 1 + rate, 1 - rate)}
+
+    def constant(self, value: float) -> Operand:
+        """A rate that a title states costs next to nothing, and taxes and discounts are round percentages."""
+        if value in self._stated:
+            return Operand(t.Const(value), 2)
+        is_expected = Hint.PERCENTAGE in self.target.hints | hints(self.target.table.label)
+        is_round = 0 < value <= 0.3 and round(value * 200, 9) % 1 == 0
+        return Operand(t.Const(value), 5) if is_expected and is_round else constant(value)
 
 
-def roundings(value: float, error: float) -> list[float]:
-    """The two shortest decimals within the error, of up to six digits."""
-    rounded = dict.fromkeys(float(f"{value:.{digits}g}") for digits in range(1, 7))
-    return [each for each in rounded if each and abs(each - value) <= error][:2]
+def roundings(value: float, error: float, most: int = 2) -> list[float]:
+    """The shortest decimals within the error, of up to six digits. Those that end in 5 are a little shorter."""
+    rounded = dict.fromkeys(
+        each
+        for digits in range(1, 7)
+        for each in (float(f"{value:.{digits}g}"), float(f"{2 * value:.{digits}g}") / 2)
+    )
+    return [each for each in rounded if each and abs(each - value) <= error][:most]
 
 
 def combinations(sample: Sample, operands: Sequence[Operand], arity: int) -> Iterator[Operand]:
@@ -218,12 +238,42 @@ def _times(sample: Sample, values: Floats, operand: Callable[[int], Operand]) ->
         base, rate = operand(k), float(rates[k])
         if rate < 0 and isinstance(base.term, t.Op) and base.term.operator == "-":
             continue
-        for factor in sample.factors(rate, abs(rate) * share):
-            if abs(rate - 1) > share:
-                yield Operand(_product(base.term, factor.term), base.price + factor.price + 2)
-        for divisor in sample.factors(1 / rate, share / abs(rate)):
-            if abs(rate - 1) > share and (not isinstance(divisor.term, t.Const) or divisor.term.value > 1):
-                yield Operand(base.term / divisor.term, base.price + divisor.price + 3.5)
+        if abs(rate - 1) > share:
+            yield from _rated(sample, base, rate, share)
+            if sample.target.digits is not None and len(sample.records) > 3:
+                yield from _rated(sample, base, *_narrowed(sample, values[k], rate, share))
+
+
+def _rated(sample: Sample, base: Operand, rate: float, share: float) -> Iterator[Operand]:
+    """`share` is the rate's relative error. People write * 0.25, / 1000 and / 60 * 100."""
+    for factor in sample.factors(rate, abs(rate) * share):
+        is_tiny = isinstance(factor.term, t.Const) and abs(rate) < 0.011
+        yield Operand(_product(base.term, factor.term), base.price + factor.price + 2 + 2 * is_tiny)
+    for divisor in sample.factors(1 / rate, share / abs(rate)):
+        if not isinstance(divisor.term, t.Const):
+            yield Operand(base.term / divisor.term, base.price + divisor.price + 3.5)
+        elif divisor.term.value > 1:
+            is_percentage = divisor.term.value in (4, 5, 20, 25)
+            yield Operand(base.term / divisor.term, base.price + divisor.price + 3.5 + 4 * is_percentage)
+    is_short = abs(round(rate, 2) - rate) < 1e-9
+    for most in sample.factors(100 / rate, 100 * share / abs(rate)):
+        if not isinstance(most.term, t.Const) or (most.term.value in range(5, 1001, 5) and not is_short):
+            yield Operand(base.term / most.term * 100, base.price + most.price + 5)
+
+
+def _narrowed(sample: Sample, values: Floats, rate: float, share: float) -> tuple[float, float]:
+    """Each rounded result allows an interval of rates. This is where most of them overlap."""
+    half = 0.5 * 10.0 ** -(sample.target.digits or 0)
+    lows, highs = np.sort([(sample.wanted - half) / values, (sample.wanted + half) / values], axis=0)
+    inside = (lows <= lows[:, None]) & (lows[:, None] <= highs)
+    best = inside[inside.sum(1).argmax()]
+    low, high = lows[best].max(initial=-np.inf), highs[best].min(initial=np.inf)
+    is_known = np.isfinite(high - low) and low * high > 0
+    return (
+        (float(low + high) / 2, float(abs((high - low) / (high + low))) * 1.001)
+        if is_known
+        else (rate, share)
+    )
 
 
 def _product(base: t.Term, factor: t.Term) -> t.Term:

@@ -1,23 +1,33 @@
 """The terms that might be a vector's formula, each with its price."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import permutations
+from dataclasses import replace
+from functools import reduce
+from itertools import permutations, product
 from typing import Any
 
 import numpy as np
 
 from unwritten.ground.rows import Floats
 from unwritten.learning.formulas.arithmetic import Sample, combinations, scaled
+from unwritten.learning.formulas.direction import twins
 from unwritten.learning.formulas.evidence import HINT, MARGIN, Evidence
-from unwritten.learning.formulas.operands import Operand, Surroundings, nearness, neighbours
-from unwritten.learning.formulas.weights import weighted_sums
+from unwritten.learning.formulas.operands import (
+    Operand,
+    Surroundings,
+    are_alike,
+    is_criterion,
+    nearness,
+    neighbours,
+)
+from unwritten.learning.formulas.weights import signed_sums, weighted_sums
 from unwritten.rules.syntax import Fold
 from unwritten.sheets import terms as t
 from unwritten.sheets.book import Content
-from unwritten.sheets.evaluation import evaluate, folded
 from unwritten.sheets.formula import Formula
-from unwritten.sheets.tables import Vector
+from unwritten.sheets.tables import Table, Vector
 from unwritten.sheets.words import Hint, hints
 
 FOLD_PRICES = {Fold.SUM: 1, Fold.MEAN: 2, Fold.MAX: 3, Fold.MIN: 3, Fold.COUNT: 4, Fold.PRODUCT: 6}
@@ -26,6 +36,9 @@ FOLD_HINTS |= {Fold.COUNT: Hint.COUNT}
 _SIDEWAYS = 8.0  # bits, for reading a table the less likely way
 # How many operands the shapes draw on. The work grows with the square, and with the cube.
 _PAIRED, _TRIPLED = 30, 11
+_MOST_PERIODS = 1200  # of a loan
+_MOST_CROSSED = 200  # columns of a cross table
+_MOST_BANDS = 6  # in a table of thresholds and amounts, both of which are typed
 
 
 def candidates(
@@ -60,14 +73,43 @@ def candidates(
     if target.content is Content.NUMBER:
         keep(_across(sample))
         keep(_ranks(target))
-        fetched = [o for o in fetched if _content(o.term) is Content.NUMBER]
+        # Arithmetic on a table that has this very vector would only be a roundabout copy.
+        copied = {v.table for formula in found for v in twins(target, formula.term)}
+        fetched = [
+            o
+            for o in fetched
+            if _content(o.term) is Content.NUMBER
+            and not any(v.table in copied for v in twins(target, o.term))
+        ]
         keep(_arithmetic(sample, _not_at_hand(sample, fetched)))
-        is_settled = any(_is_plain(formula) for formula in found)
-        if not is_settled and table.is_plausible:
+        if table.is_plausible and not any(map(_is_plain, found)):
             own = neighbours(target)
             before = [o for o in own if t.beside(o.term)[0].position < target.position]
             keep(weighted_sums(sample, [*own[:8], Operand(t.Previous(target), 3), *own[8:]], before))
+            if len(table) > 3 and not any(map(_is_plain, found)):
+                keep(_with_folds(sample, _not_at_hand(sample, around.folds(target)), before))
+                keep(
+                    iter(sample.like(list(_payments(before[:_TRIPLED] + list(sample.settings[:2]), sample))))
+                )
     return found
+
+
+def _with_folds(sample: Sample, folds: list[Operand], own: list[Operand]) -> Iterator[Operand]:
+    if not folds:
+        return
+    yield from combinations(sample, folds + own[:_TRIPLED] + list(sample.settings[:4]), 2)
+    yield from scaled(sample, folds, folds[:4] + own[:3])
+    means = [o for o in folds if isinstance(o.term, t.Across) and o.term.fold is Fold.MEAN]
+    inside = {vector for o in means for vector in t.beside(o.term)}
+    if means:
+        yield from weighted_sums(sample, means + [o for o in own if inside.isdisjoint(t.beside(o.term))], [])
+    for operand in folds:
+        if isinstance(term := operand.term, t.Grouped):
+            fold, values = term.fold, term.values
+            share = term / t.Over(fold, values, range(len(values.table)))
+            yield from sample.like(
+                [Operand(share, operand.price + 2), Operand(share * 100, operand.price + 4)]
+            )
 
 
 def _not_at_hand(sample: Sample, fetched: list[Operand]) -> list[Operand]:
@@ -79,7 +121,8 @@ def _not_at_hand(sample: Sample, fetched: list[Operand]) -> list[Operand]:
 
 def _is_plain(formula: Formula) -> bool:
     is_forward = all(v.position < formula.target.position for v in t.beside(formula.term))
-    return is_forward and not (len(formula.exceptions) or formula.loose)
+    is_odd = any(isinstance(x, t.Const) and len(f"{x.value:g}") > 5 for x in t.leaves(formula.term))
+    return is_forward and not (len(formula.exceptions) or formula.loose or is_odd)
 
 
 def _content(term: t.Term) -> Content:
@@ -93,6 +136,8 @@ def _hinted(term: t.Term, hinted: frozenset[Hint]) -> float:
         case t.Rank():
             return HINT * (Hint.RANK in hinted)
         case t.Op("+" | "-" as operator) if (Hint.TOTAL if operator == "+" else Hint.REMAINDER) in hinted:
+            return HINT
+        case t.Op("*") if Hint.PERCENTAGE in hinted:
             return HINT
         case t.Op() | t.Payment():
             return HINT / 2 * bool(hinted & {Hint.TOTAL, Hint.REMAINDER, Hint.RESULT, Hint.MEAN})
@@ -113,8 +158,33 @@ def _is_sound(target: Vector, term: t.Term) -> bool:
         return False
     if any(isinstance(part, t.Const) for part in parts) and target.step:
         # Years, order numbers and thresholds all go up in steps, and so are linear in one another.
-        return not all(vector.step for vector in read)
+        reads_setting = any(isinstance(part, t.Fixed) for part in parts)
+        return not all(vector.step for vector in read) or reads_setting or _is_a_schedule(target, read)
     return term != t.Previous(target) and not all(isinstance(part, t.Const) for part in parts)
+
+
+def _is_a_schedule(target: Vector, read: list[Vector]) -> bool:
+    """A balance that falls evenly, or an amount that follows from an earlier vector which goes in steps."""
+    if len(target.table) <= _MOST_BANDS:
+        return False
+    if read == [target]:
+        return Hint.REMAINDER in target.hints and target.step < 0
+    is_named = target.hints & {Hint.RESULT, Hint.PERCENTAGE, Hint.REMAINDER, Hint.TOTAL}
+    return bool(is_named) and all(v.position < target.position and v.step != 1 for v in read)
+
+
+def _consolidated(fetched: list[Operand]) -> Iterator[Operand]:
+    """The sum of the vectors that have one name in several tables, as in Jan!C2 + Feb!C2 + Mar!C2."""
+    alike: dict[object, dict[Table, t.Term]] = defaultdict(dict)
+    for term in (operand.term for operand in fetched):
+        if isinstance(term, t.Own | t.Fixed) or (isinstance(term, t.Lookup) and term.exact):
+            vector = term.values if isinstance(term, t.Lookup) else term.vector
+            if not isinstance(term, t.Fixed) or len(vector.table) == 1:
+                alike[type(term), vector.name, vector.table.label].setdefault(vector.table, term)
+    for terms in alike.values():
+        if len(terms) > 1:
+            total = reduce(lambda a, b: a + b, terms.values())
+            yield Operand(total, math.log2(len(alike)) + 1 + isinstance(next(t.leaves(total)), t.Lookup))
 
 
 def _arithmetic(sample: Sample, fetched: list[Operand]) -> Iterator[Operand]:
@@ -126,9 +196,11 @@ def _arithmetic(sample: Sample, fetched: list[Operand]) -> Iterator[Operand]:
         yield from combinations(sample, pool[:_PAIRED], 2)
         yield from combinations(sample, pool[:_TRIPLED], 3)
         yield from scaled(sample, pool[:4], [])
+        yield from signed_sums(sample, _above(target, pool))
+        yield from sample.like(list(_consolidated(settings)))
         yield from (Operand(o.term * k, o.price + 3) for o in pool[:6] for k in (12, 52))
         yield from (Operand(o.term / k, o.price + 3) for o in pool[:6] for k in (12, 52))
-        yield from sample.like(list(_payments(pool[:7])))
+        yield from sample.like(list(_payments(pool[:7], sample)))
         return
     itself = [Operand(t.Previous(target), 2)]
     previous = [Operand(t.Previous(t.beside(o.term)[0]), o.price + 2) for o in own[:_TRIPLED]]
@@ -142,12 +214,37 @@ def _arithmetic(sample: Sample, fetched: list[Operand]) -> Iterator[Operand]:
     yield from combinations(sample, singles + settings[:_TRIPLED], 2)
     yield from combinations(sample, own[:_TRIPLED] + itself + fetched[:8] + settings[:6], 3)
     yield from scaled(sample, singles, own[:8] + fetched[:4] + itself)
-    yield from sample.like(list(_relative(own[:_PAIRED])))
+    yield from signed_sums(sample, _above(target, own))
+    yield from sample.like([*_relative(target, own[:_PAIRED]), *_consolidated(fetched)])
     if target.distinct == 1:
-        yield from sample.like(list(_payments(settings[:7])))
+        yield from sample.like(list(_payments(settings[:7], sample)))
+        if len(table) > 3 and sample.wanted[0] not in range(13):
+            yield from sample.like(list(_repeated(settings[:7])))
 
 
-def _relative(operands: list[Operand]) -> Iterator[Operand]:
+def _above(target: Vector, operands: list[Operand]) -> list[Operand]:
+    """Those that come before the target in its own line of the sheet, nearest first."""
+    here = target.place(0)
+    found = {}
+    for operand in operands:
+        term = operand.term
+        there = term.place if isinstance(term, t.Fixed) else t.beside(term)[0].place(0)
+        down, along = here.row - there.row, here.column - there.column
+        if there.page is here.page and min(down, along) == 0 < max(down, along):
+            found[down + along, along] = operand
+    return [found[distance] for distance in sorted(found)]
+
+
+def _repeated(settings: list[Operand]) -> Iterator[Operand]:
+    """Repeats cost no bits. Yet a number that fills a vector and follows from the settings was not typed."""
+    yield from (Operand(o.term, o.price / 10 - MARGIN) for o in settings)
+    for a, b in permutations(settings, 2):
+        price = (a.price + b.price) / 10 - MARGIN
+        yield from (Operand(term, price + 3) for term in (a.term / b.term, a.term * b.term))
+        yield from (Operand(term / 12, price + 5) for term in (a.term / b.term, a.term * b.term))
+
+
+def _relative(target: Vector, operands: list[Operand]) -> Iterator[Operand]:
     """A vector against its own total, mean, greatest or previous value; as a fraction or out of 100."""
     for operand in operands:
         cell, (vector,) = operand.term, t.beside(operand.term)
@@ -159,13 +256,16 @@ def _relative(operands: list[Operand]) -> Iterator[Operand]:
             yield Operand(term, operand.price + 4)
             yield Operand(term * 100, operand.price + 6)
         yield from (Operand(term, operand.price + 6) for term in (cell - mean, cell / mean, most - cell))
+        yield Operand(t.Previous(target) + cell / total, operand.price + 8)
+        yield Operand((t.Previous(vector) + cell) / 2, operand.price + 8)
 
 
-def _payments(settings: list[Operand]) -> Iterator[Operand]:
-    for rate, periods, principal in permutations(settings, 3):
-        interest, count = (evaluate(operand.term, 1)[0] for operand in (rate, periods))
-        if not (0 < interest < 1 and count % 1 == 0):
-            continue
+def _payments(operands: list[Operand], sample: Sample) -> Iterator[Operand]:
+    values = dict(zip(operands, sample.values(operands), strict=True))
+    rates = [o for o in operands if ((values[o] > 0) & (values[o] < 1)).all()]
+    counts = [o for o in operands if ((values[o] % 1 == 0) & (values[o] <= _MOST_PERIODS)).all()]
+    sums = [o for o in operands if (values[o] > sample.wanted).mean() > 0.7]
+    for rate, periods, principal in product(rates, counts, sums):
         price = rate.price + periods.price + principal.price
         yield Operand(t.Payment(rate.term, periods.term, principal.term), price)
         yield Operand(t.Payment(rate.term / 12, periods.term, principal.term), price)
@@ -226,9 +326,8 @@ def _oddness(run: list[Vector], beyond: list[Vector]) -> float:
     """A maximum fits many runs. The one meant is a whole block of like vectors, with no total among them."""
 
     def is_alike(a: Vector, b: Vector) -> bool:
-        sizes = [float(folded(Fold.MEAN, np.abs(vector.values))) for vector in (a, b)]
         is_derived = b.step or bool(b.hints - a.hints - {Hint.RESULT, Hint.REMAINDER})
-        return abs(a.position - b.position) == 1 and not is_derived and not max(sizes) > 3 * min(sizes)
+        return are_alike(a, b) and not is_derived
 
     is_cut = bool(beyond) and (is_alike(run[0], beyond[0]) or is_alike(run[-1], beyond[0]))
     return (
@@ -268,7 +367,26 @@ def _grouped(sample: Sample, around: Surroundings) -> Iterator[Operand]:
             for values in sources
             for fold in (Fold.SUM, Fold.MEAN, Fold.MIN, Fold.MAX)[2 * (target.content is Content.DATE) :]
         ]
+        made += (
+            [o for each in _crossed(target, keys) for o in _also(made, each)]
+            if keys.table is not table
+            else []
+        )
         yield from (operand for operand in sample.like(made) if _is_a_real_fold(sample, operand))
+
+
+def _crossed(target: Vector, keys: Vector) -> Iterator[t.Match]:
+    """In a cross table, a column's title is one of the values of a second vector."""
+    texts = keys.table.page.texts
+    for vector in keys.table.holding(Content.TEXT) if target.title else ():
+        if vector is not keys and vector.distinct <= _MOST_CROSSED and is_criterion(vector):
+            for code in np.unique(vector.values[vector.filled]).astype(int).tolist():
+                if texts[code].casefold() == target.title.casefold():
+                    yield t.Match(vector, code)
+
+
+def _also(operands: list[Operand], match: t.Match) -> list[Operand]:
+    return [Operand(replace(o.term, also=match), o.price) for o in operands if isinstance(o.term, t.Grouped)]
 
 
 def _is_a_real_fold(sample: Sample, operand: Operand) -> bool:
@@ -276,6 +394,6 @@ def _is_a_real_fold(sample: Sample, operand: Operand) -> bool:
     term = operand.term
     if not isinstance(term, t.Grouped) or term.fold in (Fold.SUM, Fold.COUNT):
         return True
-    ends = [Operand(t.Grouped(fold, term.key, term.keys, term.values), 0) for fold in (Fold.MIN, Fold.MAX)]
+    ends = [Operand(replace(term, fold=fold), 0) for fold in (Fold.MIN, Fold.MAX)]
     least, most = sample.values(ends)
     return bool((least != most).mean() > 0.3)

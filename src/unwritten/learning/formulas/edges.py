@@ -74,4 +74,6 @@ def continued(formula: Formula) -> Iterator[Formula]:
 
         found = fit_cell(there[formula.target], 0, t.rebuilt(formula.term, change), _FREE)
         if found and (not found.precision or formula.precision):
-            yield replace(found, digits=formula.digits if found.digits is None else found.digits)
+            error = abs(found.expected[0] - found.target.values[0])
+            is_alike = formula.digits is not None and error <= 0.5001 * 10.0**-formula.digits
+            yield replace(found, digits=formula.digits) if is_alike else found

@@ -63,6 +63,8 @@ class Evidence:
         """The term as the formula of the whole vector, if it pays for itself."""
         asked = target.filled.copy()
         asked[0] &= not lagged(term)
+        for vector in lagged(term):  # a date above a number, say
+            asked[1:] &= (vector.filled | vector.empty)[:-1]
         count = int(asked.sum())
         # Two columns often agree in most rows with no formula between them: ordered and delivered, say.
         allowed = (

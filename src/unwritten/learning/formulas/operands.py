@@ -5,14 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from unwritten.learning.formulas.evidence import literal
 from unwritten.rules.names import normal
+from unwritten.rules.syntax import Fold
 from unwritten.sheets import terms as t
 from unwritten.sheets.book import Content, Place
-from unwritten.sheets.evaluation import evaluate
+from unwritten.sheets.evaluation import evaluate, folded
 from unwritten.sheets.tables import Table, Vector
 from unwritten.sheets.words import Hint, hints
 
@@ -149,12 +151,12 @@ class Surroundings:
     def groupings(self, table: Table) -> list[tuple[Vector, Vector]]:
         """Pairs of one of its vectors and a vector in which those values recur."""
         if table not in self._groupings:
-            usable = [vector for vector in table.vectors if len(table) > 1 and _is_criterion(vector)]
+            usable = [vector for vector in table.vectors if len(table) > 1 and is_criterion(vector)]
             found = [
                 (key, keys)
                 for key in usable
                 for keys, share in self.shares(key)
-                if share >= 0.5 and keys.table.is_main and not keys.is_key
+                if share >= 0.5 and (keys.table.is_main or not keys.table.across) and not keys.is_key
             ]
             found.sort(key=lambda pair: (not pair[0].is_key, pair[0].content is Content.NUMBER))
             found += [(key, key) for key in usable if key.content is Content.TEXT and not key.is_key]
@@ -169,6 +171,22 @@ class Surroundings:
             )
             self._looked_up[table] = sorted(found, key=lambda operand: operand.price)
         return self._looked_up[table]
+
+    def folds(self, target: Vector) -> list[Operand]:
+        """Folds that are worked out on the way: the average of the tests, the sum spent on a category."""
+        table = target.table
+        found = [
+            Operand(t.Across(fold, block), 4 + nearness(rank) + price)
+            for rank, block in enumerate(_blocks(target)[:2])
+            for fold, price in ((Fold.SUM, 0), (Fold.MEAN, 0), (Fold.MIN, 1), (Fold.MAX, 1))
+        ]
+        for rank, (key, keys) in enumerate(self.groupings(table)[:2]):
+            sources = [v for v in keys.table.holding(Content.NUMBER) if v is not keys and v is not target]
+            price = 5 + nearness(rank) + math.log2(len(sources) + 1)
+            if key is not target and key.content is Content.TEXT:
+                found += [Operand(t.Grouped(Fold.SUM, key, keys, v), price) for v in sources[-4:]]
+                found.append(Operand(t.Grouped(Fold.COUNT, key, keys, keys), price + 1))
+        return found
 
     def _exact(self, table: Table) -> Iterator[Operand]:
         for rank, (key, keys) in enumerate(self.links(table)):
@@ -206,12 +224,31 @@ class Surroundings:
             yield from (Operand(t.Own(vector), price) for vector in numbers if vector.distinct > 1)
 
 
+def _blocks(target: Vector) -> list[tuple[Vector, ...]]:
+    """Runs of three or more like vectors before the target, nearest first: Quiz 1 to Quiz 5, say."""
+    before = [v for v in target.table.holding(Content.NUMBER) if v.position < target.position]
+    by_title = groupby(before, lambda v: re.sub(r"\d+", "", v.name))
+    blocks = [run for _, some in by_title if len(run := tuple(some)) > 2]
+    typed = [v for v in before if v.filled.any() and not (v.step or v.hints)]
+    cuts = [k for k, pair in enumerate(pairwise(typed), 1) if not are_alike(*pair)]
+    blocks += [
+        tuple(typed[start:stop]) for start, stop in pairwise([0, *cuts, len(typed)]) if stop - start > 2
+    ]
+    return sorted(dict.fromkeys(blocks), key=lambda block: -block[-1].position)
+
+
+def are_alike(a: Vector, b: Vector) -> bool:
+    """Neighbours with numbers of about the same size."""
+    sizes = [float(folded(Fold.MEAN, np.abs(vector.values))) for vector in (a, b)]
+    return abs(a.position - b.position) == 1 and not max(sizes) > 3 * min(sizes)
+
+
 def is_common(cell: t.Term) -> bool:
     """A small whole number in a list equals the constant in some formula by chance."""
     return isinstance(cell, t.Fixed) and len(cell.vector.table) > 1 and cell.place.code in range(13)
 
 
-def _is_criterion(vector: Vector) -> bool:
+def is_criterion(vector: Vector) -> bool:
     """SUMIF would take "<18" for a comparison, and "A*" for a pattern."""
     codes = np.unique(vector.values[vector.filled]).astype(int) if vector.content is Content.TEXT else ()
     return not any(re.search(r"^[<>=]|[*?~]", vector.table.page.texts[code]) for code in codes)

@@ -51,6 +51,8 @@ def own_totals(aside: Table) -> Iterator[Formula]:
             found = [formula for formula in fits if formula]
             is_most = 2 * len(found) >= len(fits)
             doubt = (MARGIN / 2 - HINT if is_named else MARGIN) if is_most else 2 * MARGIN + 2 * len(found)
+            if is_named and fold is Fold.SUM and aside.is_main and len(fits) <= _SMALL:
+                doubt = min(doubt, 0)  # its other cells may be ratios or weighted sums
             shared = price + span_price + doubt + log_binomial(len(fits), len(found))
             yield from _sharing_a_price([replace(f, price=f.price + shared) for f in found])
 
@@ -118,9 +120,11 @@ def summaries(around: Surroundings) -> tuple[list[Formula], list[Formula]]:
                 near = np.flatnonzero(np.abs(values - target.values[record]) <= rooms + max(unit, 0.05) / 2)
                 for source, term, content in (figures[k] for k in near[:40]):
                     is_apart = (source.page, source.area) != (table.page, table.area)
-                    if content is target.content and (is_apart or (table.parent is source and is_footer)):
+                    is_weighed = isinstance(next(t.leaves(term)), t.SumProduct)
+                    is_below = table.parent is source and (is_footer or is_weighed)
+                    if content is target.content and (is_apart or is_below):
                         price = choice + _price(target, record, source, term, around)
-                        fits += filter(None, [fit_cell(target, record, term, price)])
+                        fits += filter(None, [price < math.inf and fit_cell(target, record, term, price)])
     runs = [formula for run in _runs(fits, around) for formula in _sharing_a_price(run)]
     return runs, [formula for formula in fits if formula.gain > 0]
 
@@ -145,6 +149,8 @@ def _price(target: Vector, record: int, source: Table, term: t.Term, around: Sur
     is_pick = term.fold in (Fold.MIN, Fold.MAX)  # equal to some cell, which any input may be
     if is_named:
         return price + FOLD_PRICES[term.fold] - 1.5 * HINT
+    if is_pick and not source.is_main:
+        return math.inf
     return (
         price + FOLD_PRICES[term.fold] + HINT * (precedes + is_pick) - HINT / 2 * (Hint.RESULT in hints(said))
     )
@@ -158,9 +164,10 @@ def _runs(fits: list[Formula], around: Surroundings) -> Iterator[list[Formula]]:
         if not isinstance(term, t.Over) or term.fold is Fold.COUNT or term.vector.distinct == 1:
             continue
         source = term.vector
-        is_below = place.page is not source.table.page or around.order(place) > around.order(source.place(0))
+        is_below = around.order(place) > around.order(source.place(0))
+        is_below |= place.page is not source.table.page and source.table.is_main
         if is_below or term.fold in (Fold.SUM, Fold.MEAN):
             line = term.fold, source.table, place.page
             runs[line, "row", place.row, source.position - place.column][place] = formula
             runs[line, "column", place.column, source.position - place.row][place] = formula
-    return ([*run.values()] for run in runs.values() if len(run) > 2)
+    return ([*run.values()] for run in runs.values() if len({place.code for place in run}) > 2)

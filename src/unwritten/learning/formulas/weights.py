@@ -1,7 +1,8 @@
 """Weighted sums of a few operands, by least squares on a sample that forgives a few wrong cells."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from functools import cache
+from itertools import combinations, product
 
 import numpy as np
 
@@ -13,7 +14,10 @@ from unwritten.sheets import terms as t
 _ANY_OF = 9  # the nearest operands, of which any few are tried
 _FEW = 5
 _RUN = 10  # so many neighbouring columns are tried too
+_SIGNED = 8  # each sign of so many operands is tried
 _KEPT = 3
+_TRIED = 4000  # choices of all the weights together
+_MISS = 10.0  # about the bits of an exception
 ONE = Operand(t.Const(1), 3)  # its weight is the constant term
 
 
@@ -40,6 +44,31 @@ def weighted_sums(sample: Sample, operands: Sequence[Operand], run: Sequence[Ope
             return
 
 
+def signed_sums(sample: Sample, run: Sequence[Operand]) -> Iterator[Operand]:
+    """Four or more of the operands before the target, added or taken away: gross - tax - pension - dues."""
+    run = run[:_SIGNED][::-1]
+    signs, values = _signs(len(run)), sample.values(run)
+    signs = signs[
+        (np.abs(signs @ np.nan_to_num(values[:, :4]) - sample.wanted[:4]) <= sample.room[:4]).mean(1) >= 0.5
+    ]
+    signs = signs[sample.agrees(signs @ np.nan_to_num(values))]
+    reach = len(run) - (signs != 0).argmax(1) if len(signs) else np.zeros(0)
+    prices = 3 + reach * 1.2 + 2 * (reach - (signs != 0).sum(1))
+    for k in np.argsort(prices, kind="stable")[:_KEPT]:
+        (_, term), *rest = [(sign, o.term) for sign, o in zip(signs[k], run, strict=True) if sign]
+        for sign, part in rest:
+            term = term + part if sign > 0 else term - part
+        yield Operand(term, float(prices[k]))
+
+
+@cache
+def _signs(count: int) -> Floats:
+    """Rows of 1, -1 and 0, in which the first operand that counts is added."""
+    rows = [row for row in product((1, -1, 0), repeat=count) if sum(map(abs, row)) > 3]
+    rows = [row for row in rows if next(filter(None, row)) > 0]
+    return np.array(rows, float).reshape(len(rows), count)
+
+
 def _regress(sample: Sample, columns: Floats) -> tuple[Floats, Floats, Floats]:
     """(subsets, size, records) -> each subset's weights, their likely errors, and whether they fit."""
     subsets, size, records = columns.shape
@@ -59,25 +88,39 @@ def _regress(sample: Sample, columns: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _written(sample: Sample, operands: list[Operand], weights: Floats, errors: Floats) -> Iterator[Operand]:
-    """With the shortest weights that fit, and again with the next shortest; additions first."""
+    """With the short weights that fit best together, and with the shortest; additions first."""
     order = sorted(range(len(operands)), key=lambda i: (weights[i] < 0, position(operands[i].term)))
     if weights[order[0]] < 0:
         return
     ways = [_ways(sample, operands[i], abs(float(weights[i])), float(errors[i])) for i in order]
     if not all(ways):
         return
-    for pick in (0, -1):
-        first, *rest = parts = [way[pick] for way in ways]
+    for picks in _best(sample, ways, np.sign(weights[order])):
+        first, *rest = parts = [way[pick] for way, pick in zip(ways, picks, strict=True)]
         term = first.term
         for i, part in zip(order[1:], rest, strict=True):
             term = term + part.term if weights[i] > 0 else term - part.term
         yield Operand(term, 5 + sum(part.price for part in parts))
 
 
+def _best(sample: Sample, ways: list[list[Operand]], signs: Floats) -> list[tuple[int, ...]]:
+    """Which way to write each part. A rounded result leaves each weight in doubt, but not all together."""
+    most = max(2, int(_TRIED ** (1 / len(ways))))
+    picks = np.array([*product(*(range(min(len(way), most)) for way in ways))])
+    sums = sum(sign * sample.values(way)[pick] for sign, way, pick in zip(signs, ways, picks.T, strict=True))
+    prices = sum(np.array([o.price for o in way])[pick] for way, pick in zip(ways, picks.T, strict=True))
+    digits = sample.target.digits
+    room = sample.room if digits is None else 0.5001 * 10.0**-digits
+    errors = np.abs(sums - sample.wanted)
+    costs = prices + _MISS * ((errors > room).sum(1) + (errors > sample.room).sum(1))
+    return list(dict.fromkeys([tuple(picks[np.argmin(costs)]), tuple(picks[0])]))
+
+
 def _ways(sample: Sample, operand: Operand, weight: float, error: float) -> list[Operand]:
+    error *= 2  # to three and a half standard deviations of the rounding
     if operand is not ONE and abs(weight - 1) <= error:
         return [Operand(operand.term, operand.price + 1)]
-    factors = sample.factors(weight, error)
+    factors = sample.factors(weight, error, most=5)
     # Of two settings with this value, the one in the operand's own column is its weight.
     own = [s for s in sample.settings if _is_weight_of(s.term, operand.term, weight, error)]
     plain = [f for f in factors if not isinstance(f.term, t.Op) or f.term.right == t.Const(100)]

@@ -31,41 +31,41 @@ class Rivals:
 
     evidence: Unrivalled
     hard: Sequence[Rule]
-    effort: Effort
+    seed: int
     work: float = _ALL_WORK
 
     def __post_init__(self) -> None:
         examples = self.evidence.sample.examples
         valid = ~amounts(self.hard, examples).any(0)
         self._tried = [at for at, e in enumerate(examples) if valid[at] and e.instance.width <= _WIDEST]
-        self._random = np.random.default_rng(self.effort.seed)
+        self._random = np.random.default_rng(self.seed)
 
-    def settle(self, rules: Sequence[Rule]) -> bool:
+    def settle(self, rules: Sequence[Rule], effort: Effort) -> bool:
         """Add rivals until no example is beaten, or no weights can prevent it. Returns whether none is."""
         problems: dict[Instance, Problem] = {}
         for _ in range(_ROUNDS):
             table, likelihood = self.evidence.amounts(rules), self.evidence.likelihood
-            weights = fitted(table, likelihood, self.effort.seed, optimal=True)
+            weights = fitted(table, likelihood, self.seed, optimal=True)
             costs = weights @ table
-            found = self._better(rules, weights, problems)
+            found = self._better(rules, weights, problems, effort)
             self.evidence = self.evidence.with_rivals(found, _RIVAL_WEIGHT)
             if not found or (costs < -0.5).any():
                 return not found and not (costs < -0.5).any()
         return False
 
-    def scatter(self, each: int) -> None:
+    def scatter(self, each: int, effort: Effort) -> None:
         """Add solutions at random, for hard rules that allow no small change."""
         found = []
         for at in self._tried:
             example = self.evidence.sample.examples[at]
             problem = Problem(example.instance, self.hard)
             for _ in range(each):
-                if (values := self._solved(problem, [], None)) is not None:
+                if (values := self._solved(problem, [], None, effort)) is not None:
                     found.append((at, values))
         self.evidence = self.evidence.with_rivals(found, 1)
 
     def _better(
-        self, rules: Sequence[Rule], weights: Floats, problems: dict[Instance, Problem]
+        self, rules: Sequence[Rule], weights: Floats, problems: dict[Instance, Problem], effort: Effort
     ) -> list[tuple[int, Floats]]:
         """The most violated alternative of each example: the cheapest, if it costs less than the example."""
         signed = weights * np.sign([rule.weight for rule in rules])
@@ -74,7 +74,7 @@ class Rivals:
         pairs = []
         for at in self._random.permutation(self._tried).tolist():
             example = self.evidence.sample.examples[at]
-            if example.instance not in best and self.work > 0 and not self.effort.expired:
+            if example.instance not in best and self.work > 0 and not effort.expired:
                 if example.instance not in problems:
                     problems[example.instance] = Problem(example.instance, self.hard, watched=rules)
                 problem = problems[example.instance].copy()
@@ -84,7 +84,7 @@ class Rivals:
                     if w
                     for v, k in problem.amount(rule)
                 ]
-                best[example.instance] = self._solved(problem, cost, example.values)
+                best[example.instance] = self._solved(problem, cost, example.values, effort)
             if (values := best.get(example.instance)) is not None:
                 pairs.append((at, example, replace(example, values=values)))
         if not pairs:
@@ -96,10 +96,12 @@ class Rivals:
             if saving > 0.05  # of the margin
         ]
 
-    def _solved(self, problem: Problem, cost: list[tuple[int, float]], near: Floats | None) -> Floats | None:
-        if self.work <= 0 or self.effort.expired:
+    def _solved(
+        self, problem: Problem, cost: list[tuple[int, float]], near: Floats | None, effort: Effort
+    ) -> Floats | None:
+        if self.work <= 0 or effort.expired:
             return None
-        limit = Limit(_WORK, self.effort.deadline, jobs=self.effort.jobs)
+        limit = Limit(_WORK, effort.deadline, jobs=effort.jobs)
         found = problem.solve(limit, int(self._random.integers(2**31)), costs=[cost], near=near)
         ended_early = isinstance(found, Found) and found.optimal
         self.work -= (

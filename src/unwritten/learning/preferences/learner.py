@@ -11,25 +11,27 @@ from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.ground.rows import Floats
 from unwritten.learning.preferences.alternatives import changed_cells, small_changes
+from unwritten.learning.preferences.cutting_planes import Rivals
 from unwritten.learning.preferences.evidence import Evidence, Unrivalled
 from unwritten.learning.preferences.likelihood import Choices, Likelihood
 from unwritten.learning.preferences.pool import Pool
 from unwritten.learning.preferences.ratings import Group, chosen_among, scored
 from unwritten.learning.preferences.search import maximum_likelihood
 from unwritten.learning.preferences.sources import Source
-from unwritten.learning.preferences.stages import share_of
+from unwritten.learning.preferences.stages import Stages
 from unwritten.learning.preferences.study import Study, Told
 from unwritten.learning.preferences.validation import HeldOut, held_out
 from unwritten.learning.preferences.weights import fitted, rounded
-from unwritten.learning.sample import Sample, draw, is_learnable
+from unwritten.learning.sample import Sample, is_learnable
 from unwritten.rules.build import number
-from unwritten.rules.syntax import Force, Model, Rule, Status
+from unwritten.rules.syntax import Force, Model, Rule
 
 # Examples are taken to be optimal if at most this share of the small changes that matter would better them.
 _BEATEN = 0.02
 # With fewer small changes than this for each example, the solver supplies other solutions.
 _FEWEST_CHANGES = 5
 _RESELECTIONS = 2
+_MEASURING = "Measuring preferences", 0.35, 0.6
 
 
 @dataclass(frozen=True)
@@ -48,53 +50,42 @@ def learn(
     hunches: Sequence[Rule] = (),
 ) -> Preferred:
     """The given hard rules say what else would have been allowed. `hunches` are tried as preferences."""
-    statements = given.rules if given else ()
-    hard = [rule for rule in statements if rule.status is Status.ON and rule.force is Force.MUST]
-    stated = [rule for rule in statements if rule.status is Status.ON and rule.force is not Force.MUST]
-    refused = frozenset(
-        rule for rule in statements if rule.status is Status.OFF and rule.force is not Force.MUST
-    )
-    source, study = replace(Source.of(method, stated), hunches=hunches), Study.of(examples, hard)
+    hard = [rule for rule in given.active if rule.force is Force.MUST] if given else []
+    source, study, stages = Source.of(method, given, hunches), Study.of(examples, hard), Stages(effort)
     groups = study.affordable(effort.seed)
-    good = study.favourites(groups)
-    good = [good[at] for at in draw(good, np.arange(len(good)), np.zeros(0, np.int64), effort.seed)]
+    good = study.favourites(groups, effort.seed)
     effort.progress("Generating preferences", 0.3)
-    evidence = _evidence(study.told, groups if study.told is not Told.GOOD else [good], hard, effort)
-    stages = [share_of(effort, 0.5)]
-    families = source.families(evidence.sample, good, stages[0])
+    with stages.share(0.3) as stage:
+        evidence = _evidence(study.told, [good] if study.told is Told.GOOD else groups, hard, stage)
+    with stages.share(0.3) as stage:
+        families = source.families(evidence.sample, good, stage)
 
-    def selected(evidence: Evidence, effort: Effort) -> tuple[Pool, list[Rule]]:
-        gathering = share_of(effort, 0.5)
-        pool = Pool(evidence, gathering, refused).extended(families, ("Measuring preferences", 0.35, 0.6))
-        stages.append(replace(gathering, deadline=0 if gathering.expired else math.inf))
-        pool.effort = effort
+    def selected(evidence: Evidence) -> tuple[Pool, list[Rule]]:
+        with stages.share(0.5) as stage:
+            pool = Pool(evidence, source.refused).extended(families, stage, _MEASURING)
         effort.progress("Choosing preferences", 0.6)
-        return pool, source.selector(pool, np.ones(len(evidence.likelihood), bool), effort)
+        with stages.share(0.7) as stage:
+            return pool, source.selector(pool, np.ones(len(evidence.likelihood), bool), stage)
 
-    stages = [replace(stages[0], deadline=0 if stages[0].expired else math.inf)]
-    pool, rules = selected(evidence, effort)
-    optimal = isinstance(evidence, Unrivalled) and _look_optimal(rules, evidence)
-    if isinstance(evidence, Unrivalled) and optimal:
-        from unwritten.learning.preferences.cutting_planes import Rivals  # the solver is slow to load
-
-        rivals = Rivals(evidence, hard, effort)
+    pool, rules = selected(evidence)
+    optimal = False
+    if isinstance(evidence, Unrivalled) and (optimal := _look_optimal(rules, evidence)):
+        rivals = Rivals(evidence, hard, effort.seed)
         for left in reversed(range(_RESELECTIONS + 1)):
             effort.progress("Looking for better solutions", 0.7)
-            if rivals.settle(rules) or not left or rivals.work <= 0 or source.method == "weights":
+            with stages.share(0.5) as stage:
+                is_settled = rivals.settle(rules, stage)
+            if is_settled or not left or stages.cut_short or source.method == "weights":
                 break
-            again = selected(rivals.evidence, effort)
-            if effort.expired:
-                break
-            pool, rules = again
+            again = selected(rivals.evidence)
+            pool, rules = (pool, rules) if stages.cut_short else again
         evidence = rivals.evidence
     elif study.told is not Told.GOOD and len(groups) < len(study.groups):
         evidence = _evidence(study.told, study.groups, hard, effort)
-    found = _weighed(rules, evidence, optimal, effort.seed)
-    complete = not any(stage.expired for stage in (*stages, effort))
+    findings = Findings(_weighed(rules, evidence, optimal, effort.seed), notes=tuple(study.notes))
     effort.progress("Testing on examples held out", 0.85)
-    tested = held_out(pool, source.selector, optimal, effort)
-    notes = (*study.notes, _verdict(tested, study.told))
-    return Preferred(Findings(found, notes=notes, complete=complete), tested)
+    tested = held_out(pool, source.selector, study.told, optimal, effort)
+    return Preferred(replace(findings, complete=not stages.cut_short), tested)
 
 
 def _evidence(told: Told, groups: Sequence[Group], hard: Sequence[Rule], effort: Effort) -> Evidence:
@@ -105,10 +96,8 @@ def _evidence(told: Told, groups: Sequence[Group], hard: Sequence[Rule], effort:
     if is_learnable(examples[0].instance.decisions):
         evidence = small_changes(Sample(examples), hard, effort.seed)
         if evidence.observations < _FEWEST_CHANGES * len(examples):
-            from unwritten.learning.preferences.cutting_planes import Rivals
-
-            rivals = Rivals(evidence, hard, share_of(effort, 0.3))
-            rivals.scatter(_FEWEST_CHANGES)
+            rivals = Rivals(evidence, hard, effort.seed)
+            rivals.scatter(_FEWEST_CHANGES, effort)
             evidence = rivals.evidence
     else:
         evidence = changed_cells(examples, hard, effort.seed)
@@ -153,16 +142,3 @@ def _weighed(rules: Sequence[Rule], evidence: Evidence, optimal: bool, seed: int
         for at in kept.tolist()
     ]
     return tuple(sorted(found, key=lambda finding: -finding.bits))
-
-
-def _verdict(tested: HeldOut | None, told: Told) -> str:
-    if tested is None:
-        return "there is no held-out accuracy: it takes several examples, and time"
-    if told is Told.SCORES:
-        return f"held-out accuracy: the preferences explain {max(tested.value, 0):.1%} of the variance in unseen scores"
-    if told is Told.CHOICES:
-        return f"held-out accuracy: {tested.value:.1%} of unseen choices are predicted; chance is {tested.chance:.1%}"
-    return (
-        f"held-out accuracy: an unseen example costs less than {tested.value:.1%} of the allowed changes to it, "
-        "with ties counted as half"
-    )

@@ -25,6 +25,6 @@ def soft_candidates(
     active = [rule for rule in stated if rule.status is Status.ON]
     evidence = scored([[replace(example, score=0)] for example in examples])
     known = frozenset(rule for rule in stated if rule.status is not Status.HUNCH)
-    pool = Pool(evidence, Effort(), known).extended(families(evidence.sample))
+    pool = Pool(evidence, known).extended(families(evidence.sample), Effort())
     simplest = np.argsort(pool.prices, kind="stable")[:most].tolist()
     return [*active, *(pool.candidates[at].rule for at in simplest)]

@@ -22,8 +22,8 @@ _DUST = 1e-7
 class Pool:
     """Of candidates that cost the same in every row, up to a factor, only the cheapest is kept."""
 
-    def __init__(self, evidence: Evidence, effort: Effort, refused: frozenset[Rule] = frozenset()) -> None:
-        self.evidence, self.effort, self.refused = evidence, effort, refused
+    def __init__(self, evidence: Evidence, refused: frozenset[Rule] = frozenset()) -> None:
+        self.evidence = evidence
         rows = len(evidence.likelihood)
         self.candidates: list[Candidate] = []
         self.prices: Floats = np.zeros(0)  # in bits
@@ -35,16 +35,18 @@ class Pool:
     def __len__(self) -> int:
         return len(self.candidates)
 
-    def extended(self, families: Iterable[Family], stage: tuple[str, float, float] | None = None) -> "Pool":
-        """A pool with these too, after its own. `stage` is a name and the share of the work before and after."""
+    def extended(
+        self, families: Iterable[Family], effort: Effort, stage: tuple[str, float, float] | None = None
+    ) -> "Pool":
+        """A pool with these too, after its own. `stage` has a name, and the progress before and after."""
         pool, families = copy.copy(self), list(families)
         pool._prints = dict(self._prints)
         batch = _Batch(pool._prints, _MOST_AMOUNTS // (1 + bool(len(self))))
         for done, family in enumerate(families):
-            if self.effort.expired:
+            if effort.expired:
                 break
             if stage:
-                self.effort.progress(stage[0], stage[1] + (stage[2] - stage[1]) * done / len(families))
+                effort.progress(stage[0], stage[1] + (stage[2] - stage[1]) * done / len(families))
             with suppress(TooLarge):
                 for candidates, prices, amounts in self._members(family, batch.ceiling):
                     batch.add(candidates, prices, *self._print(amounts), self._banned)

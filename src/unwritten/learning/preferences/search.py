@@ -1,5 +1,6 @@
 """The subset of some candidates that explains the evidence in the fewest nats, their own price included."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,12 +12,15 @@ from unwritten.ground.rows import Floats
 from unwritten.learning.preferences.likelihood import Likelihood
 
 MOST_RULES = 30
-# The precision of a normal prior on a typical violation's log odds. Ten is as good as certain.
-_PRIOR = 1 / 10**2
+# The precision of a normal prior on a typical violation's log odds. It is wide, so that a minor rule
+# can pay its way by settling the few choices that the major ones leave open.
+_PRIOR = 1 / 30**2
 _NEWTON_STEPS, _CONVERGED = 40, 1e-3
 # On so few rows one candidate often looks as good as the true one by luck, so several sets are followed.
 _FEW_ROWS, _BEAM = 1500, 6
 _TRIES = 6
+# Beyond so many rules, a further one gets no cheaper.
+_MOST_REFUNDED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +67,15 @@ def promise(amounts: Any, squares: Any, accepted: Floats, costs: Floats, likelih
 
 
 class Search:
-    """`amounts` is (candidates, rows), and `prices` are in nats."""
+    """`amounts` is (candidates, rows), and `prices` are in nats.
 
-    def __init__(self, amounts: Floats, prices: Floats, likelihood: Likelihood, effort: Effort) -> None:
+    Where a price is that of naming a candidate, the order of the names says nothing, and is `refunded`.
+    """
+
+    def __init__(
+        self, amounts: Floats, prices: Floats, likelihood: Likelihood, effort: Effort, refunded: bool = True
+    ) -> None:
+        self._refunded = refunded
         self.amounts, self.prices, self.likelihood, self.effort = amounts, prices, likelihood, effort
         self._squares = amounts**2
         self._is_small = len(likelihood) <= _FEW_ROWS
@@ -82,7 +92,8 @@ class Search:
                 if (weights > 0).all():
                     break
                 del kept[int(weights.argmin())]
-            self._weights[key] = tuple(kept), weights, nats + self.prices[kept].sum()
+            refund = self._refunded * math.lgamma(min(len(kept), _MOST_REFUNDED) + 1)
+            self._weights[key] = tuple(kept), weights, nats + self.prices[kept].sum() - refund
         some, weights, total = self._weights[key]
         return Fit(some, weights, weights @ self.amounts[list(some)], total)
 

@@ -11,7 +11,7 @@ from unwritten.findings import Effort
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.preferences.likelihood import Likelihood, folds
 from unwritten.learning.preferences.pool import Pool
-from unwritten.learning.preferences.search import Fit, Search, promise
+from unwritten.learning.preferences.search import MOST_RULES, Fit, Search, promise
 from unwritten.learning.preferences.weights import loss, minimised
 from unwritten.rules.syntax import Rule
 
@@ -20,6 +20,8 @@ _MARGIN = 3.0
 # A search holds this many amounts, but never fewer candidates than this.
 _CELLS, _FEWEST = 1_500_000, 150
 _ROUNDS, _STEPS = 10, 6
+# In nats: Akaike's price for a term, and about twice what each idle candidate then saves by luck.
+_MINOR_PRICE, _MINOR_FEE = 1.0, 0.15
 # The penalties of the 1-norm, as shares of the one at which every weight is zero.
 _SHARES = np.geomspace(0.5, 0.004, 8)
 
@@ -81,8 +83,22 @@ def by_growing(pool: Pool, rows: Mask, effort: Effort) -> list[Rule]:
             break
         new = [view.pool.candidates[at] for at in chosen.tolist() if at not in extended]
         extended.update(chosen.tolist())
-        view = _view(view.pool.extended(family for parent in new for family in parent.extensions()), rows)
-    return view.rules(chosen)
+        view = _view(view.pool.extended((f for parent in new for f in parent.extensions()), effort), rows)
+    return view.rules(_with_minor_terms(view, chosen, effort))
+
+
+def _with_minor_terms(view: _View, chosen: Ints, effort: Effort) -> Ints:
+    """In a survey most columns matter a little. None of them pays its price alone, but together they do."""
+    plain = [at for at, candidate in enumerate(view.pool.candidates) if candidate.family.plain]
+    if not plain or not len(chosen):
+        return chosen
+    listed = np.array(list(dict.fromkeys([*chosen.tolist(), *plain])))
+    prices = np.where(np.isin(listed, plain), _MINOR_PRICE, view.prices[listed])
+    search = Search(view.dense(listed), prices, view.likelihood, effort, refunded=False)
+    few = search.fit(range(len(chosen)))
+    many = search.grown(search.exchanged(few), MOST_RULES)
+    fee = _MARGIN * math.log(2) + _MINOR_FEE * len(plain)
+    return listed[list(many.chosen)] if many.total + fee < few.total else chosen
 
 
 def by_one_norm(pool: Pool, rows: Mask, effort: Effort) -> list[Rule]:

@@ -12,31 +12,32 @@ from unwritten.learning.preferences.candidates import families
 from unwritten.learning.preferences.candidates.family import Family, as_written
 from unwritten.learning.preferences.selection import Selector, all_of_them, by_growing, by_one_norm
 from unwritten.learning.sample import Sample, is_learnable
-from unwritten.rules.syntax import Force, Rule, Status
+from unwritten.rules.syntax import Force, Model, Rule, Status
 
 # A person who lists no more preferences than this means them all. A longer list is one of candidates.
-MOST_MEANT = 12
+_MOST_MEANT = 12
 # In bits: about what the simplest generated candidates cost, and what a hunch of the hard learner's does.
 _GIVEN_PRICE, _HUNCH_PRICE = 0.0, 10.0
 
 
 @dataclass(frozen=True)
 class Source:
-    """`hunches` are hard rules that fell short, which may be preferences."""
-
     method: str
     stated: Sequence[Rule]
-    hunches: Sequence[Rule] = ()
+    refused: frozenset[Rule]
+    hunches: Sequence[Rule]  # hard rules that fell short, which may be preferences
 
     @staticmethod
-    def of(method: str, stated: Sequence[Rule]) -> "Source":
+    def of(method: str, given: Model | None, hunches: Sequence[Rule]) -> "Source":
+        soft = [rule for rule in given.rules if rule.force is not Force.MUST] if given else []
+        stated = [rule for rule in soft if rule.status is Status.ON]
         if method == "weights" and not stated:
             raise InputError(
                 '--method weights needs preferences to weigh. Write some "prefer" lines for --given'
             )
         if method == "auto":
-            method = "combined" if not stated else "weights" if len(stated) <= MOST_MEANT else "l1"
-        return Source(method, stated)
+            method = "combined" if not stated else "weights" if len(stated) <= _MOST_MEANT else "l1"
+        return Source(method, stated, frozenset(r for r in soft if r.status is Status.OFF), hunches)
 
     @property
     def selector(self) -> Selector:

@@ -11,6 +11,7 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.learning.preferences.ratings import Group, choices_in, scores_in
+from unwritten.learning.sample import draw
 from unwritten.rules.syntax import Rule, Sort
 
 # Rules are selected on at most so many examples, decisions in them, and decisions in their instances.
@@ -20,9 +21,9 @@ _MOST_EXAMPLES, _MOST_VALUES, _MOST_WIDTH = 30_000, 1_500_000, 120_000
 class Told(Enum):
     """What the data say of their examples."""
 
-    SCORES = "score"
-    CHOICES = "chosen"
-    GOOD = "only that they are good"
+    SCORES = "scores"
+    CHOICES = "choices"
+    GOOD = "solutions"  # only that they are good
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Study:
         # An option that is not allowed was not passed over for its cost.
         broken = amounts(hard, usable).any(0)
         options = [e for e, is_broken in zip(usable, broken, strict=True) if e.chosen or not is_broken]
+        if len(options) < len(usable) and all(example.chosen for example in options):
+            raise InputError(
+                "every option that was not chosen breaks a hard rule, so no choice shows a preference. "
+                'Put "prefer 1:" before the given rules that may be broken'
+            )
         if len(options) < len(usable):
             notes.append(f"options left out, as they break a hard rule: {len(usable) - len(options):,}")
         groups, more = choices_in(options)
@@ -61,12 +67,14 @@ class Study:
                 break
         return [self.groups[at] for at in sorted(drawn)]
 
-    def favourites(self, groups: Sequence[Group]) -> list[Example]:
-        """The chosen examples, or the better half."""
+    def favourites(self, groups: Sequence[Group], seed: int) -> list[Example]:
+        """The chosen examples, or the better half; no more than the hard learner would look at."""
         examples = [example for group in groups for example in group]
         if self.told is Told.SCORES:
-            return sorted(examples, key=lambda example: -(example.score or 0))[: len(examples) // 2]
-        return [example for example in examples if example.chosen is not False]
+            good = sorted(examples, key=lambda example: -(example.score or 0))[: len(examples) // 2]
+        else:
+            good = [example for example in examples if example.chosen is not False]
+        return [good[at] for at in draw(good, np.arange(len(good)), np.zeros(0, np.int64), seed)]
 
 
 def _usable(examples: Examples) -> tuple[list[Example], list[str]]:

@@ -9,6 +9,7 @@ from unwritten.findings import Effort
 from unwritten.learning.preferences.likelihood import Scores, folds
 from unwritten.learning.preferences.pool import Pool
 from unwritten.learning.preferences.selection import Selector
+from unwritten.learning.preferences.study import Told
 from unwritten.learning.preferences.weights import fitted
 
 _FOLDS = 5
@@ -18,15 +19,27 @@ _MANY_ROWS = 1500
 
 @dataclass(frozen=True)
 class HeldOut:
-    """`value` is the share of choices predicted, or of the scores' variance. `chance` is that without rules."""
+    """How well preferences predict examples that they were not learned from.
 
-    measure: Literal["accuracy", "r2"]
-    value: float
-    chance: float
+    By `evidence`, the `accuracy` is the share of the choices that are predicted; of the scores' variance that
+    is explained; or of the allowed changes to a solution that make it cost more.
+    """
+
+    evidence: Literal["choices", "scores", "solutions"]
+    accuracy: float
+    chance: float  # the accuracy without any rule
     count: int  # the groups, or the examples, that were held out
 
+    def __str__(self) -> str:
+        what = {
+            "choices": f"of unseen choices are predicted; chance is {self.chance:.1%}",
+            "scores": "of the variance in unseen scores is explained",
+            "solutions": "of the allowed changes to an unseen example make it cost more; a tie counts half",
+        }
+        return f"Held-out accuracy: {self.accuracy:.1%} {what[self.evidence]}."
 
-def held_out(pool: Pool, select: Selector, optimal: bool, effort: Effort) -> HeldOut | None:
+
+def held_out(pool: Pool, select: Selector, told: Told, optimal: bool, effort: Effort) -> HeldOut | None:
     """None if nothing can be held out, or if there is no time."""
     likelihood = pool.evidence.likelihood
     costs, judged = np.zeros(len(likelihood)), np.zeros(len(likelihood), bool)
@@ -43,7 +56,5 @@ def held_out(pool: Pool, select: Selector, optimal: bool, effort: Effort) -> Hel
     if not judged.any():
         return None
     judge = likelihood.take(judged)
-    value, chance = (round(judge.merit(some), 3) + 0.0 for some in (costs[judged], 0 * costs[judged]))
-    return HeldOut(
-        "r2" if isinstance(judge, Scores) else "accuracy", value, chance, len(np.unique(judge.unit))
-    )
+    accuracy, chance = (round(max(0.0, judge.merit(c)), 3) for c in (costs[judged], 0 * costs[judged]))
+    return HeldOut(told.value, accuracy, chance, len(np.unique(judge.unit)))

@@ -48,7 +48,7 @@ class Amount:
     def times(self) -> str:
         if self.single:
             return self.words.removesuffix("one").removesuffix("1") + "once"
-        if self.words.split()[-1] == "2" and not self.words.startswith(("between", "1 or")):
+        if self.words.removesuffix(" 2") in ("2", *_COUNTS.values()):
             return self.words.removesuffix("2") + "twice"
         return f"{self.words} times"
 
@@ -92,6 +92,8 @@ def amount(limits: tuple[Limit, ...], term: Callable[[s.Expression], str]) -> Am
         case ((operator, limit),):
             words, link = _COMPARATIVES[operator]
             return Amount(words, f" {link} {term(limit)}")
+        case ((">=", low), ("<=", high)) if not isinstance(low, s.Number):
+            return Amount("no fewer", f" than {term(low)} and no more than {term(high)}")
     return Amount("this many", f": {extent(limits, term)}")
 
 

@@ -92,6 +92,12 @@ class Kind:
     def many(self) -> str:
         return replace(self, noun=self.noun if self.labels else plural(self.noun)).one
 
+    @property
+    def none(self) -> str:
+        if len(self.labels) == 2:
+            return "neither " + " nor ".join(named(self.noun, [label], subject=True) for label in self.labels)
+        return f"{'none' if self.labels else 'no'} {self.one}"
+
     def some(self, *, subject: bool = False) -> str:
         if self.labels:
             return named(self.noun, self.labels, "or", subject=subject)
@@ -206,7 +212,7 @@ class Frame:
         leader = self.leader(fillers)
         subject = fillers[leader]
         if isinstance(subject, Kind) and tone.negated:
-            nobody = Phrase(f"{'none' if subject.labels else 'no'} {subject.one}")
+            nobody = Phrase(subject.none)
             parts = self.parts({**fillers, leader: nobody}, ~tone, times)
             # `No nurse must` would deny the need, not the deed.
             return replace(parts, verb=parts.verb.replace("must", "may"), denies=True)
@@ -251,6 +257,8 @@ class Frame:
         owner = None if index is None else fillers[index]
         if isinstance(owner, Phrase) and owner.text and owner.text.count(" ") < 3:
             return joined(f"{owner.text}'s {kind.many}", self.adjuncts(fillers, head, index))
+        if isinstance(owner, Kind) and owner.plain and index == self.subject and owner.many.endswith("s"):
+            return joined(f"the {owner.many}' {kind.many}", self.adjuncts(fillers, head, index))
         if owner is not None and index == self.subject:
             whose = owner.together() if isinstance(owner, Kind) else owner
             return joined(f"the {kind.many} of {whose.text}", self.adjuncts(fillers, head, index))

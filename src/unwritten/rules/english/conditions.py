@@ -4,9 +4,12 @@ from dataclasses import replace
 from functools import cache
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english import counts, places, scopes, terms
+from unwritten.rules.english import counts, places, scopes, series, terms
 from unwritten.rules.english.amounts import (
     OPPOSITE,
+    RELATIONS,
+    Amount,
+    Limit,
     amount,
     bounded,
     extent,
@@ -18,10 +21,12 @@ from unwritten.rules.english.patterns import (
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import (
     indefinite,
+    is_coordinate,
     is_plural,
     joined,
     listing,
     modifier,
+    plural,
 )
 
 _COMPOUND = s.And | s.Or | s.Implies | s.Iff | s.Conditional
@@ -113,8 +118,14 @@ def _compound(voice: Voice, expression: s.Expression, tone: Tone) -> str:
     inner, over = scopes.scope(voice, expression.scope)
     if expression.fold is s.Fold.ALL:
         return f"for each {over}, {condition(inner, expression.term, tone)}"
-    if values := terms.series(voice, expression):
+    if values := series.series(voice, expression):
         return f"{values} {tone.verb('be', many=True)} all different"
+    if slant := series.slanted(voice, expression):
+        value, sign, place = slant
+        have = replace(tone, limiting=True).verb("have", many=True)
+        text = f"no two {plural(place)} {have} the same {value} {sign} {place}"
+        line = "a diagonal" if sign == "-" else "an anti-diagonal"
+        return f"{text} (they would share {line})" if is_coordinate(value) and is_coordinate(place) else text
     return f"{terms.term(inner, expression.term)} {tone.verb('be')} different for each {over}"
 
 
@@ -136,18 +147,50 @@ def _comparison(voice: Voice, comparison: s.Compare, tone: Tone) -> str:
         case s.Aggregate(s.Fold.COUNT, _, over), (("=" | "<=", s.Number(0)),) if voice.matching(over):
             return condition(voice, s.Aggregate(s.Fold.ANY, None, over), ~tone)
     tone = replace(tone, limiting=[operator for operator, _ in limits] == ["<="])
-    if counted := counts.counting(voice, quantity, amount(limits, say), tone):
+    sized = _sized(voice, limits)
+    how_many = sized or amount(limits, say)
+    if counted := counts.counting(voice, quantity, how_many, tone):
         return counted
     if total := summed(voice, quantity, tone):
-        return f"{total} {extent(limits, say)}"
+        return f"{total} {sized.words}{sized.tail}" if sized else f"{total} {extent(limits, say)}"
     subject = say(quantity)
     match limits:
         case (("=" | "!=" as operator, limit),):
             be = Tone(operator == "!=", tone.must).verb("be")
             is_name = isinstance(limit, s.Number | s.Text | s.Truth | s.Name | s.Attribute)
             return joined(subject, be, "" if is_name else "equal to", say(limit))
-    many = isinstance(quantity, s.Call) and is_plural(quantity.name) and subject.startswith("the ")
+    many = voice.is_value(quantity) and subject.startswith("the ") and is_plural(subject.split()[1])
     return f"{subject} {tone.verb('be', many)} {extent(limits, say)}"
+
+
+def _sized(voice: Voice, limits: tuple[Limit, ...]) -> Amount | None:
+    """`exactly n - 1` ... `, where n is the number of teams`."""
+    match limits:
+        case (("<=" | ">=" | "=" as operator, s.Arithmetic() as formula),):
+            pass
+        case _:
+            return None
+    free = (letter for letter in "nmkpq" if letter not in {r.symbol for r in voice.referents.values()})
+    letters: dict[s.Expression, str | None] = {}
+
+    def lettered(part: s.Expression) -> s.Expression:
+        if isinstance(part, s.Arithmetic):
+            return replace(part, left=lettered(part.left), right=lettered(part.right))
+        if isinstance(part, s.Number):
+            return part
+        if part not in letters:
+            is_size = isinstance(part, s.Call) and part.name == "size" and part.name not in voice.decisions
+            letters[part] = next(free, None) if is_size else None
+        return s.Text(letters[part] or "")
+
+    rounds = formula.operator == "div"
+    text = terms.term(voice, lettered(replace(formula, operator="/") if rounds else formula))
+    if not (letters and all(letters.values())):
+        return None
+    meanings = listing(f"{letter} is {terms.term(voice, size)}" for size, letter in letters.items())
+    return Amount(
+        f"{RELATIONS[operator] or 'exactly'} {text}", f", where {meanings}" + " (rounding down)" * rounds
+    )
 
 
 def summed(voice: Voice, total: s.Expression, tone: Tone = PLAIN) -> str | None:
@@ -155,7 +198,9 @@ def summed(voice: Voice, total: s.Expression, tone: Tone = PLAIN) -> str | None:
     if weighed := terms.weighed_by(voice, total):
         subject, many = f"the {weighed[0]} of {weighed[1]}", is_plural(weighed[0])
     elif (
-        isinstance(total, s.Aggregate) and total.fold is s.Fold.SUM and (values := terms.series(voice, total))
+        isinstance(total, s.Aggregate)
+        and total.fold is s.Fold.SUM
+        and (values := series.series(voice, total))
     ):
         subject, many = values, True
     else:

@@ -1,11 +1,13 @@
 """A rule's variables, as a sentence introduces them: in place, in a leading phrase, or after `for each`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from unwritten.rules import syntax as s
 from unwritten.rules.english.clauses import Kind
 from unwritten.rules.english.conditions import nested
+from unwritten.rules.english.groups import grouping, ranged
+from unwritten.rules.english.patterns import uses
 from unwritten.rules.english.places import kind, members_of
 from unwritten.rules.english.scopes import introduced, opened
 from unwritten.rules.english.voice import Voice
@@ -87,6 +89,25 @@ class Opening:
         """With these words for the one part of the rule that uses the variable."""
         rest = self.without(variable)
         return replace(rest, voice=rest.voice.saying(part, words, bare=bare))
+
+    def grouping(
+        self, members: Mapping[str, str], tests: Sequence[s.Expression], body: s.Expression
+    ) -> "Opening":
+        """With `in each block` for the tests that place the members, whose sets are given by variable."""
+        free = {
+            variable: collection
+            for variable, collection in self.variables.items()
+            if uses(variable, body) == 1 and not any(variable in names(test) for test in self.tests)
+        }
+        keyed = ranged(free, {name: variable for variable, name in members.items()}, tests)
+        if not keyed:
+            return self
+        nouns = {variable: self.voice.noun_of(s.Name(name)) for variable, name in members.items()}
+        groups = grouping(self.voice, nouns, [test.operands[0] for test in keyed.values()])
+        opening, words = self, f"{preposition(groups.noun)} each {groups.one}"
+        for variable, test in keyed.items():
+            opening, words = opening.absorbing(variable, test, words), ""
+        return opening
 
     def fronting(self, variable: str) -> "Opening":
         members = self.alone(variable)

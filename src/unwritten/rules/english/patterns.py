@@ -28,6 +28,11 @@ class Pattern:
         return {i: place for i, place in enumerate(self.places) if isinstance(place, Choice)}
 
     @property
+    def sets(self) -> dict[str, str]:
+        """The set of each choice, by its variable."""
+        return {choice.variable: self.decision.dimensions[i].set for i, choice in self.choices.items()}
+
+    @property
     def scope(self) -> s.Scope:
         """Ranges over the true decisions that match, with a variable for every choice."""
         arguments = (s.Name(p.variable) if isinstance(p, Choice) else p for p in self.places)
@@ -105,23 +110,19 @@ def keyed(test: s.Expression) -> tuple[s.Arithmetic, str] | None:
     return None
 
 
-def block(key: s.Expression) -> tuple[s.Expression, s.Expression] | None:
-    """`(c.row - 1) div 3`, which cuts the rows into threes, as `c.row` and 3."""
-    match key:
-        case s.Arithmetic(
-            "div", s.Arithmetic("-", s.Name() | s.Attribute(s.Name()) as along, s.Number(1)), width
-        ):
-            return None if names(width) & names(along) else (along, width)
-    return None
-
-
 def spanning(member: str, test: s.Expression) -> tuple[str, str, str] | None:
-    """`member.start <= other.start < member.end` as the other variable and the two attributes."""
+    """`member.start <= other.start < member.end` as the other variable and the two attributes.
+
+    The end may also be the start and a length.
+    """
     match test:
         case s.Compare(
-            (s.Attribute(first, start), s.Attribute(s.Name(other), now), s.Attribute(last, end)), ("<=", "<")
-        ) if first == last == s.Name(member) and now == start and other != member:
-            return other, start, end
+            (s.Attribute(s.Name(owner), start) as begins, s.Attribute(s.Name(other), now), ends), ("<=", "<")
+        ):
+            if isinstance(ends, s.Arithmetic) and (ends.operator, ends.left) == ("+", begins):
+                ends = ends.right
+            if isinstance(ends, s.Attribute) and ends.subject == begins.subject:
+                return (other, start, ends.name) if owner == member != other and now == start else None
     return None
 
 

@@ -1,7 +1,9 @@
 """Words for the places of a clause: one object, or the kind of objects that pass some tests."""
 
+from collections.abc import Mapping, Sequence
+
 from unwritten.rules import syntax as s
-from unwritten.rules.english import conditions, terms
+from unwritten.rules.english import conditions, groups, terms
 from unwritten.rules.english.amounts import (
     MIRRORED,
     OPPOSITE,
@@ -11,10 +13,8 @@ from unwritten.rules.english.clauses import PLAIN, REGION, Fillers, Frame, Kind,
 from unwritten.rules.english.patterns import (
     Choice,
     Pattern,
-    block,
     group,
     is_choice,
-    keyed,
     shift,
     spanning,
     uses,
@@ -26,7 +26,6 @@ from unwritten.rules.english.words import (
     listing,
     modifier,
     named,
-    plural,
     preposition,
     spelt,
 )
@@ -37,21 +36,16 @@ def fillers(voice: Voice, pattern: Pattern) -> Fillers:
     frame = frame_of(pattern.decision)
     filled = {index: place(voice, frame, index, filler) for index, filler in enumerate(pattern.places)}
     if pattern.ties:
-        filled[REGION] = Phrase(_region(voice, pattern), bare=True)
+        filled[REGION] = Phrase(_tied(voice, pattern), bare=True)
     return filled
 
 
-def _region(voice: Voice, pattern: Pattern) -> str:
+def _tied(voice: Voice, pattern: Pattern) -> str:
     """The conditions on several choices together."""
-    if all(test in voice.said for test in pattern.ties):
-        return joined(*(voice.said[test].text for test in pattern.ties))
     frame, tied = frame_of(pattern.decision), {name for test in pattern.ties for name in names(test)}
     nouns = {c.variable: frame.noun(i) for i, c in pattern.choices.items() if c.variable in tied}
-    parts = [
-        voice.said[test].text if test in voice.said else _keyed(voice, nouns, test) for test in pattern.ties
-    ]
-    if None not in parts and len(set(nouns.values())) == len(nouns):
-        return listing(filter(None, parts))
+    if (words := region(voice, nouns, pattern.ties)) is not None:
+        return words
     for variable, noun in nouns.items():
         voice = voice.binding(variable, noun, letter=True)
     tests = (
@@ -61,15 +55,20 @@ def _region(voice: Voice, pattern: Pattern) -> str:
     return f"(for {listing(voice.referents[v].text for v in nouns)} where {listing(filter(None, tests))})"
 
 
-def _keyed(voice: Voice, nouns: dict[str, str], test: s.Expression) -> str | None:
-    """`in rows 4 to 6`, `where row - col is 2`."""
-    if not (found := keyed(test)) or not (referent := voice.referents.get(found[1])) or found[1] in nouns:
+def region(voice: Voice, nouns: Mapping[str, str], tests: Sequence[s.Expression]) -> str | None:
+    """Where the objects of these variables lie, if that is all that the tests say."""
+    said, rest = [], []
+    for test in tests:
+        if test in voice.said:
+            said.append(voice.said[test].text)
+        elif words := next(filter(None, (_within(voice, member, test) for member in nouns)), None):
+            said.append(words)
+        else:
+            rest.append(test)
+    if rest and len(set(nouns.values())) < len(nouns):
         return None
-    match block(found[0]), referent.label:
-        case (along, s.Number(int(width))), int(number):
-            unit = terms.key_text(voice, nouns, along)
-            return f"in {plural(unit)} {number * width + 1} to {(number + 1) * width}"
-    return f"where {terms.key_text(voice, nouns, found[0])} is {referent.symbol or referent.text}"
+    where = groups.located(voice, nouns, rest)
+    return None if where is None else " and ".join(filter(None, [*said, where]))
 
 
 def place(voice: Voice, frame: Frame, index: int, filler: s.Expression | Choice) -> Phrase | Kind:
@@ -83,6 +82,8 @@ def place(voice: Voice, frame: Frame, index: int, filler: s.Expression | Choice)
         return voice.said[filler]
     if isinstance(filler := voice.settled(filler), s.Number | s.Text | s.Truth):
         return Phrase(named(noun, [filler.value], subject=index in (frame.subject, *frame.roles)))
+    if (referent := voice.referent(filler)) and referent.label is not None and referent.noun != noun:
+        return Phrase(named(noun, [referent.label]))  # a row's number, used as a column's
     text = terms.term(voice, filler)
     if not isinstance(filler, s.Arithmetic) or voice.referent(filler):
         return Phrase(text)
@@ -123,15 +124,13 @@ def kind(voice: Voice, variable: str, filters: tuple[s.Expression, ...], members
     if members.labels and filters:
         members = Kind(members.noun, after=f"among {listing(map(spelt, members.labels))}")
     inner = voice.binding(variable, members.noun)
-    before, within, after, rest = [members.before], [members.within], [members.after], []
-    for test in filters:
+    placing = [test for test in filters if region(voice, {variable: members.noun}, [test]) is not None]
+    within = [members.within, region(voice, {variable: members.noun}, placing)]
+    before, after, rest = [members.before], [members.after], []
+    for test in (test for test in filters if test not in placing):
         core, no = (test.operand, "non-") if isinstance(test, s.Not) else (test, "")
-        if test in voice.said:
-            within.append(voice.said[test].text)
-        elif isinstance(core, s.Attribute) and core.subject == s.Name(variable) and modifier(core.name):
+        if isinstance(core, s.Attribute) and core.subject == s.Name(variable) and modifier(core.name):
             before.append(f"{no}{modifier(core.name)}")
-        elif words := _keyed(voice, {variable: members.noun}, test) or _within(voice, variable, test):
-            within.append(words)
         elif words := _qualifier(inner, variable, test):
             after.append(words)
         else:
@@ -155,7 +154,7 @@ def _within(voice: Voice, member: str, test: s.Expression) -> str | None:
     """`in that week`, `of each teacher`, where the group's noun says which attribute or column it is."""
     if span := spanning(member, test):
         other, start, end = span
-        return f"under way (from {start} to {end}) at the {start} of {terms.term(voice, s.Name(other))}"
+        return f"under way at the {start} of {terms.term(voice, s.Name(other))}, going by {start} and {end}"
     variable = group(member, test)
     if variable is None or (referent := voice.referents.get(variable)) is None:
         return None
@@ -193,6 +192,11 @@ def _qualifier(voice: Voice, variable: str, test: s.Expression) -> str | None:
             for own, relation, limit in ((left, operator, right), (right, MIRRORED[operator], left)):
                 if isinstance(own, s.Attribute) and own.subject == itself:
                     return joined("whose", own.name, "is", RELATIONS[relation], terms.term(voice, limit))
+                if own == itself and isinstance(limit, s.Attribute):
+                    return joined("that is", RELATIONS[relation], terms.term(voice, limit))
+        case s.Call(name, (owner, s.Attribute(subject, need))) if subject == itself:
+            if name not in voice.decisions:
+                return f"whose {need} {tone.verb('be')} listed for {terms.term(voice, owner)} in {name}"
         case s.Call(name, arguments) if name not in voice.decisions and itself in arguments:
             others = tuple(a for a in arguments if a not in (itself, s.Wildcard()))
             link = "with" if arguments[0] == itself else "for"

@@ -93,6 +93,8 @@ def _pair(
     match tests:
         case [s.Call(name, arguments)] if arguments == both and name not in voice.decisions:
             text = f"pair of {plural(noun)} in {name}"
+        case [s.Not(s.Call(name, arguments))] if arguments == both and name not in voice.decisions:
+            text = f"pair of {plural(noun)} not in {name}"
         case [s.Compare(operands, ("!=",))] if operands == both:
             text = f"ordered pair of different {plural(noun)}"
         case _:

@@ -2,7 +2,7 @@
 
 from unwritten.rules.english.amounts import Amount
 from unwritten.rules.english.clauses import PLAIN, REGION, Fillers, Frame, Kind, Phrase, Tone, is_plain
-from unwritten.rules.english.words import is_time, joined, listing
+from unwritten.rules.english.words import is_coordinate, is_time, joined, listing
 
 
 def tally(
@@ -40,8 +40,10 @@ def _of_one(frame: Frame, fillers: Fillers, kinds: dict[int, Kind], amount: Amou
         return frame.clause({**fillers, **{i: kind.counted(amount) for i, kind in kinds.items()}}, tone)
     target, others = frame.object, [kind for i, kind in kinds.items() if i != frame.object]
     if target in kinds and not kinds[target].labels and len(others) == 1 and is_time(others[0].noun):
-        text = frame.clause({**fillers, target: kinds[target].counted(amount)}, tone)
-        return f"{text} in all" if others[0].plain and not amount.tail else text
+        # `On a weekend day` would seem to set a limit for each.
+        times = {i: Phrase(k.many) for i, k in kinds.items() if i != target and k.narrowed and not k.labels}
+        text = frame.clause({**fillers, **times, target: kinds[target].counted(amount)}, tone)
+        return f"{text} in all" if not (others[0].within or amount.tail) else text
     return frame.clause(fillers, tone, amount.times)
 
 
@@ -50,11 +52,23 @@ def _of_many(frame: Frame, fillers: Fillers, kinds: dict[int, Kind], amount: Amo
     leader, target = frame.leader(fillers), frame.object
     subjects = kinds[leader]
     if all(kind.plain for kind in kinds.values()) and (REGION in fillers or leader in frame.roles):
-        titles = listing(frame.title(i) for i in kinds)
-        which = Kind(
-            "pairing" if list(kinds) == frame.roles else "combination", after=f"of {titles}"
-        ).counted(amount)
+        titles = [frame.title(i) for i in kinds]
+        sort = Kind("pairing" if list(kinds) == frame.roles else "combination", after=f"of {listing(titles)}")
+        which = (Kind("cell") if len(titles) == 2 and all(map(is_coordinate, titles)) else sort).counted(
+            amount
+        )
         return joined(which.text, tone.verb("be", which.many), "assigned", frame.adjuncts(fillers))
+    if (
+        subjects.plain
+        and target in kinds
+        and len(kinds) == 2
+        and kinds[target].within
+        and not kinds[target].narrowed
+    ):
+        which = Kind("assignment", after=f"of {subjects.some()} to {kinds[target].some()}").counted(amount)
+        return joined(
+            "there", tone.verb("be", which.many), which.text, frame.adjuncts(fillers, leader, target)
+        )
     if subjects.plain and target is not None and not is_plain(head := fillers[target]):
         shared = "between them" if isinstance(head, Kind) else ""
         head = head.together() if isinstance(head, Kind) else head

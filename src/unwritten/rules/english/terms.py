@@ -1,18 +1,17 @@
 """Any term as a noun phrase. Terms, conditions and scopes contain one another, and so do their modules."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import cast
 
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts
-from unwritten.rules.english import conditions, places, scopes
+from unwritten.rules.english import conditions, places, scopes, series
 from unwritten.rules.english.amounts import (
     cases,
 )
-from unwritten.rules.english.clauses import Phrase, frame_of
+from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.patterns import (
     shift,
-    uses,
 )
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import (
@@ -52,7 +51,7 @@ def term(voice: Voice, expression: s.Expression) -> str:
             return "anything"
         case s.Attribute(s.Call(relation, keys), name) if relation not in ("first", "last"):
             return f"the {name} in {relation} for {together(voice, keys)}"
-        case s.Attribute(s.Name(variable) as subject, name) if variable in voice.referents:
+        case s.Attribute(subject, name) if voice.referent(subject):
             return f"{term(voice, subject)}'s {name}"
         case s.Attribute(subject, name):
             return f"the {name} of {in_formula(voice, subject)}"
@@ -135,20 +134,9 @@ def step_from(voice: Voice, expression: s.Expression) -> str | None:
 
 def _call(voice: Voice, call: s.Call) -> str:
     if voice.is_value(call):
-        frame = frame_of(voice.decisions[call.name])
-        noun = frame.noun(len(call.arguments)) if frame.decision.sort is s.Sort.BOOLEAN else call.name
-        several = sum(bool(decision.dimensions) for decision in voice.decisions.values()) > 1
         if len(call.arguments) > 1 and all(names(a) and names(a) <= voice.lettered for a in call.arguments):
             return in_formula(voice, call)
-        adjuncts = list(
-            filter(
-                None,
-                (frame.adjunct(i, places.place(voice, frame, i, a)) for i, a in enumerate(call.arguments)),
-            )
-        )
-        if len({text.split()[0] for text in adjuncts}) == 1 and len(adjuncts) == len(call.arguments):
-            adjuncts = [listing([adjuncts[0], *(text.partition(" ")[2] for text in adjuncts[1:])])]
-        return joined("the", call.name if several else noun, *adjuncts)
+        return joined("the", series.value_noun(voice, call), *adjuncts_of(voice, call))
     match call:
         case s.Call(name) if name in voice.decisions:
             pass
@@ -164,6 +152,16 @@ def _call(voice: Voice, call: s.Call) -> str:
         case s.Call(name, (argument,)) if name in _FUNCTIONS:
             return _FUNCTIONS[name].format(in_formula(voice, argument))
     return f"(1 if {conditions.condition(voice, call)}, or else 0)"
+
+
+def adjuncts_of(voice: Voice, call: s.Call) -> list[str]:
+    """Which of a decision's values the call is: `in row 3 and col 2`."""
+    frame = frame_of(voice.decisions[call.name])
+    said = (frame.adjunct(i, places.place(voice, frame, i, a)) for i, a in enumerate(call.arguments))
+    adjuncts = list(filter(None, said))
+    if len({text.split()[0] for text in adjuncts}) == 1 and len(adjuncts) == len(call.arguments):
+        return [listing([adjuncts[0], *(text.partition(" ")[2] for text in adjuncts[1:])])]
+    return adjuncts
 
 
 def _aggregate(voice: Voice, aggregate: s.Aggregate) -> str:
@@ -198,47 +196,7 @@ def weighed_by(voice: Voice, total: s.Expression) -> tuple[str, str] | None:
     return None
 
 
-def series(voice: Voice, aggregate: s.Aggregate) -> str | None:
-    """The terms of an aggregate along whole dimensions: `the values in that row`, or their differences."""
-    along = {s.Name(b.variable): b.collection for b in aggregate.scope.binders if isinstance(b, s.Each)}
-    if aggregate.scope.condition or len(along) < len(aggregate.scope.binders):
-        return None
-
-    def values(call: s.Expression | None) -> str | None:
-        if not (isinstance(call, s.Call) and voice.is_value(call)):
-            return None
-        dimensions = voice.decisions[call.name].dimensions
-        whole = {a: s.Name(d.set) for a, d in zip(call.arguments, dimensions, strict=False) if a in along}
-        if whole != along or any(uses(variable.name, call) != 1 for variable in along):
-            return None
-        unsaid = replace(voice, said={**voice.said, **dict.fromkeys(along, Phrase())})
-        _, noun, *rest = term(unsaid, call).split(" ", 2)
-        return joined(plural(noun), *rest)
-
-    match aggregate.term:
-        case s.Arithmetic("-", later, earlier) | s.Call("abs", (s.Arithmetic("-", later, earlier),)):
-            if (what := values(earlier)) and (gap := distance(voice, earlier, later, *along)):
-                sort = "absolute differences" if isinstance(aggregate.term, s.Call) else "differences"
-                pairs = f"neighbouring {what}" if gap == "1" else f"{what} that are {gap} places apart"
-                return f"the {sort} between {pairs}"
-    what = values(aggregate.term)
-    return what and f"the {what}"
-
-
-def distance(voice: Voice, earlier: s.Expression, later: s.Expression, *along: s.Name) -> str | None:
-    """`k`, where the second call is the first with its one running variable moved on by k."""
-    match earlier, later, along:
-        case s.Call(name, first), s.Call(other, second), (variable,) if (name, len(first)) == (
-            other,
-            len(second),
-        ):
-            match [(a, b) for a, b in zip(first, second, strict=True) if a != b]:
-                case [(a, s.Arithmetic("+", b, s.Number() | s.Name() as gap))] if a == b == variable != gap:
-                    return in_formula(voice, gap)
-    return None
-
-
-def key_text(voice: Voice, nouns: dict[str, str], key: s.Expression) -> str:
+def key_text(voice: Voice, nouns: Mapping[str, str], key: s.Expression) -> str:
     """A formula of some objects and their attributes, without their variables: `row - col`."""
 
     def bare(part: s.Node) -> s.Node:

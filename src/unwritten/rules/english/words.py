@@ -20,11 +20,14 @@ _PLACES = dict.fromkeys(["bin", "block", "box", "cell", "col", "column", "curric
 _PLACES |= dict.fromkeys(["group", "region", "room", "row", "team", "unit", "ward", "zone"], "in")
 _PLACES |= dict.fromkeys(["index", "location", "position", "site", "station", "table", "venue"], "at")
 _PLACES |= dict.fromkeys(["duty", "floor", "line", "machine", "route", "shift", "square", "task"], "on")
+_PLACES |= {"anti-diagonal": "on", "diagonal": "on", "series": "in"}
+_COORDINATES = {"c", "col", "column", "file", "i", "j", "r", "rank", "row", "x", "y"}
+_SPANS = {("day", 7): "week", ("day", 14): "fortnight", ("hour", 24): "day", ("month", 12): "year"}
 
 # The words that this package puts first. Any other first word is the user's, and keeps its case.
 _OPENINGS = re.compile(
     r"(an?(?! (is|must|may|should|and|or|div|mod)\b)(?= [a-z])|any|at|between|each|either|exactly"
-    r"|fewer|for|if|in|it|more|no|on|one|preferably|some|none|the|there|whenever)[ ,]"
+    r"|fewer|for|if|in|it|more|neither|no|on|one|preferably|some|none|the|there|whenever)[ ,]"
 )
 
 
@@ -63,6 +66,15 @@ def _head(noun: str) -> str:
 
 def is_time(noun: str) -> bool:
     return _head(noun) in _TIMES
+
+
+def is_coordinate(noun: str) -> bool:
+    return _head(noun) in _COORDINATES
+
+
+def span_name(noun: str, length: int) -> str | None:
+    """`week`, for 7 days."""
+    return _SPANS.get((_head(noun), length))
 
 
 def preposition(noun: str, otherwise: str = "for") -> str:

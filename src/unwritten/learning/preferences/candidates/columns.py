@@ -61,12 +61,13 @@ class Columns:
         for column in self.numbers:
             name = s.Name(self.decisions[column].name)
             quantity = as_written(s.Rule(s.Scope(), name, s.Force.MINIMISE), self.price)
-            yield replace(quantity, offspring=partial(self._only_if, column))
+            yield replace(quantity, offspring=partial(self._only_if, column), plain=True)
             bounded = Quantity(self.sample, s.Scope(), name).family(self.price + 1)
             yield replace(bounded, offspring=partial(self._only_if, column))
         for test in self.tests:
             wish = as_written(s.Rule(s.Scope(), test.literal.expression(self.decisions)), test.price)
-            yield replace(wish, offspring=partial(self._clauses, [(other, test) for other in self.tests]))
+            clauses = partial(self._clauses, [(other, test) for other in self.tests])
+            yield replace(wish, offspring=clauses, plain=isinstance(test.literal, Among))
         plain = [test for test in self.tests if isinstance(test.literal, Among)]
         for tests in (self.tests, plain):
             if len(tests) ** 2 / 2 <= min(_MOST_PAIRS, _PAIR_CELLS / len(self.sample)):

@@ -16,7 +16,8 @@ from unwritten.learning.candidates.wording import bounded_rule
 from unwritten.learning.preferences.evidence import Readings
 from unwritten.learning.sample import Sample
 from unwritten.rules import syntax as s
-from unwritten.rules.build import narrowed, number
+from unwritten.rules.build import all_of, conjuncts, narrowed, number
+from unwritten.rules.walk import substitute
 
 Pick = tuple[Filter, ...]  # the cases that pass all of these
 Writer = Callable[[Sequence[s.Expression]], s.Rule]  # is given the tests of a pick
@@ -54,6 +55,7 @@ class Family:
     filters: Sequence[Filter] = ()
     picks: Sequence[Pick] = ((),)
     offspring: Callable[[], Iterable[Family]] = tuple
+    plain: bool = False  # a term of a linear model: a table's number as it is, or one category
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -66,7 +68,8 @@ class Candidate:
 
     @property
     def rule(self) -> s.Rule:
-        return self.shape.write([f.test for f in self.pick])
+        rule = self.shape.write([f.test for f in self.pick])
+        return _with_names(rule) if self.pick else rule
 
     def extensions(self) -> Iterator[Family]:
         """What is worth trying once this is accepted: one more condition, or a slightly different bound."""
@@ -77,6 +80,25 @@ class Candidate:
         if nearby := self.shape.nearby():
             yield replace(self.family, shapes=lambda _: nearby, picks=[self.pick])
         yield from self.family.offspring()
+
+
+def _with_names(rule: s.Rule) -> s.Rule:
+    """Where a scope names two objects of one set, the names take the place of their variables."""
+    named: dict[str, s.Expression] = {}
+    tests = []
+    for test in conjuncts(rule.scope.condition):
+        match test:
+            case s.Compare((s.Name(variable), s.Text() as label), ("=",)):
+                named[variable] = label
+            case _:
+                tests.append(test)
+    pair = [b for b in rule.scope.binders if isinstance(b, s.Each) and b.variable in named]
+    if len(named) != 2 or len(pair) != 2 or pair[0].collection != pair[1].collection:
+        return rule
+    scope = s.Scope(tuple(b for b in rule.scope.binders if b not in pair), all_of(tests))
+    if scope.condition and not scope.binders:
+        return rule
+    return replace(rule, scope=substitute(scope, named), body=substitute(rule.body, named))
 
 
 def singly(filters: Sequence[Filter]) -> list[Pick]:

@@ -174,7 +174,11 @@ def _couples(schema: Schema, axis: Axis) -> Iterator[tuple[s.Scope, list[Filter]
             2,
             [s.Attribute(row, n) for n, v in values.items() if v.kind is Kind.NUMBER],
         )
-    if (axis in schema.times and axis not in schema.people) or axis.size * schema.stack.width > _MOST_CASES:
+    is_named = axis.objects.labels.kind is Kind.TEXT
+    is_calendar = (
+        axis in schema.times and axis not in schema.people and (len(schema.axes) > 2 or not is_named)
+    )
+    if is_calendar or axis.size * schema.stack.width > _MOST_CASES:
         return
     both = each(one.name, axis.set), each(other.name, axis.set)
     for attribute in schema.attributes(axis, Kind.TEXT):
@@ -182,7 +186,7 @@ def _couples(schema: Schema, axis: Axis) -> Iterator[tuple[s.Scope, list[Filter]
         yield s.Scope(both, s.And((compare(one, "<", other), alike))), [], 5, []
     labels = schema.labels(axis)
     pairs = [(a, b) for at, a in enumerate(labels) for b in labels[at + 1 :]]
-    if axis.objects.labels.kind is Kind.TEXT and 0 < len(pairs) <= _MOST_NAMED_PAIRS:
+    if is_named and 0 < len(pairs) <= _MOST_NAMED_PAIRS:
         tests = [s.And((compare(one, "=", a), compare(other, "=", b))) for a, b in pairs]
         yield (
             s.Scope(both),

@@ -5,14 +5,12 @@ from unwritten.rules.build import conjuncts
 from unwritten.rules.english.amounts import bounded
 from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.conditions import condition, summed
-from unwritten.rules.english.counts import distinct, in_any_role
+from unwritten.rules.english.counts import Meeting, distinct, in_any_role
 from unwritten.rules.english.opening import Opening
-from unwritten.rules.english.patterns import Pattern, block, keyed, placed, spanning, uses
+from unwritten.rules.english.patterns import Pattern, placed, spanning, uses
 from unwritten.rules.english.places import fillers
-from unwritten.rules.english.terms import key_text, term
-from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import is_time, listing, plural
-from unwritten.rules.walk import names, substitute
+from unwritten.rules.english.words import is_time, plural
+from unwritten.rules.walk import names
 
 _RATES = ("day", "week", "month", "year")  # as in `one shift a day`
 
@@ -23,20 +21,24 @@ def bound(opening: Opening, body: s.Expression) -> str | None:
     inside = opening.inside
     if either := in_any_role(inside, quantity):
         return _in_any_role(opening, body, either[0])
+    if meeting := Meeting.of(inside, quantity):
+        return _meeting(opening, body, meeting)
     if not limits:
         pattern = inside.asked(body)
     elif not isinstance(quantity, s.Aggregate):
         return None
     elif quantity.fold is s.Fold.COUNT:
         found = distinct(inside, quantity)
-        pattern = found[2] if found else inside.matching(quantity.scope)
+        pattern = found.pattern if found else inside.matching(quantity.scope)
     else:
         pattern = inside.matching(quantity.scope) if summed(inside, quantity) else None
     if pattern is None:
         return None
     frame = frame_of(pattern.decision)
     leader = frame.leader(fillers(inside, pattern))
-    opening = _grouped(_windowed(opening, pattern, body), pattern, body)
+    opening = _windowed(opening, pattern, body).grouping(
+        pattern.sets, conjuncts(pattern.scope.condition), body
+    )
     if [(operator, type(limit)) for operator, limit in limits] == [("<=", s.Number)]:
         opening = _overlapping(opening, pattern, body)
     subject = pattern.places[leader]
@@ -46,10 +48,16 @@ def bound(opening: Opening, body: s.Expression) -> str | None:
         case (s.Compare(operands, ("!=",)),), (s.Name(one), s.Name(other)) if operands == players:
             if (teams := opening.pair(*players)) and uses(one, body) == uses(other, body) == 1:
                 opening = opening.placing(one, f"each {teams.one}").placing(other, f"each other {teams.one}")
+        case (), (s.Name(one), s.Name(other)) if one != other and uses(one, body) == uses(other, body) == 1:
+            if (teams := opening.members(one)) and teams.plain and teams == opening.members(other):
+                opening = opening.placing(one, f"each {teams.one}").placing(other, f"each {teams.one}")
     for variable, index in placed(pattern).items():
-        if uses(variable, quantity) != 1 or not (members := opening.alone(variable)):
-            continue
         is_argument = pattern.places[index] == s.Name(variable)
+        # The subject comes first, so the conditions on the other places can refer back to it.
+        conditions = pattern.scope.condition
+        later = uses(variable, conditions) if conditions and is_argument and index == leader else 0
+        if uses(variable, quantity) != 1 + later or not (members := opening.alone(variable)):
+            continue
         is_count = isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT
         if is_argument and is_time(members.noun) and index != leader and not leads:
             opening = opening.fronting(variable)
@@ -92,44 +100,13 @@ def _overlapping(opening: Opening, pattern: Pattern, body: s.Expression) -> Open
     return opening
 
 
-def _grouped(opening: Opening, pattern: Pattern, body: s.Expression) -> Opening:
-    """Words for groups that have no name: blocks, and equal values of a formula."""
-    dimensions, frame = pattern.decision.dimensions, frame_of(pattern.decision)
-    nouns = {choice.variable: frame.noun(i) for i, choice in pattern.choices.items()}
-    member = {s.Name(dimensions[i].set): s.Name(choice.variable) for i, choice in pattern.choices.items()}
-    keys: dict[str, tuple[s.Expression, s.Expression]] = {}
-    for test in conjuncts(pattern.scope.condition):
-        if not (found := keyed(test)) or uses(found[1], body) > 1:
-            continue
-        key, variable = found
-        match opening.variables.get(variable):
-            case s.Aggregate(s.Fold.SET, formula, s.Scope(binders, None)) if formula:
-                own = {
-                    b.variable: member[b.collection]
-                    for b in binders
-                    if isinstance(b, s.Each) and b.collection in member
-                }
-                is_free = not any(variable in names(other) for other in opening.tests)
-                if is_free and len(own) == len(binders) and substitute(formula, own) == key:
-                    keys[variable] = test, key
-    words = _groups(opening.voice, nouns, [key for _, key in keys.values()]) if keys else ""
-    for variable, (test, _) in keys.items():
-        opening, words = opening.absorbing(variable, test, words), ""
-    return opening
-
-
-def _groups(voice: Voice, nouns: dict[str, str], keys: list[s.Expression]) -> str:
-    sides = [side for key in keys if (side := block(key))]
-    if len(sides) < len(keys):
-        return f"in each group of equal {listing(key_text(voice, nouns, key) for key in keys)}"
-    widths = list(dict.fromkeys(width for _, width in sides if not isinstance(width, s.Number)))
-    letters: dict[s.Expression, str] = {w: f"k{i}" if widths[1:] else "k" for i, w in enumerate(widths, 1)}
-    shape = " by ".join(
-        f"{letters.get(width) or term(voice, width)} {plural(key_text(voice, nouns, along))}"
-        for along, width in sides
-    )
-    meaning = listing(f"{letter} is {term(voice, width)}" for width, letter in letters.items())
-    return f"in each block of {shape}" + (f" (where {meaning})" if letters else "")
+def _meeting(opening: Opening, body: s.Expression, meeting: Meeting) -> str | None:
+    """Any two golfers have the same group in the same week at most once."""
+    one, other = meeting.players
+    if not (pair := opening.pair(one, other)) or uses(one.name, body) + uses(other.name, body) > 2:
+        return None
+    opening = opening.without(one.name, other.name).placing(one.name, f"any two {pair.many}")
+    return opening.placing(other.name, "").before(lambda inner: condition(inner, body))
 
 
 def _in_any_role(opening: Opening, body: s.Expression, pattern: Pattern) -> str:

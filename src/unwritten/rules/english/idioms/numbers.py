@@ -1,54 +1,73 @@
 """Rules about the numbers that a decision chooses."""
 
+from dataclasses import replace
+
 from unwritten.rules import syntax as s
+from unwritten.rules.build import conjuncts
 from unwritten.rules.english.amounts import RELATIONS, bounded, extent
 from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.opening import Opening
-from unwritten.rules.english.patterns import uses
-from unwritten.rules.english.terms import distance, series, term
+from unwritten.rules.english.patterns import group, uses
+from unwritten.rules.english.series import distance, members, series, value_calls, value_noun
+from unwritten.rules.english.terms import term
 from unwritten.rules.english.words import plural
+
+
+def _unlettered(opening: Opening) -> Opening:
+    """For a sentence that writes no formula."""
+    return replace(opening, voice=replace(opening.voice, lettered=frozenset()))
 
 
 def whole_series(opening: Opening, body: s.Expression) -> str | None:
     """The values in each row add up to 15."""
     values = found[0] if (found := bounded(body)) else body
-    if not (isinstance(values, s.Aggregate) and isinstance(values.term, s.Call)):
+    if not (isinstance(values, s.Aggregate) and values.fold in (s.Fold.SUM, s.Fold.ALLDIFFERENT)):
         return None
-    if values.fold not in (s.Fold.SUM, s.Fold.ALLDIFFERENT) or not series(opening.inside, values):
+    along, tests = members(values), conjuncts(values.scope.condition)
+    opening = opening.grouping(along, tests, body)
+    if not (values.term and series(opening.inside, values)):
         return None
-    for argument in values.term.arguments:
-        if isinstance(argument, s.Name) and uses(argument.name, values) == 1:
-            members = opening.alone(argument.name)
-            opening = opening.placing(argument.name, f"each {members.one}") if members else opening
+    calls = value_calls(opening.inside, values.term)
+    places = {a.name: len(calls) for a in calls[0].arguments if isinstance(a, s.Name)}
+    places |= {variable: 1 for member in along for test in tests if (variable := group(member, test))}
+    for variable, times in places.items():
+        if uses(variable, body) == times and (kind := _unlettered(opening).alone(variable)):
+            opening = opening.placing(variable, f"each {kind.one}")
     return opening.before(lambda inner: condition(inner, body))
 
 
 def neighbours(opening: Opening, body: s.Expression) -> str | None:
     """Each value is less than the next. No two values that are 2 places apart differ by exactly 1."""
-    limit: s.Expression | None
-    match body:
-        case s.Compare(
-            (s.Call("abs", (s.Arithmetic("-", later, earlier),)), s.Number() as limit), (operator,)
+    match body, bounded(body):
+        case _, (s.Call("abs", (s.Arithmetic("-", later, earlier),)), limits) if all(
+            isinstance(limit, s.Number) for _, limit in limits
         ):
-            pass
-        case s.Compare((earlier, later), (operator,)):
-            limit = None
+            operator = limits[0][0]
+        case s.Compare((earlier, later), (operator,)), _:
+            limits = ()
         case _:
             return None
-    if len(opening.variables) != 1 or not opening.inside.is_value(earlier):
+    variables = [s.Name(variable) for variable in opening.variables]
+    if opening.tests or not (isinstance(earlier, s.Call) and opening.inside.is_value(earlier)):
         return None
-    [variable] = opening.variables
-    gap = distance(opening.inside, earlier, later, s.Name(variable))
-    is_whole = isinstance(opening.variables[variable], s.Name) and not opening.tests
-    if not (gap and is_whole and isinstance(earlier, s.Call) and len(earlier.arguments) == 1):
+    if len(earlier.arguments) != len(variables) or set(earlier.arguments) != set(variables):
         return None
-    noun = term(opening.inside.saying(s.Name(variable)), earlier).removeprefix("the ")
-    if limit is None:
+    gaps = {v: gap for v in variables if (gap := distance(opening.inside, earlier, later, v))}
+    if not gaps or not all(isinstance(whole, s.Name) for whole in opening.variables.values()):
+        return None
+    [(running, gap)] = gaps.items()
+    if not gap.isdigit():
+        return None
+    opening, noun = _unlettered(opening).without(running.name), value_noun(opening.voice, earlier)
+    for line in opening.variables:
+        if not opening.alone(line):
+            return None
+        opening = opening.fronting(line)
+    if not limits:
         other = "the next" if gap == "1" else f"the one {gap} places later"
         relation = (RELATIONS | {"=": "equal to", "!=": "different from"})[operator]
-        return f"each {noun} is {relation} {other}"
+        return opening.before(lambda _: f"each {noun} is {relation} {other}")
     pairs = f"neighbouring {plural(noun)}" if gap == "1" else f"{plural(noun)} that are {gap} places apart"
-    quantifier, operator = ("no", "=") if operator == "!=" else ("any", operator)
-    return (
-        f"{quantifier} two {pairs} differ by {extent(((operator, limit),), lambda e: term(opening.voice, e))}"
-    )
+    never = operator == "!=" and len(limits) == 1
+    by = extent((("=", limits[0][1]),) if never else limits, lambda limit: term(opening.voice, limit))
+    return opening.before(lambda _: f"{'no' if never else 'any'} two {pairs} differ by {by}")

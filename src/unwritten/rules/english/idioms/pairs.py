@@ -6,13 +6,12 @@ from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts
 from unwritten.rules.english.clauses import Kind, Phrase, frame_of
 from unwritten.rules.english.conditions import condition, nested
-from unwritten.rules.english.counts import exchanged
 from unwritten.rules.english.opening import Opening
 from unwritten.rules.english.patterns import Pattern, shift, uses
 from unwritten.rules.english.places import fillers
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import is_time, joined, listing, plural, preposition
+from unwritten.rules.english.words import is_time, joined, listing, plural
 from unwritten.rules.walk import descendants, names, substitute
 
 
@@ -43,6 +42,67 @@ def _shared(
         if index not in differing and isinstance(place, s.Name) and uses(place.name, body) == 2
         if (members := opening.alone(place.name)) and not members.labels
     }
+
+
+def repeat(opening: Opening, body: s.Expression) -> str | None:
+    """No nurse has the same shift on two days running. No two consecutive cells are both chosen."""
+    match body:
+        case s.Implies(left, s.Not(right)) if (two := _two(opening, left, right)) and len(two[2]) == 1:
+            first, second, [index] = two
+        case _:
+            return None
+    frame, start = frame_of(first.decision), first.places[index]
+    if (
+        not isinstance(start, s.Name)
+        or shift(second.places[index]) != (start, 1)
+        or uses(start.name, body) != 2
+    ):
+        return None
+    if not (days := opening.alone(start.name)) or not days.plain or index in frame.roles:
+        return None
+    filled, shared = dict(fillers(opening.inside, first)), _shared(opening, first, body, index)
+    leader = frame.leader(filled)
+    if leader != index and leader not in shared:
+        return None
+    for place, (variable, members) in shared.items():
+        opening = opening.without(variable)
+        filled[place] = Phrase(f"{'no' if place == leader else 'the same'} {members.one}")
+    if index == leader:
+        filled[index] = Phrase(f"no two consecutive {days.many}", many=True)
+    else:
+        filled[index] = Phrase(
+            f"two {days.many} running" if is_time(days.noun) else f"two consecutive {days.many}"
+        )
+    opening = opening.without(start.name)
+    return None if opening.variables or opening.tests else frame.clause(filled)
+
+
+def triple(opening: Opening, body: s.Expression) -> str | None:
+    """No three evenly spaced numbers have the same colour."""
+    match body, opening.tests:
+        case s.Not(s.And((s.Call(name, (one, value)) as first, second, s.Call(_, (third, _)) as last))), (
+            s.Compare((s.Name(a) as low, s.Name(b) as high), ("<" | "<=" as sign,)),
+        ) if low == one != high and (second, last) == (
+            s.Call(name, (high, value)),
+            s.Call(name, (third, value)),
+        ):
+            pattern = opening.inside.asked(first)
+        case _:
+            return None
+    if not pattern or (frame := frame_of(pattern.decision)).object != 1 or not isinstance(value, s.Name):
+        return None
+    whole, values = (s.Name(dimension.set) for dimension in frame.decision.dimensions)
+    if opening.variables != {a: whole, b: whole, value.name: values}:
+        return None
+    many = plural(frame.noun(0))
+    if sign == "<" and third == s.Arithmetic("-", s.Arithmetic("*", s.Number(2), high), low):
+        subject, aside = f"no three evenly spaced {many}", ""
+    elif third == s.Arithmetic("+", low, high):
+        subject = f"no {many} x, y and x + y all"
+        aside = ", where x and y differ" if sign == "<" else ", even where x and y are equal"
+    else:
+        return None
+    return frame.clause({0: Phrase(subject, many=True), 1: Phrase(f"the same {frame.noun(1)}")}) + aside
 
 
 def succession(opening: Opening, body: s.Expression) -> str | None:
@@ -138,19 +198,20 @@ def pairing(opening: Opening, body: s.Expression) -> str | None:
     shared = _shared(opening, two[0], body, frame.subject)
     for index, (variable, members) in shared.items():
         opening = opening.without(variable)
-        sameness = f"the same {members.many}" if index == frame.object else f"each {members.one}"
+        is_last = index == (frame.object if frame.object in shared else max(shared))
+        sameness = f"the same {members.many}" if is_last else f"each {members.one}"
         filled[index] = Phrase(sameness if alike else f"the same {members.one}")
     if opening.variables or opening.tests or frame.object is None:
         return None
-    if frame.object not in shared:
-        if alike:
-            return None
+    if alike and not shared:
+        return None
+    if not alike and frame.object not in shared:
         subject += " both"
     return frame.clause({**filled, frame.subject: Phrase(subject, many=True)})
 
 
 def both_or_neither(opening: Opening, body: s.Expression) -> str | None:
-    """Of two consecutive weekend days, each nurse has a shift on both or on neither."""
+    """Each nurse has a shift on both or neither of any two consecutive weekend days."""
     if not isinstance(body, s.Iff) or not (two := _two(opening, body.left, body.right)) or len(two[2]) != 1:
         return None
     first, second, [index] = two
@@ -169,34 +230,10 @@ def both_or_neither(opening: Opening, body: s.Expression) -> str | None:
     opening = replace(opening, tests=tuple(test for test in opening.tests if test not in following))
     if not (days := opening.alone(start.name)) or days.labels:
         return None
-    for variable, members in _shared(opening, first, body, index).values():
-        opening = opening.placing(variable, f"each {members.one}")
-    link = preposition(days.noun)
-    opening = opening.placing(start.name, f"either {link} both or {link} neither", bare=True)
-    return opening.before(
-        lambda inner: f"{link} any two consecutive {days.many}, {frame.clause(fillers(inner, first))}"
-    )
-
-
-def mirror(opening: Opening, body: s.Expression) -> str | None:
-    """The second half of the rounds mirrors the first, with home and away exchanged."""
-    if not isinstance(body, s.Iff) or not (two := _two(opening, body.left, body.right)) or opening.tests:
-        return None
-    first = two[0]
-    frame, dimensions = frame_of(first.decision), first.decision.dimensions
-    everything = {p: s.Name(d.set) for p, d in zip(first.places, dimensions, strict=True)}
-    if len(everything) < len(dimensions) or everything != {
-        s.Name(v): c for v, c in opening.variables.items()
-    }:
-        return None
-    assert isinstance(body.left, s.Call)
-    for index, start in enumerate(body.left.arguments):
-        half = s.Arithmetic("/", s.Call("size", (everything[start],)), s.Number(2))
-        later = first.placed(index, s.Arithmetic("+", start, half)).scope.binders[0]
-        assert isinstance(later, s.Call)
-        halves = f"the second half of the {plural(frame.noun(index))}"
-        if body.right == later:
-            return f"{halves} repeats the first"
-        if body.right == exchanged(later, first.decision):
-            return f"{halves} mirrors the first, with {listing(map(frame.title, frame.roles))} exchanged"
-    return None
+    shared = _shared(opening, first, body, index)
+    for place, (variable, members) in shared.items():
+        words = f"the same {members.many}" if place == frame.object else f"each {members.one}"
+        opening = opening.placing(variable, words)
+    which = "any two" if frame.object in shared else "both or neither of any two"
+    opening = opening.placing(start.name, f"{which} consecutive {days.many}")
+    return opening.before(lambda inner: frame.clause(fillers(inner, first)))

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.amounts import OPPOSITE, amount, bounded, extent
+from unwritten.rules.english.amounts import OPPOSITE, Amount, amount, bounded, extent
 from unwritten.rules.english.clauses import PLAIN, Kind, Phrase, Tone, frame_of
 from unwritten.rules.english.opening import Opening
 from unwritten.rules.english.patterns import Pattern, uses
 from unwritten.rules.english.places import fillers
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import plural, preposition
+from unwritten.rules.english.words import is_english, is_time, plural, preposition
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Run:
                 if pattern and limit[0] in operators and uses(variable, test) == 1:
                     frame = frame_of(pattern.decision)
                     for index, place in enumerate(pattern.places):
-                        if place == s.Name(variable) and index not in (frame.object, *frame.roles):
+                        if place == s.Name(variable) and index not in frame.roles:
                             is_longest = fold is s.Fold.LONGEST_RUN
                             return cls(pattern, index, variable, core is not test, is_longest, limit)
         return None
@@ -54,7 +54,10 @@ class Run:
     def is_possessed(self) -> bool:
         """Whether these can be called someone's days, with or without something."""
         frame = frame_of(self.pattern.decision)
-        return frame.object is not None and frame.subject not in (self.index, *self.pattern.choices)
+        return frame.object not in (None, self.index) and frame.subject not in (
+            self.index,
+            *self.pattern.choices,
+        )
 
     def demand(self, voice: Voice, tone: Tone = PLAIN) -> str:
         """`each nurse's days without a shift come in runs of at least 2`."""
@@ -85,7 +88,7 @@ def run_length(opening: Opening, body: s.Expression) -> str | None:
         or uses(subject.name, run.pattern.scope) > 1
     ):
         return opening.before(run.demand)
-    if not run.is_longest or (run.negated and (frame.object is None or leader == run.index)):
+    if not run.is_longest or (run.negated and not (run.is_possessed or frame.verb == "have")):
         if run.is_possessed and not (members.after or members.within):
             opening = opening.placing(subject.name, f"each {members.one}")
         return opening.before(run.demand)
@@ -93,11 +96,16 @@ def run_length(opening: Opening, body: s.Expression) -> str | None:
     def say(inner: Voice) -> str:
         operator, limit = run.limit
         excess = amount(((OPPOSITE[operator], limit),), lambda part: term(inner, part))
-        running = Phrase(f"{Kind(run.noun).counted(excess).text} running")
+        excess = Amount("two") if run.limit == ("<=", s.Number(1)) else excess
+        if is_time(run.noun) or not is_english(run.noun):
+            running = Phrase(f"{Kind(run.noun).counted(excess).text} running")
+        else:
+            running = Kind(run.noun, "consecutive").counted(excess)
         filled = {**fillers(run.bind(inner), run.pattern), run.index: running}
         if not run.negated:
             return frame.clause(filled) + excess.tail
         lack = frame.parts({**filled, run.index: Phrase()})
-        return f"{lack.subject} goes {running.text} without {lack.rest}{excess.tail}"
+        without = "without being" if lack.verb == "is" else "without"
+        return f"{lack.subject} goes {running.text} {without} {lack.rest}{excess.tail}"
 
     return opening.placing(subject.name, f"no {members.one}").before(say)

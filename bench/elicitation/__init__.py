@@ -1,0 +1,1 @@
+"""Simulated choosers with hidden preferences, for `ask` to find."""
