@@ -121,7 +121,8 @@ _CPUS = {
     "i9 14900": "1700",
 }
 _BOARDS = {  # socket, memory, size
-    "B450": ("AM4", "DDR4", 1), "X570": ("AM4", "DDR4", 2), "B650": ("AM5", "DDR5", 1), "X670": ("AM5", "DDR5", 2),
+    "B450": ("AM4", "DDR4", 1), "X570": ("AM4", "DDR4", 2), "B650": ("AM5", "DDR5", 1),
+    "X670": ("AM5", "DDR5", 2),
     "H610": ("1700", "DDR4", 0), "B760": ("1700", "DDR5", 1), "Z790": ("1700", "DDR5", 2),
 }  # fmt: skip
 _CASES = {"mini": 0, "midi": 1, "tower": 2}
@@ -133,7 +134,8 @@ def configurator() -> Hidden:
     options = {
         "cpu": list(_CPUS), "board": list(_BOARDS), "memory": ["DDR4", "DDR5"], "ram_gb": [8, 16, 32, 64],
         "graphics": list(_GRAPHICS), "psu_watts": [350, 450, 650, 850, 1000], "case": list(_CASES),
-        "cooler": ["stock", "air", "water"], "disk": ["HDD", "SATA", "NVMe"], "colour": ["black", "white", "red"],
+        "cooler": ["stock", "air", "water"], "disk": ["HDD", "SATA", "NVMe"],
+        "colour": ["black", "white", "red"],
         "wifi": ["yes", "no"], "overclocked": ["no", "yes"],
     }  # fmt: skip
 

@@ -85,7 +85,7 @@ def cost_of(terms: Sequence[tuple[float, Amount]]) -> Amount:
 
 
 def write_pairs(folder: Path, cost: Amount | None, count: int, rng: Random) -> Mapping[str, bool]:
-    """Pairs of random rosters whose costs differ, or without a cost a random one is chosen. Returns `chosen`."""
+    """Pairs of random rosters whose costs differ. Without a cost, either is chosen. Returns `chosen`."""
     examples, rows = [], []
     while len(rows) < 2 * count:
         pair = [ROSTERING.sample(rng) for _ in range(2)]

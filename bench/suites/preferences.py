@@ -134,7 +134,7 @@ def optima_case(kind: Callable[[Random, Random], Optimised]) -> Case:
 
 
 def shift_benchmark(bench: Bench) -> Result:
-    """The hard rules must accept unseen rosters, which miss cover and wishes, and reject single wrong cells."""
+    """The hard rules must accept unseen rosters, which miss cover and wishes, and reject wrong cells."""
     name, data = "shift-soft-and-hard", bench.shared("shift-benchmark")
     path, rules, run = prefer(bench, name, *(data / f"{number:02}" for number in range(4, 10)), "--hard")
     texts = {soft: " ".join(r["text"] for r in rules if ("weight" in r) == soft) for soft in (False, True)}

@@ -1,7 +1,7 @@
 """Rules from tables.
 
-Each case hides rules in a table, several times over, and reports its worst draw. `check` then judges unseen rows,
-half of them valid.
+Each case hides rules in a table, several times over, and reports its worst draw. `check` then judges
+unseen rows, half of them valid.
 """
 
 import re

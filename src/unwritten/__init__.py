@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 from unwritten.errors import InputError
 
 if TYPE_CHECKING:
+    from unwritten.api.actions import ActionRule, Domain, actions, check_traces
+    from unwritten.api.asking import ask
     from unwritten.api.checking import Checked, Violation, check
     from unwritten.api.comparing import Compared, Difference, compare
+    from unwritten.api.exporting import Exported, export
+    from unwritten.api.formulas import Formula, Recovered, WrongCell, formulas
+    from unwritten.api.inferring import Belief, Inferred, infer
     from unwritten.api.learning import learn
+    from unwritten.api.preferring import Preferences, prefer
     from unwritten.api.repairing import Repair, Repaired, repair
     from unwritten.api.reporting import Drawing, Report, draw, report
     from unwritten.api.rules import Rule, Rules
@@ -16,13 +22,21 @@ if TYPE_CHECKING:
     from unwritten.api.solving import solve
 
 __all__ = [
+    "ActionRule",
+    "Belief",
     "Checked",
     "Compared",
     "Conflict",
     "Difference",
+    "Domain",
     "Drawing",
+    "Exported",
+    "Formula",
+    "Inferred",
     "InputError",
+    "Preferences",
     "Reason",
+    "Recovered",
     "Repair",
     "Repaired",
     "Report",
@@ -31,10 +45,18 @@ __all__ = [
     "Solution",
     "Solved",
     "Violation",
+    "WrongCell",
+    "actions",
+    "ask",
     "check",
+    "check_traces",
     "compare",
     "draw",
+    "export",
+    "formulas",
+    "infer",
     "learn",
+    "prefer",
     "repair",
     "report",
     "solve",
@@ -42,9 +64,15 @@ __all__ = [
 
 # Each module of `api` loads when one of its names is first used, so that the command starts at once.
 _MODULES = {
+    "actions": ("ActionRule", "Domain", "actions", "check_traces"),
+    "asking": ("ask",),
     "checking": ("Checked", "Violation", "check"),
     "comparing": ("Compared", "Difference", "compare"),
+    "exporting": ("Exported", "export"),
+    "formulas": ("Formula", "Recovered", "WrongCell", "formulas"),
+    "inferring": ("Belief", "Inferred", "infer"),
     "learning": ("learn",),
+    "preferring": ("Preferences", "prefer"),
     "repairing": ("Repair", "Repaired", "repair"),
     "reporting": ("Drawing", "Report", "draw", "report"),
     "rules": ("Rule", "Rules"),

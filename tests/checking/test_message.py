@@ -198,8 +198,8 @@ def test_a_role_is_called_by_its_column(columns, rounds, message):
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
-        ("alldifferent(value(i) for i in index)", "the value at index 1 and the value at index 3 are both 2"),
-        ("alldifferent(value(i) + i for i in index)", "value(1) + 1 and value(2) + 2 are both 3"),
+        ("alldifferent(value(i) for i in index)", "value 2 occurs twice (indices 1 and 3)"),
+        ("alldifferent(value(i) + i for i in index)", "value + index is 3 for indices 1 and 2"),
         (
             "for i in index: value(i) < value(i + 1)",
             "the value at index 1 is 2 and the value at index 2 is 1",

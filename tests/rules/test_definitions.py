@@ -22,7 +22,9 @@ SENTENCES = {
         "In bank, left is the previous left - out."
     ),
     "for r in goods: count(x in goods if x.code = r.code) = 1": "In goods, no two rows have the same code.",
-    "for r in orders: any(x in goods if x.code = r.item)": "In orders, each item is listed under code in goods.",
+    "for r in orders: any(x in goods if x.code = r.item)": (
+        "In orders, each item is listed under code in goods."
+    ),
     "for r in orders: r.day >= (r - 1).day": "In orders, day never falls from one row to the next.",
 }
 

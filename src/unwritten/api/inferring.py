@@ -94,9 +94,9 @@ def infer(
 ) -> Inferred:
     """The most probable world given the evidence, and the probability of each atom that it leaves open.
 
-    A world that keeps the hard rules has a probability in proportion to exp(-cost). `query` names the `decide`
-    lines to ask about; by default, all. Of the others, what the evidence does not list is false, unless it
-    says nothing about them at all.
+    A world that keeps the hard rules has a probability in proportion to exp(-cost). `query` names the
+    `decide` lines to ask about; by default, all. Of the others, what the evidence does not list is false,
+    unless it says nothing about them at all.
     """
     effort = effort_of(seed, time_limit, 1, None, progress)
     model = model_of(rules)

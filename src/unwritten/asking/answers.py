@@ -79,7 +79,7 @@ class Answers:
                     )
                 case IsRule(rule), answer if (candidate := space.find(rule)) is not None:
                     self.put[candidate] += 1
-                    self.verdicts[candidate] += {True: 1, False: -1}.get(answer, 0)  # type: ignore[arg-type]
+                    self.verdicts[candidate] += (answer is True) - (answer is False)
                     implied[space.stricter(candidate)[:-1]] -= answer is False
         for question, times in refusals.items():
             # Asking again rules out a slip, but not a rule that is no candidate.

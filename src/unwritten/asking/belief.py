@@ -1,7 +1,8 @@
 """How likely each candidate is to be a rule, given answers that may be wrong.
 
-This is noisy group testing: "not valid" says that at least one of the candidates broken is a rule, and "valid"
-that none is. The second only lowers odds. The first is explained by a beam of the likeliest sets of rules.
+This is noisy group testing: "not valid" says that at least one of the candidates broken is a rule, and
+"valid" that none is. The second only lowers odds. The first is explained by a beam of the likeliest sets of
+rules.
 """
 
 from collections.abc import Sequence
@@ -113,7 +114,7 @@ class Belief:
 
 
 def information(chance: float) -> float:
-    """Bits that an answer gives, when the true one is "no" with this chance. 0 if that is as good as known."""
+    """Bits that an answer gives, when the true one is "no" with this chance. 0 if that is all but known."""
     if min(chance, 1 - chance) < SETTLED:
         return 0.0
     heard = chance + ERROR * (1 - 2 * chance)

@@ -237,7 +237,8 @@ class RuleLearner:
         refused += np.flatnonzero(self._answers.verdicts < 0).tolist()
         for status, candidates in ((Status.HUNCH, hunches), (Status.OFF, refused)):
             statuses |= {c: status for c in candidates if c not in statuses and not on[c]}
-        old, new = [], []
+        old: list[Finding] = []
+        new: list[Finding] = []
         for candidate, status in statuses.items():
             rule = space.rule(candidate)
             finding = Finding(switched(rule, status), self._bits(candidate))

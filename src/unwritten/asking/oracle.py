@@ -80,10 +80,12 @@ def program(command: str, patience: float, seconds_left: Callable[[], float]) ->
             if left < patience:
                 raise _OutOfTime from None
             raise InputError(
-                f"it gave no reply in {patience:g} s. It must print one line for each question, and flush it. "
+                f"it gave no reply in {patience:g} s. It must print one line per question, and flush it. "
                 "If it needs longer, raise --oracle-timeout"
             ) from None
-        return _answer(line) if line else _mourn(process)
+        if not line:
+            _mourn(process)
+        return _answer(line)
 
     try:
         yield oracle

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -65,9 +65,7 @@ class TableSpace:
         coarse, width = len(self._literals), self.instance.width
         for column, levels in enumerate(self._levels):
             if len(levels) > FEW_VALUES:
-                fine = (
-                    b for ends in zip(levels, levels[1:], strict=False) for b in bounds_between(column, *ends)
-                )
+                fine = (b for ends in pairwise(levels) for b in bounds_between(column, *ends))
                 self._literals += [bound for bound in fine if bound not in self._literals[:coarse]]
         kin = [literal.columns for literal in self._literals]
         for place, literal in enumerate(self._literals):
@@ -231,7 +229,7 @@ def _levels(column: Decision, cells: Floats) -> Floats:
         raise InputError(
             f'"{column.name}" has no values to ask about. Add rows, or a range such as "in 0..10"'
         )
-    return levels[np.unique(np.linspace(0, len(levels) - 1, _MOST_LEVELS).round().astype(int))]
+    return np.take(levels, np.unique(np.linspace(0, len(levels) - 1, _MOST_LEVELS).round().astype(int)))
 
 
 def _live(belief: Belief) -> Ints:

@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -15,7 +14,8 @@ from unwritten.errors import InputError
 
 # In the order of the help page. The module of that name has a function of that name.
 _COMMANDS = (
-    "learn", "check", "solve", "repair", "export", "report", "compare", "prefer", "infer", "ask", "actions", "formulas",
+    "learn", "check", "solve", "repair", "export", "report", "compare",
+    "prefer", "infer", "ask", "actions", "formulas",
 )  # fmt: skip
 
 
@@ -29,8 +29,7 @@ def _app() -> App:
         suppress_keyboard_interrupt=False,
     )
     for place, name in enumerate(_COMMANDS):
-        if find_spec(f"unwritten.cli.{name}"):
-            app.command(getattr(import_module(f"unwritten.cli.{name}"), name), sort_key=place)
+        app.command(getattr(import_module(f"unwritten.cli.{name}"), name), sort_key=place)
     return app
 
 

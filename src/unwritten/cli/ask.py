@@ -39,7 +39,7 @@ def ask(
 
     Args:
         data: Objects and facts, with or without past solutions.
-        output: The rules file to write. The answers are kept beside it, and the same command goes on from them.
+        output: The rules file to write. The answers are kept beside it, and a rerun goes on from them.
         given: Rules to keep. Their hunches are asked about first.
         questions: The kinds to ask. For preferences: score, compare, improve, critique.
         oracle: A program that answers, in one line of JSON for each question.

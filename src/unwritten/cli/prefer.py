@@ -28,7 +28,7 @@ def prefer(
     """Find soft rules and their weights, from scores, from choices, or from good solutions alone.
 
     Args:
-        data: Folders or files of solutions, perhaps with a score, or with a group and whether each was chosen.
+        data: Folders or files of solutions, perhaps with a score, or a group and which one was chosen.
         output: The rules file to write.
         given: Hard rules to keep, and preferences to find weights for.
         hard: Learn the hard rules too.

@@ -35,7 +35,8 @@ def draw(examples: Sequence[Example], pool: Ints, needed: Ints, seed: int) -> In
     order = np.random.default_rng(seed).permutation(pool)
     order = order[np.argsort(~np.isin(order, needed), kind="stable")]
     instances: set[Instance] = set()
-    drawn, width, values = [], 0, 0
+    drawn: list[int] = []
+    width = values = 0
     for position in order.tolist():
         instance = examples[position].instance
         wider = width + instance.width * (instance not in instances)

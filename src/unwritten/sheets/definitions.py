@@ -103,8 +103,8 @@ def _said(term: t.Term, table: Table) -> s.Expression:
                 s.Fold.SUM, s.Arithmetic("*", cell(OTHER, first), cell(OTHER, second)), rows(first.table)
             )
         case t.Grouped(kind, key, keys, values, also):
-            second = also and compare(cell(OTHER, also.vector), "=", s.Text(also.text.strip()))
-            same = all_of([compare(cell(OTHER, keys), "=", cell(ROW, key)), second])
+            further = compare(cell(OTHER, also.vector), "=", s.Text(also.text.strip())) if also else None
+            same = all_of([compare(cell(OTHER, keys), "=", cell(ROW, key)), further])
             return count(rows(keys.table), where=same) if kind is s.Fold.COUNT else _over(kind, values, same)
         case t.Lookup(key, keys, values, exact):
             kind = s.Fold.FIRST if exact or term.descends else s.Fold.LAST

@@ -102,7 +102,7 @@ def _looked_up(term: t.Lookup) -> Floats:
 def slack(term: t.Term, records: int) -> Floats:
     """How far off the value may be if the cells that it reads show fewer digits than they once had."""
     with np.errstate(all="ignore"):
-        return np.nan_to_num(np.full(records, _slack(term), float), posinf=0)
+        return np.asarray(np.nan_to_num(np.full(records, _slack(term), float), posinf=0))
 
 
 def _slack(term: t.Term) -> Any:

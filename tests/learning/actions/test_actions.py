@@ -156,8 +156,11 @@ def test_equal_positions_and_the_ends_of_a_track_are_kept(learn, pddl):
     traces = []
     for first in range(10, 15):
         values = {("x", "c"): first, ("x", "w"): first + 1, ("first",): first, ("last",): first + 2}
-        steps = [("on", "c"), ("draw", "c", "w"), ("on", "c"), ("back", "c"), ("back", "c")]
-        traces.append(played(Simulator(file), State(frozenset(), values | {("water",): 0}), steps))
+        steps = [("on", "c"), ("draw", "c", "w"), ("on", "c"), ("back", "c")]
+        steps += [("draw", "c", "w"), ("back", "c")]
+        traces.append(
+            played(Simulator(file), State(frozenset(), values | {("water",): first * 3 % 5}), steps)
+        )
     domain, _ = learn(file, traces)
     assert kept(domain, "draw") == {"(= (x ?c) (x ?w))"}
     assert kept(domain, "back") == {"(>= (- (x ?c) 1) (first))"}
@@ -189,9 +192,9 @@ def test_under_noise_an_atom_that_explained_steps_break_is_not_kept_by_default(l
         (:action up :parameters (?x) :precondition (not (on ?x)) :effect (on ?x))
         (:action down :parameters (?x) :precondition (on ?x) :effect (not (on ?x)))""")
     start = State(frozenset({("red", "a"), ("red", "b"), ("red", "c")}), {})
-    steps = [(name, x) for x in "abcabcabcabcabcabcde" for name in ("up", "down")]
+    steps = [(name, x) for x in "abcabcabcdabcabcabcd" for name in ("up", "down")]
     trace = played(Simulator(file), start, steps)
-    steps[2] = ("up", "a")
+    steps[2] = ("up", "a")  # the trace now misnames this step
     assert kept(learn(file, [trace])[0], "up") <= {"(not (on ?x))"}
 
 

@@ -61,7 +61,7 @@ def test_a_product_before_its_factors_is_no_quotient(tmp_path):
 def test_a_cell_typed_over_in_an_export_is_the_only_one_blamed(tmp_path, cell):
     rows = orders()
     row, column = rows[int(cell[1:]) - 1], ord(cell[0]) - ord("A")
-    expected, row[column] = row[column], round(row[column] * 1.3)
+    expected, row[column] = row[column], round(row[column] * 1.3) + 17
     found = recovered(tmp_path, rows)
     assert [(wrong.cell, wrong.expected) for wrong in found.exceptions] == [(cell, pytest.approx(expected))]
     assert set(texts(found)) == {"D2:D31", "E2:E31", "F2:F31", "D32:F32"}

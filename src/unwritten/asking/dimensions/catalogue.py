@@ -64,7 +64,7 @@ class Catalogue:
         self.priors: Floats = np.where(self.broken_in(self.circuit.draft()) & (priors < 1), 0, priors)
 
     def rule(self, candidate: int) -> Rule:
-        return self._ladders[self.ladder[candidate]].rule(self.margins[candidate])
+        return self._ladders[int(self.ladder[candidate])].rule(self.margins[candidate])
 
     def rules(self, chosen: Mask) -> list[Rule]:
         """The strictest of each ladder's."""

@@ -36,7 +36,8 @@ def related(schema: Schema) -> Iterator[Ladder]:
 
 def _ordered(schema: Schema, pair: s.Call, one: s.Name, other: s.Name) -> Iterator[Ladder]:
     early, late = _two(schema, schema.axes[1])
-    binders = pair, *(s.Each(v.name, s.Name(schema.axes[1].set)) for v in (early, late))
+    times = s.Name(schema.axes[1].set)
+    binders = pair, s.Each(early.name, times), s.Each(late.name, times)
     body = s.Implies(call(schema.decision.name, one, early), s.Not(call(schema.decision.name, other, late)))
     for sign in (">=", ">", "<=", "<"):
         yield Ladder.of(s.Rule(s.Scope(binders, compare(early, sign, late)), body), 0.03)

@@ -145,7 +145,7 @@ class Proposals:
     def adds_to(self, belief: Belief, candidate: int, rng: np.random.Generator) -> bool:
         catalogue, others = self._catalogue, belief.chances > SURE
         others[candidate] = False
-        witnesses = Witnesses(catalogue, others * (1 - 1e-9), rng)
+        witnesses = Witnesses(catalogue, np.where(others, 1 - 1e-9, 0.0), rng)
         drafts = (witnesses.breaking(candidate, catalogue.instance.width) for _ in range(4))
         apart = [draft.shown for draft in drafts if draft and not (catalogue.broken_in(draft) & others).any()]
         return any(not is_dead_end(catalogue.instance, catalogue.rules(others), shown) for shown in apart[:2])

@@ -127,7 +127,7 @@ def _fitted(prior: Prior, evidence: Evidence, subsets: Sequence[frozenset[int]])
     trust, fit = _regressed(kernels[:, scored, scored], missed, noises)
     # The rankings start from what the scores have taught.
     blurred = kernels[:, scored, scored] + np.eye(len(evidence.targets)) / trust[:, None]
-    gain = np.linalg.solve(blurred, kernels[:, scored, ranked]).mT
+    gain = np.linalg.solve(blurred, kernels[:, scored, ranked]).mT.astype(np.float64)
     left = kernels[:, ranked, ranked] - gain @ kernels[:, scored, ranked]
     precision, shift, foreseen, more = _propagated(left, start[:, ranked] + _times(gain, missed), noises)
     precision, shift = np.hstack([precision, trust]), np.hstack([shift, trust * evidence.targets])
@@ -169,7 +169,11 @@ def _regressed(kernels: Floats, missed: Floats, noise: Floats) -> tuple[Floats, 
     wild = math.log(_WRONG / _WILD)
     for _ in range(missed.shape[1] // 3):
         sharpness = np.where(kept, np.einsum("hii->hi", inverse), 1)  # of each score, given the others
-        gain = np.where(kept, wild - 0.5 * (np.log(sharpness) - _times(inverse, missed) ** 2 / sharpness), 0)
+        gain = np.where(
+            kept,
+            wild - 0.5 * (np.log(sharpness) - _times(inverse.astype(np.float64), missed) ** 2 / sharpness),
+            0,
+        )
         worst = gain.argmax(1)
         which, worst = every[gain[every, worst] > 0], worst[gain[every, worst] > 0]
         column = inverse[which, worst]

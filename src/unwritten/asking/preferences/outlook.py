@@ -23,7 +23,7 @@ class Outlook:
         self.costs: Floats = weights[:, :-1] @ self._points[:, :-1].T
 
     def widened(self, aims: Floats, random: np.random.Generator, closely: bool = False) -> "Outlook":
-        """With the best solution for each of these weights; if `closely`, of those near the recommendation."""
+        """With the best solution for each of the weights; if `closely`, of those near the recommendation."""
         starts = [self.order[0]] * len(aims) if closely else (self._points @ aims.T).argmin(0).tolist()
         found = [
             self._space.best(aim, self.solutions[i], random, _COMPARABLE if closely else None)
@@ -72,13 +72,15 @@ class Outlook:
     @property
     def contenders(self) -> Floats:
         """The points of the solutions that are best for some of the weights."""
-        return self._points[self.costs.argmin(1)]
+        points: Floats = self._points[self.costs.argmin(1)]
+        return points
 
     def dissenters(self, count: int) -> Floats:
         """Weights far from the others, short of the outliers. What is best for them shows the regret."""
         directions = self._weights[:, :-1] / np.linalg.norm(self._weights[:, :-1], axis=1)[:, None].clip(1e-9)
         order = np.argsort(directions @ directions.mean(0), kind="stable")
-        return self._weights[order[(np.geomspace(0.02, 0.3, count) * len(order)).astype(int)]]
+        weights: Floats = self._weights[order[(np.geomspace(0.02, 0.3, count) * len(order)).astype(int)]]
+        return weights
 
     def camps(self) -> Floats:
         """The mean weights of those who would choose each of the best pair. They lead to a better pair."""

@@ -43,15 +43,17 @@ class Solutions:
             [max(float((domain.high - domain.low) * domain.unit), 1e-9) for domain in self._problem.domains],
             [span.stop - span.start for span in self.instance.spans.values()],
         )
-        options = [
-            random.permutation(tests) for tests in map(category_tests, self.instance.decisions) if tests
-        ]
+
+        def shuffled(tests: Sequence[Rule]) -> list[Rule]:
+            return [tests[at] for at in random.permutation(len(tests))]
+
+        options = [shuffled(tests) for tests in map(category_tests, self.instance.decisions) if tests]
         count = min(max(map(len, options), default=0), _MOST_ASSORTED)
         # From many true decisions to few. A table's categories take turns.
         for i, lean in enumerate(np.linspace(-1.5, 1.5, max(count, _ASSORTED))):
             costs = (random.standard_normal(self.instance.width) + lean) / ranges
             wanted = [(tests[i % len(tests)], -random.uniform(5, 10)) for tests in options]
-            options = [random.permutation(t) if (i + 1) % len(t) == 0 else t for t in options]
+            options = [shuffled(t) if (i + 1) % len(t) == 0 else t for t in options]
             found.append(self.best(wanted, costs, found[-1], random))
         return np.unique(found, axis=0)
 

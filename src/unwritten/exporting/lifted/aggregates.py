@@ -84,7 +84,7 @@ class Aggregates(Terms):
             if fold is s.Fold.ALL and aggregate.term:
                 term = truth(_if_present(cases, self.condition(aggregate.term)))
             else:
-                term = self._counted(cases, aggregate.term and self.number(aggregate.term))
+                term = self._counted(cases, self.number(aggregate.term) if aggregate.term else None)
         match fold:
             case s.Fold.ANY | s.Fold.ALL:
                 return truth(Over(Gather(fold.value), term.code, cases.loops))

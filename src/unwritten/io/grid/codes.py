@@ -23,7 +23,7 @@ def doubts(
     yield from (f'--off "{code}" is in no cell.' for code in off if fold(code) not in harmless)
     if uses and {*map(fold, off)}.issuperset(map(fold, uses)):
         marks = ", ".join(f'"{code}"' for code in uses)
-        yield f"{marks} counts as empty. To keep such days free, list them in a table of --facts or in --forbid."
+        yield f"{marks} counts as empty. To keep such days free, list them in --facts or in --forbid."
     uses = Counter({code: n for code, n in uses.most_common() if fold(code) not in map(fold, off)})
     cells = sum(len(roster.people) * len(roster.days) for roster in rosters)
     is_full = uses.total() >= _FULL * cells and not any(roster.shifts for roster in rosters)

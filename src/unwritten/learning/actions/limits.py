@@ -24,7 +24,7 @@ _WITNESSES = 3  # steps that must come near a constant bound
 
 
 def matches(fluents: Sequence[s.Attribute], steps: Bindings, history: History) -> list[s.Expression]:
-    """Equations between the values of different objects, such as two positions, that hold at several values."""
+    """Equations between values of different objects, such as two positions, that hold at several values."""
     pairs = combinations(zip(fluents, map(names, fluents), table(history, fluents, steps), strict=True), 2)
     return [
         compare(one, "=", other)
@@ -61,22 +61,25 @@ def safeguards(
                     found.append([compare(new, "<=", ceiling) for ceiling in ceilings])
                 elif sign == "-":
                     floors: list[s.Expression] = [
-                        compare(new, ">=", f)
-                        for f, gap in gaps.items()
-                        if not (gap < 0).any() and (gap == 0).sum() >= _WITNESSES and (gap > 0).any()
+                        compare(new, ">=", f) for f, gap in gaps.items() if _is_floor(gap)
                     ]
                     never_negative = not (_gaps(call, None, history) < 0).any()
                     found.append([compare(target, ">=", amount)] * never_negative + floors)
     return found
 
 
+def _is_floor(gaps: Floats) -> bool:
+    return bool(not (gaps < 0).any() and (gaps == 0).sum() >= _WITNESSES and (gaps > 0).any())
+
+
 def _is_ceiling(limit: s.Attribute, gaps: Floats, effects: Sequence[s.Rule], history: History) -> bool:
-    """Whether a limit is never passed. One without objects belongs to the function that comes nearest to it."""
+    """Whether a limit is never passed. One without objects belongs to the function that comes nearest."""
     highest = np.nanmax(gaps, initial=-math.inf)
     if isinstance(call := limit.subject, s.Call) and not call.arguments:
-        rivals = (_gaps(s.Call(name, ()), call, history) for name in _changed(effects))
-        if any(highest < np.nanmax(rival, initial=-math.inf) <= 0 for rival in rivals):
-            return False
+        for rival in (_gaps(s.Call(name, ()), call, history) for name in _changed(effects)):
+            is_nearer = highest < np.nanmax(rival, initial=-math.inf) <= 0
+            if is_nearer or (highest < 0 and _is_floor(rival)):
+                return False
     return bool(highest <= 0)
 
 

@@ -248,7 +248,7 @@ class Bounds:
                 ),
                 None,
             )
-            found.append(term and _Bound(term, self.measure.facts(term), choice(len(terms)) / 2))
+            found.append(_Bound(term, self.measure.facts(term), choice(len(terms)) / 2) if term else None)
         if found[0] and found[1] and found[0].term == found[1].term:
             yield found[0], found[1]
         elif not self.strict:
@@ -315,9 +315,8 @@ class Bounds:
             reach = np.abs(part.low if low else part.high) / np.maximum(self.step[part.kept], TOLERANCE)
             steps_out = int(np.median(reach[touched]))
             price -= choice(steps_out) + (steps_out >= 4) * min(len(np.unique(reach[touched])), 4)
-        rule = bounded_rule(
-            measure.scope, [f.test for f in chosen], measure.quantity, low and low.term, high and high.term
-        )
+        least, most = (bound.term if bound else None for bound in (low, high))
+        rule = bounded_rule(measure.scope, [f.test for f in chosen], measure.quantity, least, most)
         found = candidates_of(self.schema, [rule], [part], price, self.family, traits)
         return (replace(c, stem=(measure.scope, measure.quantity), stem_price=self.price) for c in found)
 

@@ -75,17 +75,15 @@ def filters(schema: Schema, kept: Sequence[Axis], bans: bool = False) -> list[Fi
     return found
 
 
+def _terms(schema: Schema, axis: Axis, kind: Kind) -> list[s.Expression]:
+    own = [axis.variable] * (axis.objects.labels.kind is kind and not axis.shared)
+    return [*schema.attributes(axis, kind), *own]
+
+
 def _comparisons(schema: Schema, one: Axis, other: Axis) -> Iterator[s.Expression]:
     for kind in (Kind.NUMBER, Kind.DATE, Kind.TIME, Kind.TEXT):
-        left, right = (
-            [
-                *schema.attributes(axis, kind),
-                *[axis.variable] * (axis.objects.labels.kind is kind and not axis.shared),
-            ]
-            for axis in (one, other)
-        )
-        for a in left:
-            for b in right:
+        for a in _terms(schema, one, kind):
+            for b in _terms(schema, other, kind):
                 if kind is not Kind.TEXT:
                     yield from (compare(a, sign, b) for sign in (">", "<", "="))
                 elif np.isin(schema.facts(one, a).values, schema.facts(other, b).values).any():

@@ -1,4 +1,4 @@
-"""Structure in bare matrices: strides, blocks and diagonals, after ModelSeeker (Beldiceanu and Simonis, 2012)."""
+"""Strides, blocks and diagonals in bare matrices, after ModelSeeker (Beldiceanu and Simonis, 2012)."""
 
 import math
 from collections.abc import Iterator

@@ -63,7 +63,7 @@ class Key:
     binders: tuple[s.Each, ...]
     test: s.Expression
     price: float = 0
-    # The groups come from arithmetic on positions. So many are tried that only "exactly" and "at most one" count.
+    # Groups from arithmetic on positions. So many are tried that only "exactly" and "at most one" count.
     geometric: bool = False
 
 
@@ -136,7 +136,7 @@ class Schema:
 
     @cached_property
     def people(self) -> list[Axis]:
-        """The axes whose objects rules name only as exceptions, and only if they recur in several examples."""
+        """The axes whose objects rules name only as exceptions, and only if they recur in the examples."""
         return [
             axis
             for axis in self.axes
@@ -257,9 +257,8 @@ class Schema:
         for row, used in self.relations([axis]):
             for facts in list(self.stack.relations[row.name].values.values())[: len(used)]:
                 if facts.kind is Kind.TEXT and len(values := self.constants(facts)) <= _MOST_CATEGORIES:
-                    tests += [
-                        t for v in values for t in (call(row.name, axis.variable, v),) for t in (t, s.Not(t))
-                    ]
+                    for listed in (call(row.name, axis.variable, value) for value in values):
+                        tests += [listed, s.Not(listed)]
         different = {self.facts(axis, test).values.tobytes(): test for test in reversed(tests)}
         return [
             t for t in tests if t in different.values() and 0 < np.mean(self.facts(axis, t).values == 1) < 1
@@ -329,7 +328,8 @@ class Schema:
         self, axes: frozenset[int], terms: list[s.Expression], price: float, geometric: bool = True
     ) -> Key:
         """A group for each value of the terms."""
-        binders, tests = [], []
+        binders: list[s.Each] = []
+        tests = []
         for term in terms:
             group = self.spare("k" if len(terms) == 1 else "ij"[len(binders)], *(b.variable for b in binders))
             over = self.scope([a for a in self.axes if a.index in axes and a.variable.name in names(term)])
@@ -379,7 +379,10 @@ class Schema:
             return []
         return [
             Board(
-                frozenset(a.index for a in axes), (row, column), first, tuple(map(tuple, extents.T.tolist()))
+                frozenset(a.index for a in axes),
+                (row, column),
+                first,
+                tuple((high, wide) for high, wide in extents.T.tolist()),
             )
         ]
 

@@ -103,7 +103,7 @@ class Lines:
                 np.array([state.on[starts + k].ravel() for state in self.states], np.float32)
                 for k in (0, steps)
             )
-            both = now @ then.T
+            both = (now @ then.T).astype(float)
             expected = np.outer(now.sum(1), then.sum(1)) / cases
             for i, j in np.argwhere(
                 (expected >= _FEWEST_EXPECTED) & (both <= expected / (2 if steps == 1 else 20))
@@ -163,7 +163,7 @@ class Lines:
 
     def _runs(self, on: Mask) -> tuple[Ints, Ints, Mask]:
         """Each run's first case and its length, and whether both its ends are in sight."""
-        on, goes_on = (on & self.present).T.ravel(), np.tile(self.goes_on, on.shape[1])
+        on, goes_on = (on & self.present).T.ravel(), np.tile(self.goes_on, len(on.T))
         joined = on & goes_on & np.roll(on, -1)
         starts, ends = np.flatnonzero(on & ~np.roll(joined, 1)), np.flatnonzero(on & ~joined)
         return starts % len(self.goes_on), ends - starts + 1, np.roll(goes_on, 1)[starts] & goes_on[ends]
@@ -231,6 +231,7 @@ class Lines:
                     low > 1 and chance[:low].sum() > 1.5
                 ):
                     condition = substitute(state.condition, window)
+                    assert isinstance(condition, s.Aggregate | s.Call)
                     quantity = (
                         s.Aggregate(s.Fold.COUNT, None, condition.scope)
                         if isinstance(condition, s.Aggregate)
@@ -271,9 +272,7 @@ def along(schema: Schema, time: Axis) -> list[Lines]:
     if time is schema.chosen_value:
         return []
     alone = [None] if len(schema.axes) < 3 else []
-    return [
-        Lines(schema, time, owner) for owner in [*(owners or [a for a in schema.others(time)][:1]), *alone]
-    ]
+    return [Lines(schema, time, owner) for owner in [*(owners or list(schema.others(time))[:1]), *alone]]
 
 
 def role_runs(schema: Schema, time: Axis) -> Iterator[Candidate]:

@@ -74,9 +74,10 @@ def along_positions(schema: Schema, axis: Axis) -> Iterator[Candidate]:
 def _triples(schema: Schema, axis: Axis, chosen: Axis, j: s.Name, price: float) -> Iterator[Candidate]:
     """Three positions, of which one is a sum or lies in the middle, never share a value."""
     i = axis.variable
-    thirds = [(s.Arithmetic("+", i, j), sign) for sign in ("<=", "<")]
-    for third, sign in [*thirds, (s.Arithmetic("-", s.Arithmetic("*", number(2), j), i), "<")]:
-        scope = s.Scope((axis.binder, each(j.name, axis.set), chosen.binder), compare(i, sign, j))
+    added, beyond = s.Arithmetic("+", i, j), s.Arithmetic("-", s.Arithmetic("*", number(2), j), i)
+    before = compare(i, "<", j)
+    for third, order in ((added, compare(i, "<=", j)), (added, before), (beyond, before)):
+        scope = s.Scope((axis.binder, each(j.name, axis.set), chosen.binder), order)
         alike = s.And(tuple(schema.atom({axis: place}, [chosen]) for place in (i, j, third)))
         for candidate in proposed(schema, [s.Rule(scope, s.Not(alike))], price + 4, "value"):
             if np.mean(candidate.broken == 0) >= 0.25:

@@ -76,7 +76,7 @@ def _pools(scheduler: str | None) -> AbstractContextManager[_Pools]:
 def _search_clean(
     valid: list[Example], given: Model | None, effort: Effort, pools: _Pools
 ) -> tuple[Selection, set[Candidate]]:
-    """Search, set aside the examples that noise has spoiled, and search again. Also returns the soft rules."""
+    """Search, set aside the examples that noise spoiled, and search again. Also returns the soft rules."""
     pool, needed = np.arange(len(valid)), np.zeros(0, np.int64)
     best: tuple[Selection, set[Candidate]] | None = None
     for rounds_left in reversed(range(_ROUNDS)):

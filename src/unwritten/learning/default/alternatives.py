@@ -139,7 +139,7 @@ class Neighbourhood:
     def _try(
         self, changes: Changes, rules: list[tuple[list[Watched], Mask, Mask]], alive: Mask, some: Ints
     ) -> None:
-        """Fill in the verdicts on some changes. A trial is dear to set up, so it serves while it mostly fits."""
+        """Fill in the verdicts on some changes. A trial is dear to set up, so one serves while it can."""
         tried, trial = some[:0], None
         for rows, untried, may_allow in rules:
             wanted = some[alive[some] & untried[some]]
@@ -179,7 +179,8 @@ class Neighbourhood:
         """Per decision: the log of how often its code is chosen in its instance."""
         member = np.repeat(np.arange(len(self.sample.stack)), self.sample.stack.widths)
         group = groups([member, self._code])[1]
-        return np.log(np.bincount(group, self.sample.batch.values.sum(1)) + 0.5)[group]
+        totals: Floats = np.log(np.bincount(group, self.sample.batch.values.sum(1)) + 0.5)
+        return totals[group]
 
     def _odds(self, changes: Changes) -> Floats:
         """Per change: the log odds of the changed example against the real one."""

@@ -15,7 +15,7 @@ from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.candidates.schema import Schema
 from unwritten.learning.sample import FEWEST_STUDIED
 
-# Changed decisions that are held for one kind of change. A season of 20 teams needs 110,000 for its exchanges.
+# Changed decisions held for one kind of change. A season of 20 teams needs 110,000 for its exchanges.
 _ENTRIES = 160_000
 # A site is tried with at most this many other objects.
 _TARGETS = 64
@@ -45,7 +45,8 @@ class Changes:
     @cached_property
     def sizes(self) -> Ints:
         """Per change: how many decisions it alters."""
-        return np.diff(self.delta.indptr)
+        sizes: Ints = np.diff(self.delta.indptr)
+        return sizes
 
     def per_kind(self, amounts: Floats | Ints | Mask | None = None, kept: Ints | slice = np.s_[:]) -> Floats:
         """Add up amounts over the kept changes of each kind, or count them."""
@@ -53,9 +54,8 @@ class Changes:
         return np.bincount(self.kind[kept], weights, len(self.examples)).astype(float)
 
     def take(self, kept: Ints) -> Changes:
-        return Changes(
-            self.delta[:, kept], *(getattr(self, name)[kept] for name in _PER_CHANGE), self.examples
-        )
+        parts = {name: getattr(self, name)[kept] for name in _PER_CHANGE}
+        return Changes(self.delta[:, kept], **parts, examples=self.examples)
 
     def thinned(self, entries: int, kept: Ints | None = None) -> Changes:
         """Of the kept changes, whole sites with at most about so many entries for each kind."""
@@ -143,7 +143,8 @@ class _Places:
                 ]
                 self.sets += [f"{axis.index} rows", f"{axis.index} columns"]
             else:
-                coordinates.append(cases.own[axis.variable.name].objects - axis.objects.starts[cases.member])
+                objects = np.asarray(cases.own[axis.variable.name].objects)
+                coordinates.append(objects - axis.objects.starts[cases.member])
                 self.sets.append(axis.set)
         every = np.array(coordinates, np.int64)  # (coordinates, decisions)
         extents = np.zeros((len(every), len(stack)), np.int64)

@@ -74,7 +74,7 @@ class _Judge:
         return bool(np.mean(self._total(*rules) == 0) >= FEWEST_CLEAN)
 
     def is_in_line(self, rule: Candidate, noisy: list[Candidate], one_kind: bool) -> bool:
-        """The noise that breaks those rules would break this one as often. It may mix kinds, unless `one_kind`."""
+        """The noise that breaks those rules breaks this one as often. It mixes kinds, unless `one_kind`."""
         from scipy.special import bdtrc  # slow to load, and clean data never get here
 
         spoiled = self._total(*noisy) > 0

@@ -51,7 +51,7 @@ class Selection:
         return evidence.bits - candidate.price + rebate - MARGIN
 
     def grow(self, candidates: Sequence[Candidate]) -> None:
-        """Lazily: a candidate is weighed again when it comes to the top, and all are whenever none is left."""
+        """Lazily: a candidate is weighed again when it comes to the top, and all are when none is left."""
         while not self.effort.expired:
             alternatives = self.alternatives()
             waiting = [c for c in candidates if c not in self.accepted]
@@ -116,8 +116,8 @@ class Selection:
         for rule in rules:
             evidence = weigh(rule, self.alternatives(without=rule), self.sample)
             if evidence.bits < rule.price + MARGIN and not self._is_structure(rule, evidence):
-                # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is worse
-                # than a missing one.
+                # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is
+                # worse than a missing one.
                 is_unproven = 1 < evidence.bits < _UNPROVEN
                 saving += rule.price + MARGIN + (LEEWAY if is_unproven else -evidence.bits)
                 del self.accepted[rule]

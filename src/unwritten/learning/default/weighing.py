@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unwritten.ground.rows import Floats
+from unwritten.ground.rows import Floats, Ints
 from unwritten.learning.candidates.candidate import Candidate, Trait, Watched
 from unwritten.learning.codes import log_binomial
 from unwritten.learning.default.alternatives import Alternatives, Rates
@@ -66,7 +66,8 @@ def _surprise(parts: tuple[Watched, ...], alternatives: Alternatives, rates: Rat
     back is by the changes that move the row inwards, or by another change at the site that broke it.
     """
     kinds, studied = len(alternatives.changes.examples), len(sample.studied_layer)
-    changes, rows_hit, inward, is_ban, block_of = [], [], [], [], []
+    changes, rows_hit, inward, is_ban = [], [], [], []
+    block_of: list[Ints] = []
     for watched in parts:
         found = effects(watched, alternatives.trial)
         breaking = np.flatnonzero(found.worsens > 0)
@@ -83,7 +84,7 @@ def _surprise(parts: tuple[Watched, ...], alternatives: Alternatives, rates: Rat
         group, change = group[breaking], found.change[breaking]
         changes.append(change)
         inward.append(flows[2 * group + ~found.rises[breaking]])
-        rows_hit.append(group - 1 + sum(map(len, block_of)))
+        rows_hit.append(group - 1 + sum(len(earlier) for earlier in block_of))
         is_ban.append(found.is_ban[keys // kinds])
         block_of.append(np.zeros(len(keys), np.int64))
         block_of[-1][group - 1] = (
@@ -97,12 +98,12 @@ def _surprise(parts: tuple[Watched, ...], alternatives: Alternatives, rates: Rat
     forbidden, site = np.flatnonzero(hits), alternatives.site[change]
     lost = np.bincount(alternatives.site[forbidden], rates.at_site[forbidden])[site]
     before = rates.site_total[site] + rates.back[change]
-    # The logarithmic mean of a site's alternatives before and after, so that they add up to log(before / after).
+    # The logarithmic mean of a site's alternatives before and after: shares add up to log(before / after).
     alternatives_at_site = lost / -np.log1p(-np.minimum(lost / before, 1 - 1e-12))
     odds = np.bincount(
         np.concatenate(rows_hit),
         rates.flow[change] / hits[change] / (alternatives_at_site + np.concatenate(inward)),
-        sum(map(len, block_of)),
+        sum(len(earlier) for earlier in block_of),
     )
     # The decisions of a row that allows none could each be true on their own.
     return np.bincount(

@@ -169,7 +169,7 @@ class Sample:
 
 
 def roundings(value: float, error: float, most: int = 2) -> list[float]:
-    """The shortest decimals within the error, of up to six digits. Those that end in 5 are a little shorter."""
+    """The shortest decimals within the error, of up to six digits. A final 5 is a little shorter."""
     rounded = dict.fromkeys(
         each
         for digits in range(1, 7)

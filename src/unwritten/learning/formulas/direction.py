@@ -61,7 +61,9 @@ def twins(target: Vector, term: t.Term) -> list[Vector]:
 
 
 def _is_a_remainder(vector: Vector) -> bool:
-    return Hint.REMAINDER in vector.hints | hints(vector.table.page.name) or np.nanmin(vector.values) < 0
+    return Hint.REMAINDER in vector.hints | hints(vector.table.page.name) or bool(
+        np.nanmin(vector.values) < 0
+    )
 
 
 def copies_in_order(

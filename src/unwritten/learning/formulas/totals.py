@@ -124,7 +124,8 @@ def summaries(around: Surroundings) -> tuple[list[Formula], list[Formula]]:
                     is_below = table.parent is source and (is_footer or is_weighed)
                     if content is target.content and (is_apart or is_below):
                         price = choice + _price(target, record, source, term, around)
-                        fits += filter(None, [price < math.inf and fit_cell(target, record, term, price)])
+                        if price < math.inf and (fitted := fit_cell(target, record, term, price)):
+                            fits.append(fitted)
     runs = [formula for run in _runs(fits, around) for formula in _sharing_a_price(run)]
     return runs, [formula for formula in fits if formula.gain > 0]
 

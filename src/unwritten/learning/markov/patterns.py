@@ -79,7 +79,7 @@ class Vocabulary:
         return sum(atom.predicate >= self.first_decision for atom in pattern)
 
     def formulas(self, pattern: Pattern) -> Iterator[s.Rule]:
-        """Each forbids one way for the atoms to be true or false, beginning with all true; or two, by `<->`."""
+        """Each forbids one way for the atoms to be true or false, all true first; or two, by `<->`."""
         taken = {*self.instances[0].sets, *(predicate.name for predicate in self.predicates)}
         names = {v: fresh(v.set[0] if v.set[0].isalpha() else "x", taken) for v in _variables(pattern)}
         binders = tuple(build.each(name, variable.set) for variable, name in names.items())

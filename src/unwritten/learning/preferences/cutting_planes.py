@@ -36,7 +36,7 @@ class Rivals:
 
     def __post_init__(self) -> None:
         examples = self.evidence.sample.examples
-        valid = ~amounts(self.hard, examples).any(0)
+        valid = ~np.any(amounts(self.hard, examples), 0)
         self._tried = [at for at, e in enumerate(examples) if valid[at] and e.instance.width <= _WIDEST]
         self._random = np.random.default_rng(self.seed)
 

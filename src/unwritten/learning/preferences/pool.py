@@ -145,7 +145,7 @@ class _Batch:
         amounts, prices = vstack(self.blocks, "csr"), np.array(self.prices)
         order = np.argsort(prices, kind="stable")
         order = order[[self.lowest[self.prints[at]] == prices[at] for at in order.tolist()]]
-        fits = np.searchsorted(np.cumsum(np.diff(amounts.indptr)[order]), self.room, "right")
+        fits = int(np.searchsorted(np.cumsum(np.diff(amounts.indptr)[order]), self.room, "right"))
         if (fits := min(fits, _MOST_CANDIDATES)) < len(order):
             self.ceiling = prices[order[fits]]
         kept = order[:fits].tolist()

@@ -1,4 +1,4 @@
-"""Which candidates are preferences: by the 1-norm, or by growing a set of them. Only some rows may be seen."""
+"""Which candidates are preferences: by the 1-norm, or by growing a set. Only some rows may be seen."""
 
 import math
 from collections.abc import Callable

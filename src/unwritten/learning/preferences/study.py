@@ -41,7 +41,7 @@ class Study:
         if all(example.chosen is None for example in usable):
             return Study(Told.GOOD, [[example] for example in usable], notes)
         # An option that is not allowed was not passed over for its cost.
-        broken = amounts(hard, usable).any(0)
+        broken = np.any(amounts(hard, usable), 0)
         options = [e for e, is_broken in zip(usable, broken, strict=True) if e.chosen or not is_broken]
         if len(options) < len(usable) and all(example.chosen for example in options):
             raise InputError(

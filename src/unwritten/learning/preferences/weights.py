@@ -31,14 +31,16 @@ def minimised(
     lasso: Floats | float = 0,
     stiffness: float = 0,
 ) -> Floats:
-    """The weights, none negative, with the least loss plus `ridge` on their squares and `lasso` on their sum."""
+    """The weights, none negative, with the least loss plus `ridge` on squares and `lasso` on their sum."""
     if isinstance(likelihood, Scores) and not np.any(lasso):
         design = np.vstack([amounts.T, np.sqrt(ridge) * np.eye(len(start))])
         return np.asarray(nnls(design, np.append(likelihood.target, 0 * start), maxiter=30 * len(start))[0])
 
     def objective(weights: Floats) -> tuple[float, Floats]:
         value, slopes = loss(weights @ amounts, likelihood, stiffness)
-        return value + weights @ (ridge * weights + lasso), amounts @ slopes + 2 * ridge * weights + lasso
+        return float(
+            value + weights @ (ridge * weights + lasso)
+        ), amounts @ slopes + 2 * ridge * weights + lasso
 
     options = {"maxiter": 300, "ftol": 1e-8}
     bounds = [(0, None)] * len(start)
@@ -79,7 +81,7 @@ def _path(amounts: Floats, likelihood: Likelihood, stiffness: float) -> Iterator
 
 
 def rounded(weights: Floats, amounts: Floats, likelihood: Likelihood, optimal: bool = False) -> Floats:
-    """The roundest weights that do about as well. Choices leave the scale free, so it starts at 1 if it can."""
+    """The roundest weights that do about as well. Choices leave the scale free, so the least is 1."""
     if not weights.any():
         return weights
     if isinstance(likelihood, Scores):
@@ -90,11 +92,12 @@ def rounded(weights: Floats, amounts: Floats, likelihood: Likelihood, optimal: b
             _significant(weights, 6),
         )
     weights = weights / weights[weights > 0].min()
-    most, slack = likelihood.beaten(weights @ amounts) + (0 if optimal else 0.002), 0.15 if optimal else 0.05
+    beaten = likelihood.beaten(weights @ amounts) + (0 if optimal else 0.002)
+    slack = 0.15 if optimal else 0.05
     for least, digits in ((1, 2), (2, 2), (3, 2), (4, 2), (5, 2), (10, 2), (10, 3)):
         whole = _significant(np.round(least * weights), digits)
         is_near = (np.abs(whole - least * weights) <= slack * least * weights).all()
-        if is_near and likelihood.beaten(whole @ amounts) <= most:
+        if is_near and likelihood.beaten(whole @ amounts) <= beaten:
             break
     return whole
 

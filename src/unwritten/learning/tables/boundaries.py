@@ -72,14 +72,15 @@ class Boundary:
             twins = valid[(table.values[valid] == table.values[row]).all(1)]
             if len(twins):
                 notes.append(
-                    f"Row {table.names[row]} is invalid, but row {table.names[twins[0]]} is the same and valid."
+                    f"Row {table.names[row]} is invalid, "
+                    f"but row {table.names[twins[0]]} is the same and valid."
                 )
             elif len(notes) <= _SHOWN:
                 own = failures[self.space.failures(table.values[[row]])[:, 0]]
                 rivals = np.isin(np.arange(len(table.valid)), valid[_witnesses(own, k)])
                 notes += table.naming(
                     rivals,
-                    f"Each clause that would reject row {table.names[row]} is broken by one of these valid ones",
+                    f"Each clause that rejects row {table.names[row]} is broken by one of these valid ones",
                 )
         return notes
 
@@ -93,7 +94,7 @@ def _length(k: int) -> str:
 
 
 def _witnesses(failures: Mask, k: int) -> list[int]:
-    """Some columns of (literals, valid rows) such that any k literals all fail in one. None if they are many."""
+    """Some columns of (literals, valid rows) such that any k literals fail in one. None if too many."""
     if math.comb(len(failures), min(k, len(failures))) > 200_000 or not len(failures):
         return []
     left = np.array(list(combinations(range(len(failures)), min(k, len(failures)))))
@@ -148,7 +149,7 @@ def _written(boundary: Boundary, effort: Effort) -> tuple[Boundary, dict[Constra
     failures = rejections([(at,) for at in range(len(space))], space, rows)
 
     def ruled_out(clause: tuple[int, ...]) -> Bits:
-        return reduce(np.bitwise_and, (failures[at] for at in clause))
+        return np.asarray(reduce(np.bitwise_and, (failures[at] for at in clause)))
 
     sizes = {clause: int(np.bitwise_count(ruled_out(clause)).sum()) for clause in boundary.places}
     places, notes = [clause for clause, size in sizes.items() if size], []
@@ -159,7 +160,8 @@ def _written(boundary: Boundary, effort: Effort) -> tuple[Boundary, dict[Constra
                 covered |= ruled_out(clause)
                 needed.append(clause)
         notes.append(
-            f"{len(places):,} clauses hold. Those that add nothing to the others, on {len(rows):,} combinations of values, are not written."
+            f"{len(places):,} clauses hold. Those that add nothing to the others, "
+            f"on {len(rows):,} combinations of values, are not written."
         )
         places = needed
     if len(places) > _MOST_WRITTEN and not effort.expired:
@@ -174,7 +176,7 @@ def _written(boundary: Boundary, effort: Effort) -> tuple[Boundary, dict[Constra
 def _undecided(boundary: Boundary, effort: Effort) -> list[str]:
     table = boundary.table
     rejects = boundary.rejecting(np.unique(table.values[~table.valid], axis=0))
-    settled = rejects[:, rejects.sum(0) == 1].any(1)
+    settled = np.any(rejects[:, rejects.sum(0) == 1], 1)
     if settled.all():
         return [
             "The general and the specific boundary have met: the invalid rows need every one of these rules."
@@ -183,7 +185,8 @@ def _undecided(boundary: Boundary, effort: Effort) -> list[str]:
     general = sorted(islice(_least_covers(covers, effort), _MOST_GENERAL), key=len)
     needed = np.flatnonzero(settled).tolist()
     notes = [
-        f"The rules are the specific boundary. The invalid rows prove {len(needed)} of its {len(settled)} clauses."
+        "The rules are the specific boundary. "
+        f"The invalid rows prove {len(needed)} of its {len(settled)} clauses."
     ]
     notes.append(f"Undecided: {_listing(boundary, np.flatnonzero(~settled).tolist())}.")
     for cover in general[:_SHOWN]:
@@ -201,7 +204,7 @@ def _listing(boundary: Boundary, clauses: Sequence[int]) -> str:
 
 
 def _least_covers(covers: list[int], effort: Effort) -> Iterator[list[int]]:
-    """The sets of these bit sets that have every bit that any has, and none to spare (Murakami and Uno, 2014)."""
+    """The covers of all bits by these bit sets, with no set to spare (Murakami and Uno, 2014)."""
     pending: list[tuple[list[int], list[int], int, list[int]]] = [
         ([], [], reduce(int.__or__, covers, 0), list(range(len(covers))))
     ]

@@ -170,7 +170,8 @@ def regrouped(constraints: Sequence[Constraint]) -> list[Constraint]:
         else:
             kept.append(constraint)
     for pairs in charts.values():
-        kept += min(_chart(pairs), _chart([pair[::-1] for pair in pairs]), key=len)
+        shorter = min(_chart(pairs), _chart([pair[::-1] for pair in pairs]), key=len)
+        kept += shorter
     return kept
 
 

@@ -27,7 +27,7 @@ _MOST_CLAUSES = 300_000
 
 @dataclass(frozen=True)
 class Clause:
-    """At least one of the literals holds. A row with an empty cell in one of their columns never breaks it."""
+    """At least one literal holds. A row with an empty cell in one of their columns never breaks it."""
 
     literals: tuple[Literal, ...]
 
@@ -158,7 +158,7 @@ def consistent_clauses(space: Space, valid: Floats, k: int, effort: Effort) -> l
 
 
 def _partners(space: Space) -> Mask:
-    """[i, j]: j may follow i in a clause, as together they say more than one literal can, and not everything."""
+    """[i, j]: j may follow i in a clause, as together they say more than one literal, and not everything."""
     allowed = np.triu(np.ones((len(space), len(space)), bool), 1)
     for i, kin in enumerate(space.kin()):
         single = {space.extents[j] for j in kin}

@@ -56,7 +56,9 @@ def _regression(rows: Floats, free: Sequence[int], column: int, random: np.rando
             weights = np.linalg.lstsq(inputs[chosen][:, [*needed, -1]], output[chosen])[0][:-1]
             factors = (-weights * spread[-1] / spread[needed]).tolist()
             return (
-                (*zip([free[at] for at in needed], factors, strict=True), (column, 1.0)) if factors else None
+                (*zip([free[int(at)] for at in needed], factors, strict=True), (column, 1.0))
+                if factors
+                else None
             )
     return None
 

@@ -155,8 +155,8 @@ class Evidence:
     def is_sharp(self, valid_slack: Floats, other_slack: Floats, freedom: int) -> bool:
         """Whether valid rows come right up to a limit, as they do to a rule, and do not peter out before it.
 
-        The strip next to the limit must be nearly as rich in valid rows as the wider one behind it. A limit with
-        `freedom` numbers can be made to touch as many rows, so those do not count.
+        The strip next to the limit must be nearly as rich in valid rows as the wider one behind it. A limit
+        with `freedom` numbers can be made to touch as many rows, so those do not count.
         """
         beyond, inside = -valid_slack[valid_slack < 0], np.sort(valid_slack[valid_slack >= 0])
         if not self.shuffled or not len(inside):

@@ -27,7 +27,8 @@ def findings(
 def _stated(weighed: Mapping[Constraint, float], table: Table, status: Status) -> Iterator[Finding]:
     """Best first, but ranges last. An implication and its converse become one equivalence."""
     pairs = {frozenset(c.literals): c for c in weighed if isinstance(c, Clause) and len(c.literals) == 2}
-    stated, merged = [], set()
+    stated: list[tuple[Constraint, Finding]] = []
+    merged = set()
     for constraint, bits in weighed.items():
         if constraint in merged:
             continue

@@ -25,7 +25,7 @@ def incalp(table: Table, k: int, effort: Effort) -> Findings:
     if not table.summable:
         raise InputError("--method incalp needs columns of numbers. Use --method auto for this table")
     table = table.without(
-        np.isnan(table.values[:, table.summable]).any(1), "Left out, as they have empty cells"
+        np.any(np.isnan(table.values[:, table.summable]), 1), "Left out, as they have empty cells"
     )
     evidence = Evidence.labelled(table)
     cloud = Cloud.of(evidence, table.summable)

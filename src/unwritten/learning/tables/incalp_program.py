@@ -33,7 +33,7 @@ misc/catchctrlc = FALSE"""
 
 @dataclass(eq=False)
 class Program:
-    """`nearness` is each row's distance from the decision tree's boundary. `shown` is kept from one m to the next."""
+    """`nearness` is each row's distance from the tree's boundary. `shown` is kept from one m to the next."""
 
     cloud: Cloud
     nearness: Floats

@@ -15,7 +15,8 @@ from unwritten.rules.build import compare, number
 from unwritten.rules.syntax import Comparator, Decision, Expression, Listed, Member, Name, Not, Sort, Text
 
 _HOLDS = {
-    "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le,
+    ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 OPPOSITE: dict[Comparator, Comparator] = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _QUANTILES = np.linspace(0, 1, 7)[1:-1]

@@ -41,7 +41,7 @@ class Cloud:
         complete = (empty[:, order].cumsum(1) == 0).sum(0) >= len(empty) / 2
         usable = sorted(columns[at] for at in order[complete])
         cells = rest.values[:, usable]
-        valid, others = rest.sides(cells, ~np.isnan(cells).any(1))
+        valid, others = rest.sides(cells, ~np.any(np.isnan(cells), 1))
         points = np.vstack([valid, others])
         low, middle, high = (
             np.quantile(points, [0.05, 0.5, 0.95], 0) if len(points) else np.zeros((3, len(usable)))
@@ -143,7 +143,7 @@ class Cloud:
         directions = np.linalg.solve(spread, targets.T)
         directions /= np.linalg.norm(directions, axis=0) + 1e-12
         beyond = strays @ directions > np.quantile(valid @ directions, 0.97, 0)
-        chosen = []
+        chosen: list[Floats] = []
         while len(chosen) < _STARTS and beyond.any():
             best = int(np.argmax(beyond.sum(0)))
             chosen.append(directions[:, best])

@@ -34,7 +34,7 @@ class ProportionSearch:
                 yield limited(form, rest)
 
     def forms(self) -> Iterator[Linear | Ratio]:
-        """Totals of columns that lie side by side or offset each other; then each amount over a few others."""
+        """Totals of columns that lie side by side or offset each other; then each over a few others."""
         table = self.table
         runs = [run for run in _runs(table.summable) if self._is_total(run)]
         yield from (Linear(ones(run)) for run in dict.fromkeys([*_offsetting(table), *runs]))
@@ -108,9 +108,9 @@ def _offsetting(table: Table) -> Iterator[tuple[int, ...]]:
     def variation(sets: Mask) -> Floats:
         apart = sets @ covariance.diagonal()
         together = (sets @ covariance * sets).sum(1)
-        return np.divide(together, apart, out=np.ones(len(sets)), where=apart > 0)
+        return np.asarray(np.divide(together, apart, out=np.ones(len(sets)), where=apart > 0))
 
-    for chosen in (toggles.any(0), *toggles):
+    for chosen in (np.any(toggles, 0), *toggles):
         while (nearby := variation(chosen ^ toggles)).min() < (least := variation(chosen[None])[0]) - 1e-9:
             chosen = chosen ^ toggles[nearby.argmin()]
         if least < _OFFSET:

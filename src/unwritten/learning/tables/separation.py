@@ -15,7 +15,7 @@ _NEAREST = 300  # points of each kind that a program starts with, and gains in e
 
 
 def separating(valid: Floats, invalid: Floats, near: Floats, columns: Mask | None = None) -> Floats:
-    """The face on these columns that keeps the valid points, and rejects the invalid ones as widely as it can.
+    """The face on these columns that keeps the valid points, and rejects the invalid ones most widely.
 
     `near`, a rough guess, says which points to try first.
     """
@@ -54,7 +54,7 @@ def _widest(signed: Floats, soft: Mask, columns: Mask | None) -> Floats:
 
 
 def settled(faces: Floats, valid: Floats, invalid: Floats) -> Floats:
-    """Give each invalid point to the face that it is furthest outside, refit them, and repeat while that helps."""
+    """Give each invalid point to the face that it is furthest outside, refit, and repeat while it helps."""
     best, fewest = faces, np.inf
     while len(faces):
         reach = invalid @ faces.T / (np.linalg.norm(faces[:, :-1], axis=1) + 1e-12)

@@ -17,10 +17,10 @@ from unwritten.rules.syntax import Sort
 
 _SHUFFLED_ROWS = 20_000
 _SWEEPS = 20
-# In the last few, half the rows may take cells that a partner cannot take back. With the frequencies held exactly,
-# `a -> b` would hide `b -> a`, since both are true equally often.
+# In the last few, half the rows may take cells that a partner cannot take back. With the frequencies
+# held exactly, `a -> b` would hide `b -> a`, since both are true equally often.
 _LOOSE_SWEEPS = 4
-# The price of calling a valid row an outlier. It lets a rule be broken at about a twelfth of the rate of chance.
+# The price of calling a valid row an outlier. A rule may be broken at about a twelfth of the rate of chance.
 _OUTLIER_BITS = 8
 
 

@@ -1,4 +1,4 @@
-"""`sat`: the smallest formula that fits every label, found by a solver that sees rows only as it needs them."""
+"""`sat`: the smallest formula that fits every label, by a solver that sees rows only as it needs them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ _DECIDING: Strategy = {"linearization_level": 0}
 
 
 def smallest_cnf(table: Table, k: int, effort: Effort) -> Findings:
-    """Every clause of a consistent formula holds in the valid rows, so it only remains to choose among those."""
+    """Every clause of a consistent formula holds in the valid rows, so only those are chosen among."""
     boundary = Boundary.of(table, k, effort)
     table = boundary.table
     if effort.expired:
@@ -42,16 +42,16 @@ def smallest_cnf(table: Table, k: int, effort: Effort) -> Findings:
     rejects = boundary.rejecting(np.unique(table.values[~table.valid & ~boundary.stubborn()], axis=0))
     lengths = np.array([len(clause) for clause in boundary.places], int)
     # Of clauses that reject the same rows, the first is the shortest.
-    distinct = (
-        np.sort(np.unique(np.packbits(rejects, axis=1), axis=0, return_index=True)[1]) if rejects.size else []
-    )
+    distinct: Ints = np.zeros(0, np.int64)
+    if rejects.size:
+        distinct = np.sort(np.unique(np.packbits(rejects, axis=1), axis=0, return_index=True)[1])
     chosen, proven = _cheapest_cover(rejects[distinct], lengths[distinct], effort)
     rules = savings([boundary.clause(distinct[at]) for at in chosen], Evidence.labelled(table))
     size = f"{len(chosen)} clause{'s' * (len(chosen) != 1)}"
     verdict = (
         f"It is proven that {size} of up to {k} literals is the fewest."
         if proven
-        else f"It is not proven that {size} is the fewest. A --time-limit lets the search go on for that long."
+        else f"It is not proven that {size} is the fewest. A --time-limit lets the search go on so long."
     )
     return findings(table, effort, rules, boundary.contradictions(k) + [verdict] * bool(chosen))
 
@@ -62,7 +62,7 @@ def _cheapest_cover(rejects: Mask, lengths: Ints, effort: Effort) -> tuple[list[
     costs = lengths + lengths.max(initial=0) * len(best)
     shown: list[int] = []
     chosen: list[int] = []
-    while len(missed := hardest[~rejects[chosen].any(0)[hardest]]):
+    while len(missed := hardest[~np.any(rejects[chosen], 0)[hardest]]):
         effort.progress(f"Solving for {len(shown)} rows", 1 - len(missed) / len(hardest))
         shown += _unlike(missed, rejects, _ROWS_A_TURN + len(shown) // 2)
         by_cost = np.argsort(costs, kind="stable")
@@ -128,7 +128,7 @@ class Alternatives:
     def rejects(self, values: Floats) -> Mask:
         nothing = np.zeros(len(values), bool)
         failing = [reduce(np.logical_or, (x.fails(values) for x in term), nothing) for term in self.terms]
-        return reduce(np.logical_and, failing, ~np.isnan(values[:, self.columns]).any(1))
+        return np.asarray(reduce(np.logical_and, failing, ~np.isnan(values[:, self.columns]).any(1)))
 
     def price(self, width: int) -> float:
         return float(sum(map(len, self.terms)) * np.log2(2 * width))
@@ -163,7 +163,8 @@ def smallest_dnf(table: Table, k: int, effort: Effort) -> Findings:
             return findings(table, effort, savings(rules, Evidence.labelled(table)), notes)
         if not isinstance(result, Impossible):
             notes.append(
-                f"The solver could not tell whether {size} terms are enough. A longer --time-limit may settle it."
+                f"The solver could not tell whether {size} terms are enough. "
+                "A longer --time-limit may settle it."
             )
             return replace(findings(table, effort, {}, notes), complete=False)
     rivals = np.isin(np.arange(len(table.valid)), first[shown])

@@ -36,7 +36,7 @@ def counting(voice: Voice, quantity: s.Expression, how_many: Amount, tone: Tone 
         frame = frame_of(pattern.decision)
         return tally(frame, places.fillers(voice, pattern), how_many, tone, holder(voice, pattern))
     found = distinct(voice, quantity)
-    return found and found.clause(voice, how_many, tone)
+    return found.clause(voice, how_many, tone) if found else None
 
 
 def holder(voice: Voice, pattern: Pattern) -> int | None:
@@ -70,8 +70,7 @@ class Distinct:
             placed(self.pattern)[self.variable],
             self.members,
         )
-        is_group = index in self.pattern.choices
-        if (is_group or index == frame.object) and not how_many.single:
+        if (self.test or index == frame.object) and not how_many.single:
             members = replace(members, before=joined("different", members.before))
         counted = members.counted(how_many)
         if self.test:

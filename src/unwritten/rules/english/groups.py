@@ -65,7 +65,8 @@ def _cut(voice: Voice, nouns: Nouns, key: s.Expression) -> _Cut | None:
     match along:
         case s.Arithmetic("-" | "+" as sign, along, s.Number(int(offset))):
             first = offset if sign == "-" else -offset
-    return (axis := _axis(voice, nouns, along)) and _Cut(axis, operator == "div", first, width)
+    axis = _axis(voice, nouns, along)
+    return _Cut(axis, operator == "div", first, width) if axis else None
 
 
 def _axis(voice: Voice, nouns: Nouns, along: s.Expression) -> _Axis | None:
@@ -175,10 +176,14 @@ def _place(voice: Voice, nouns: Nouns, test: s.Expression) -> tuple[str, str, st
     referent = voice.referent(target)
     label = target.value if isinstance(target, s.Number) else referent and referent.label
     cut = _cut(voice, nouns, key)
-    if cut and isinstance(label, int) and isinstance(cut.width, int):
-        if cut.is_block or 0 <= label < cut.width:
-            link = "in" if cut.is_block else preposition(cut.axis.noun, "in")
-            return link, f"{plural(cut.axis.noun)} {cut.spans(label)}", cut.axis.layout
+    if (
+        cut
+        and isinstance(label, int)
+        and isinstance(cut.width, int)
+        and (cut.is_block or 0 <= label < cut.width)
+    ):
+        link = "in" if cut.is_block else preposition(cut.axis.noun, "in")
+        return link, f"{plural(cut.axis.noun)} {cut.spans(label)}", cut.axis.layout
     value = (referent and referent.symbol) or terms.term(voice, target)
     if key.operator in _DIAGONALS and (board := _board(voice, nouns, key.left, key.right)):
         one, other = board

@@ -178,7 +178,7 @@ class Quantity:
         return [replace(shape, nearby=partial(nearby, kind)) for kind, shape in enumerate(shapes)]
 
     def _bounds(self, bound: s.Expression, values: Floats, price: float) -> list[Shape]:
-        """At most, at least and exactly; by the unit and by the case. `values` has one entry, or one a case."""
+        """At most, at least and exactly; by the unit and by the case. `values`: one, or one a case."""
 
         def shape(low: s.Expression | None, high: s.Expression | None, force: s.Force) -> Shape:
             def cost(amounts: Floats, case: Ints) -> Floats:
