@@ -23,7 +23,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--list", action="store_true", help="name the cases and run nothing")
     add("--seed", type=int, default=0, help="for the generated data")
     add("--cap", type=float, default=600, metavar="SECONDS", help="stop any one command after this long")
-    add("--peer", action="store_true", help="also time the authors' URPILS, installed into build/peer")
+    add("--peer", action="store_true", help="also run URPILS and PyConA, installed into build/peers")
     add("--peer-cap", type=float, default=600, metavar="SECONDS")
     installed = [str(Path(sys.executable).with_name("unwritten"))]
     add("--command", type=shlex.split, default=installed, help="what to run as `unwritten`")

@@ -42,9 +42,9 @@ class Product:
         except json.JSONDecodeError as error:
             raise Failed(f"{arguments[0]} printed no JSON: {error}") from error
 
-    def learn(self, output: Path, *arguments: object) -> Learned:
+    def learn(self, output: Path, *arguments: object, command: str = "learn") -> Learned:
         output.unlink(missing_ok=True)
-        answer, run = self.answer("learn", *arguments, "-o", output)
+        answer, run = self.answer(command, *arguments, "-o", output)
         rules, hunches = ([rule["text"] for rule in answer[kind]] for kind in ("rules", "hunches"))
         return Learned(output, rules, hunches, run)
 

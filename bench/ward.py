@@ -1,5 +1,6 @@
 """Cases on the ward: a year, a few months, and next month's roster."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from bench import ROOT
@@ -44,23 +45,25 @@ def next_month(bench: Bench) -> Result:
     return score_solve(bench, learn_year(bench).path, Ward(WARD / "next", "1"), WARD / "next")
 
 
+def split_year(bench: Bench, folder: Path, count: int) -> Callable[[Path], list[Verdict]]:
+    """Write the first months to `train`, and return a judge of rules that also tries the other months."""
+    months = read_months(WARD / "year")
+    write_folder(folder / "train", months[:count])
+    write_folder(folder / "later", months[count:])
+    later = {month.name: "" for month in months[count:]}
+    return lambda rules: (
+        judge_test(bench, rules) + judge_folder(bench.product, rules, folder / "later", later)
+    )
+
+
 def months_case(name: str, count: int, target: Target) -> Case:
-    """Learn from the year's first months. Its other months join the test's valid ones."""
-
     def run(bench: Bench) -> Result:
-        folder, months = bench.folder(name), read_months(WARD / "year")
-        write_folder(folder / "train", months[:count])
-        write_folder(folder / "later", months[count:])
-        learned = bench.learn(name, folder / "train")
-
-        def judge(rules: Path) -> list[Verdict]:
-            later = {month.name: "" for month in months[count:]}
-            return judge_test(bench, rules) + judge_folder(bench.product, rules, folder / "later", later)
-
+        judge = split_year(bench, bench.folder(name), count)
+        learned = bench.learn(name, bench.folder(name) / "train")
         verdicts = judge(learned.path)
         others = missed(verdicts).keys()
         hinted = others - missed(without_false_rules(judge(learned.with_hunches(FIRST_HUNCHES)))).keys()
-        result = target.score(learned, verdicts, len(months[0].problem.rules))
+        result = target.score(learned, verdicts, len(Ward(WARD / "year", "1").rules))
         most = not others or 2 * len(hinted) > len(others)
         return extended(result, "Others among hunches", f"{len(hinted)}/{len(others)}", most)
 

@@ -1,11 +1,16 @@
-"""An oracle that knows a rules file, and answers `valid`, `rule` and `equivalent` from it with the solver."""
+"""An oracle program that knows a rules file: `python -m bench.asking.expert RULES DATA LOG`.
 
+It answers `valid`, `rule` and `equivalent` with the product's own solver bridge.
+"""
+
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bench.asking.oracle import serve
 from unwritten.api.data import read
 from unwritten.api.rules import model_of
 from unwritten.asking.picks import picks_json, picks_of, places_of, read_picks
@@ -77,3 +82,8 @@ def _breaking(kept: Any, broken: Any, example: Example) -> Floats | None:
     near = np.asarray(example.values, float)
     tries = (counterexample(kept, r, example.instance, near=near, work=WORK) for r in broken if r not in kept)
     return next((found.values for found in tries if isinstance(found, Found)), None)
+
+
+if __name__ == "__main__":
+    truth, data, log = map(Path, sys.argv[1:])
+    serve(Expert(truth, data), log)

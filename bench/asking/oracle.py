@@ -1,4 +1,4 @@
-"""An oracle program: `python -m bench.asking.oracle NAME LOG [SHARE_WRONG SEED]`.
+"""An oracle program: `python -m bench.asking.oracle NAME SEED SHARE_WRONG LOG`.
 
 LOG gets a line for each question: the seconds waited for it, its kind, and its true and false decisions.
 """
@@ -38,5 +38,5 @@ def serve(oracle: Oracle, log: Path) -> None:
 
 
 if __name__ == "__main__":
-    name, log, wrong, seed = sys.argv[1:]
+    name, seed, wrong, log = sys.argv[1:]
     serve(judge(TRUTHS[name](), float(wrong), int(seed)), Path(log))

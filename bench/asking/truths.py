@@ -25,6 +25,8 @@ class Limit:
     weights: Mapping[Decision, int]
     low: float = 0
     high: float = inf
+    rule: str = ""
+    """Limits with the same name make up one general rule."""
 
 
 @dataclass
@@ -42,14 +44,18 @@ class Truth:
         groups = defaultdict(list)
         for decision in self.decisions:
             groups[group(*decision)].append(decision)
-        self.limits += [
-            Limit(dict.fromkeys(ds, 1), low, high) for key, ds in groups.items() if key is not None
-        ]
+        groups.pop(None, None)
+        rule = self._new_rule()
+        self.limits += [Limit(dict.fromkeys(ds, 1), low, high, rule) for ds in groups.values()]
         return self
 
     def never(self, together: Iterable[Sequence[Decision]]) -> "Truth":
-        self.limits += [Limit(dict.fromkeys(some, 1), high=len(some) - 1) for some in together]
+        rule = self._new_rule()
+        self.limits += [Limit(dict.fromkeys(some, 1), 0, len(some) - 1, rule) for some in together]
         return self
+
+    def _new_rule(self) -> str:
+        return f"rule {len({limit.rule for limit in self.limits}) + 1}"
 
     def allows(self, true: set[Decision], false: set[Decision]) -> bool:
         """No one limit is broken already."""
@@ -70,8 +76,9 @@ class Truth:
 def sudoku(height: int, width: int, **options: bool) -> Truth:
     problem = Sudoku(height, width, **options)
     truth = Truth(problem.dimensions, problem.tables()).per(lambda *d: d[:-1], 1, 1)
-    for unit, value in product((unit for units in problem.units.values() for unit in units), problem.values):
-        truth.limits.append(Limit({(*problem.keys[place], value): 1 for place in unit}, high=1))
+    for rule, units in problem.units.items():
+        for unit, value in product(units, problem.values):
+            truth.limits.append(Limit({(*problem.keys[place], value): 1 for place in unit}, 0, 1, rule))
     return truth
 
 
@@ -101,7 +108,7 @@ def knapsacks(items: int, sacks: int, hidden: bool = False) -> Truth:
     truth = Truth(problem.dimensions, {"item": problem.tables()["item"]} if hidden else problem.tables())
     for sack, most in problem.capacities.items():
         weights: dict[Decision, int] = {(item, sack): weight for item, weight in problem.weights.items()}
-        truth.limits.append(Limit(weights, high=problem.capacities["K1"] if hidden else most))
+        truth.limits.append(Limit(weights, 0, problem.capacities["K1"] if hidden else most, "capacity"))
     return truth.per(lambda item, _: item, 0, 1)
 
 

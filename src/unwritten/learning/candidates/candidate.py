@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -53,6 +54,7 @@ class Candidate:
     family: str  # relatives of an accepted rule are cheaper
     tight: tuple[Watched, ...]  # the rows that one small change could break in a studied example
     broken: Floats  # rows, per example of the sample
+    exposure: Floats  # per example of the sample: its rows at a bound; those near one count in part
     traits: Trait = Trait.NONE
     stem: object = None  # the quantity that it bounds; a second bound on it need not pay for it again
     stem_price: float = 0
@@ -67,6 +69,7 @@ def together(one: Candidate, other: Candidate) -> Candidate:
         one.family,
         one.tight + other.tight,
         one.broken + other.broken,
+        one.exposure + other.exposure,
         one.traits,
     )
 
@@ -85,7 +88,7 @@ class Standing:
     low: Floats  # per kept row
     high: Floats
     broken: Mask  # (kept rows, layers)
-    near: Mask  # (kept rows, layers): within one step of a bound, or beyond it
+    closeness: Floats  # (kept rows, layers): 1 at a bound or beyond it, falling to 0 one step inside
 
     @staticmethod
     def of(
@@ -95,14 +98,13 @@ class Standing:
         present = schema.sample.present[rows.member[rows.case[kept]]]
         values = values[kept]
         slack = np.minimum(values - low[:, None], high[:, None] - values)
-        return Standing(
-            rows,
-            kept,
-            low,
-            high,
-            present & (slack < -TOLERANCE),
-            present & (slack < step[kept, None] - TOLERANCE),
-        )
+        steps_inside = (slack + TOLERANCE) / np.maximum(step[kept, None], TOLERANCE)
+        closeness = present * (1 - steps_inside.clip(0, 1))
+        return Standing(rows, kept, low, high, present & (slack < -TOLERANCE), closeness)
+
+    @cached_property
+    def near(self) -> Mask:
+        return self.closeness > 0
 
     @property
     def member(self) -> Ints:
@@ -110,7 +112,7 @@ class Standing:
 
     def without(self, dropped: Mask) -> "Standing":
         k = ~dropped
-        return Standing(self.rows, self.kept[k], self.low[k], self.high[k], self.broken[k], self.near[k])
+        return Standing(self.rows, self.kept[k], self.low[k], self.high[k], self.broken[k], self.closeness[k])
 
     def tight(self, sample: Sample) -> Watched:
         when = self.near[:, : sample.studied.shape[1]] & sample.studied[self.member]
@@ -138,6 +140,14 @@ def stated(schema: Schema, rule: s.Rule) -> Candidate:
     return candidate_of(schema, [rule], [standing(schema, rule)], 0, "given", Trait.RUN)
 
 
+def restated(schema: Schema, candidate: Candidate) -> Candidate:
+    """The same candidate, on another sample."""
+    standings = [standing(schema, rule) for rule in candidate.rules]
+    return candidate_of(
+        schema, candidate.rules, standings, candidate.price, candidate.family, candidate.traits
+    )
+
+
 def standing(schema: Schema, rule: s.Rule) -> Standing:
     rows = ground(rule, schema.stack)
     values = rows.values(schema.sample.batch.values)
@@ -160,7 +170,9 @@ def candidate_of(
         if part.broken.any():
             broken += sample.per_example(part.member, part.broken)
     tight = tuple(part.tight(sample) for part in standings)
-    return Candidate(tuple(rules), price, family, tight, broken, traits)
+    # The chance that a change crosses the gap, and the odds of staying across, both fall with the gap.
+    exposure = np.sum([sample.per_example(part.member, part.closeness**3) for part in standings], 0)
+    return Candidate(tuple(rules), price, family, tight, broken, exposure, traits)
 
 
 def candidates_of(

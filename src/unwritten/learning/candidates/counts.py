@@ -1,6 +1,7 @@
 """Candidates of the form: in every group, a count or a weighted sum of the decisions lies within bounds."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -118,9 +119,10 @@ def _price_of(test: s.Expression, tests: Sequence[s.Expression]) -> float:
 
 def plain_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     measure = schema.sample.measure(schema.scope(kept), tally(schema, kept))
-    bounds = Bounds(
-        schema, measure, _grouping_price(schema, kept), f"count {[a.index for a in kept]}", basic=True
-    )
+    # No rule is commoner than the one on how many codes a cell may hold.
+    is_cell = len(kept) > 1 and schema.others(*kept) == schema.codes[-1:]
+    price = 0.5 if is_cell else _grouping_price(schema, kept)
+    bounds = Bounds(schema, measure, price, f"count {[a.index for a in kept]}", basic=True)
     yield from bounds.candidates(filters(schema, kept, bans=True), schema.numbers(kept))
 
 
@@ -180,7 +182,8 @@ def keyed_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     """Counts and sums for each value of an attribute: per row, per teacher, per week."""
     keys = [key for axis in schema.others(*kept) for key in schema.keys(axis)]
     for key in keys:
-        price = _grouping_price(schema, kept, keyed=True) + 0.5 + choice(len(keys)) + key.price
+        rivals = sum(other.price <= key.price for other in keys)  # odd keys make no plain one dearer
+        price = _grouping_price(schema, kept, keyed=True) + 0.5 + choice(rivals) + key.price
         yield from per_key(schema, kept, key, price)
     for one, other in combinations(keys, 2):
         if len(schema.axes) == 2 and len(keys) <= 12 and one.binders[0].variable != other.binders[0].variable:
@@ -267,7 +270,15 @@ def groups_used(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     for quantity, extra in quantities:
         price = _grouping_price(schema, kept) + 2 + choice(len(quantities))
         measure = schema.sample.measure(schema.scope(kept), quantity)
-        yield from Bounds(schema, measure, price + extra, "used").candidates((), schema.numbers(kept))
+        bounds = Bounds(schema, measure, price + extra, "used")
+        for candidate in bounds.candidates((), schema.numbers(kept)):
+            # A group is easily emptied and seldom refilled in one change, so a least number looks too sure.
+            (rows,) = candidate.tight
+            if not (rows.low >= bounds.ceiling[rows.row]).all():  # "all groups" is a plain count of each
+                is_least = (
+                    Trait.FITTED in candidate.traits and ((rows.low > 0) & (rows.low < rows.high)).any()
+                )
+                yield replace(candidate, traits=candidate.traits | Trait.TENTATIVE) if is_least else candidate
 
 
 def overlaps(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:

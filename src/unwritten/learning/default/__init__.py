@@ -14,10 +14,11 @@ from unwritten.ground.rows import Floats
 from unwritten.learning.candidates import basic_sources, further_sources
 from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate, Trait, stated
 from unwritten.learning.candidates.schema import Schema
+from unwritten.learning.default.confirm import unconfirmed
 from unwritten.learning.default.exchange import simplify
 from unwritten.learning.default.invalid import reject, unrejected
 from unwritten.learning.default.naming import declared
-from unwritten.learning.default.noise import soft_rules
+from unwritten.learning.default.noise import nearly_exact, soft_rules
 from unwritten.learning.default.pool import Pool
 from unwritten.learning.default.selection import Selection
 from unwritten.learning.default.tidy import tidy
@@ -42,6 +43,7 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     with _pools(effort.scheduler) as pools:
         selection, soft = _search_clean(valid, given, effort, pools)
     schema = selection.neighbourhood.schema
+    loosened = selection.loosen(soft) if len(schema.sample) == len(valid) else {}
 
     def rules() -> list[Rule]:
         return [r for c in [*selection.given, *selection.accepted] if c not in soft for r in c.rules]
@@ -50,9 +52,8 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     if invalid and not effort.expired:
         reject(selection, unrejected(rules(), invalid))
     effort.progress("Looking for hunches", 0.9)
-    doubtful = {
-        c: e for c, e in selection.accepted.items() if c in soft and not e.is_tendency
-    } | selection.hunches()
+    usual = {c: e for c, e in (selection.accepted | loosened).items() if c in soft and not e.is_tendency}
+    doubtful = usual | selection.hunches()
     found = [Finding(r, e.bits) for c, e in selection.accepted.items() if c not in soft for r in c.rules]
     found += [Finding(replace(r, status=Status.HUNCH), e.bits) for c, e in doubtful.items() for r in c.rules]
     found = tidy(found, schema)
@@ -85,7 +86,10 @@ def _search_clean(
         for selection in _search(pools(Schema(sample), effort), given):
             broken = _violations([*selection.given, *selection.accepted], valid)
             soft = soft_rules(broken, selection.accepted, selection.neighbourhood) - {*selection.given}
-            hard = sum((broken[c] for c in broken if c not in soft), np.zeros(len(valid)))
+            strays = _violations(nearly_exact(selection.accepted, selection.last_seen), valid)
+            hard = np.sum(
+                [np.zeros(len(valid)), *(broken[c] for c in broken if c not in soft), *strays.values()], 0
+            )
             clean = pool[hard[pool] == 0]
             is_noisy = bool(hard[drawn].any()) and len(clean) >= max(FEWEST_CLEAN * len(valid), 2)
             if is_noisy and rounds_left and not effort.expired:
@@ -130,6 +134,7 @@ def _search(pool: Pool, given: Model | None) -> Iterator[Selection]:
         if not simplify(selection, candidates) and not pruned:
             break
         selection.grow(candidates)
+    selection.drop(unconfirmed(selection))
     yield selection
 
 

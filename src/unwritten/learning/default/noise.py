@@ -3,14 +3,16 @@
 Noise strikes at random, so it breaks each true rule about as often as a random slip would.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from unwritten.ground.rows import Floats
-from unwritten.learning.candidates.candidate import FEWEST_CLEAN, Candidate, Trait
+from unwritten.learning.candidates.candidate import FEWEST_CLEAN, RECURRING, Candidate, Trait
 from unwritten.learning.default.alternatives import Neighbourhood
 from unwritten.learning.default.weighing import Evidence
+from unwritten.rules.syntax import Compare
 
 # Noise may strike one rule at this many times the odds that random slips would.
 _SLACK = 3.0
@@ -22,6 +24,9 @@ _ALONE, _ENOUGH = 0.9, 10
 _TOGETHER = 0.8
 # No true rule is broken more often than this, beside what chance would give.
 _MOST_OF_CHANCE = 0.4
+# The share of examples that may fall short of a count before it is a true "at most".
+_FEW_SHORT = 0.15
+_PLAIN_PRICE, _RARELY, _BEYOND_DOUBT = 4.0, 0.03, 60.0
 # A slip changes this many decisions at most: two games exchange their home teams, say.
 _SLIP = 8
 _SLIP_ENTRIES = 6000
@@ -36,16 +41,49 @@ def soft_rules(
         return set()
     judge = _Judge(broken, neighbourhood)
     noisy: list[Candidate] = []
-    for rule in sorted(suspects, key=judge.noise_level):
+    # One or two examples cannot show what is usual, so there only a slip in the plain counts is told.
+    is_scant = len(broken[suspects[0]]) < RECURRING
+    for rule in sorted(
+        (c for c in suspects if not is_scant or Trait.BASIC in c.traits), key=judge.noise_level
+    ):
         own = evidence.get(rule, Evidence(0))
         could_be_true = own.of_chance <= _MOST_OF_CHANCE and (
-            not own.is_tendency or judge.leaves_clean([rule])
+            not own.is_tendency or (Trait.FITTED not in rule.traits and judge.leaves_clean([rule]))
         )
         if could_be_true and (not noisy or judge.is_in_line(rule, noisy, one_kind=own.is_tendency)):
             noisy.append(rule)
     while noisy and not judge.could_spare([c for c in broken if c not in suspects], noisy):
         noisy.pop()
-    return {*suspects} - {*noisy}
+    return {c for c in suspects if c not in noisy and not _is_plain_run(c, evidence.get(c, Evidence(0)))}
+
+
+def _is_plain_run(rule: Candidate, evidence: Evidence) -> bool:
+    """A simple limit on runs that is all but always kept. People make exceptions to those, one at a time."""
+    is_plain = Trait.RUN in rule.traits and rule.price <= _PLAIN_PRICE and rule.broken.any()
+    return bool(is_plain and evidence.of_chance <= _RARELY and evidence.bits >= _BEYOND_DOUBT)
+
+
+def nearly_exact(accepted: Collection[Candidate], others: Iterable[Candidate]) -> list[Candidate]:
+    """Counts that were accepted as "at least" or "at most", and are "exactly" in all but the same examples.
+
+    A stray decision upsets several counts at once, yet is no surprise once each has a bound on one side. To
+    leave things out is common enough that "at most" is doubted only if few examples do so.
+    """
+    signs = {}
+    for rule in (rule for candidate in accepted for rule in candidate.rules):
+        if isinstance(rule.body, Compare) and rule.body.operators in (("<=",), (">=",)):
+            signs[replace(rule, body=replace(rule.body, operators=("=",))),] = rule.body.operators[0]
+    exact = [
+        c
+        for c in others
+        if Trait.BASIC | Trait.STRUCTURAL in c.traits
+        and c.rules in signs
+        and c.broken.any()
+        and np.mean(c.broken > 0) <= (_FEW_SHORT if signs[c.rules] == "<=" else 1 - FEWEST_CLEAN)
+    ]
+    spoiled = np.any([c.broken for c in exact], 0)
+    together = [c for c in exact if np.mean(c.broken[spoiled] > 0) >= _TOGETHER]
+    return together if len(together) > 1 else []
 
 
 class _Judge:

@@ -1,13 +1,14 @@
 """Choose candidates greedily while each pays for itself, then prune backwards."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from unwritten.learning.candidates.candidate import Candidate, Trait
 from unwritten.learning.default.alternatives import Alternatives, Neighbourhood
 from unwritten.learning.default.pool import Pool
 from unwritten.learning.default.weighing import Evidence, weigh
+from unwritten.rules.syntax import Aggregate, Compare, Number
 
 # A rule must beat its price by this many bits: odds of 250 to 1, were the evidence exact.
 MARGIN = 8.0
@@ -15,9 +16,13 @@ MARGIN = 8.0
 _KINSHIP = 2.0
 # A hunch has at least this much evidence, and falls short of its price by no more than this.
 _HUNCH_BITS, _HUNCH_SHORTFALL = 1.5, 10.0
+# A plain count needs less: most workplaces bound each shift's cover and each person's totals.
+_PLAIN_HUNCH_BITS = 0.4
 _MOST_HUNCHES = 40
 # A rule gives way to a weaker one, up to so many bits dearer, if the difference has less evidence than this.
 LEEWAY, _UNPROVEN = 2.0, 7.0
+# A count is nearly kept if it is broken this often, beside what chance would give.
+_NEARLY = 0.15
 # The solver's deterministic seconds for one question of implication.
 _PROOF_WORK = 0.1
 _COUNTING = Trait.BASIC | Trait.STRUCTURAL | Trait.FITTED
@@ -100,13 +105,36 @@ class Selection:
                 if self.gain(candidate, evidence) > 0 or self._is_structure(candidate, evidence):
                     needed.add(candidate)
                 else:
-                    del self.accepted[candidate]
-                    self._dropped.add(candidate)
-                    self.last_seen[candidate] = evidence
+                    self.drop({candidate: evidence})
                     dropped = changed = True
             if not changed:
                 break
         return dropped
+
+    def drop(self, rules: Mapping[Candidate, Evidence]) -> None:
+        """For good, though they may still be hunches."""
+        for candidate, evidence in rules.items():
+            del self.accepted[candidate]
+            self._dropped.add(candidate)
+            self.last_seen[candidate] = evidence
+
+    def loosen(self, soft: Collection[Candidate]) -> dict[Candidate, Evidence]:
+        """Let the bounds that every example keeps stand in for counts that nearly all keep. Returns those.
+
+        While "exactly 8, with one exception" stands, it explains "at least 8" away.
+        """
+        nearly = {
+            c: e
+            for c, e in self.accepted.items()
+            if c in soft and Trait.BASIC in c.traits and e.of_chance <= _NEARLY and _is_constant(c)
+        }
+        if nearly:
+            self.drop(nearly)
+            stems = {c.stem for c in nearly}
+            self.grow(
+                [c for c in self.last_seen if c.stem in stems and _is_constant(c) and not c.broken.any()]
+            )
+        return nearly
 
     def exchange(self, candidate: Candidate, rules: Sequence[Candidate]) -> bool:
         """Accept the candidate and drop those of the rules that it makes needless, if that saves bits."""
@@ -155,9 +183,8 @@ class Selection:
         """Unbroken candidates that fall a little short, best first, each judged given those before it."""
 
         def worth(candidate: Candidate, evidence: Evidence) -> bool:
-            return (
-                evidence.bits >= _HUNCH_BITS and self.gain(candidate, evidence) + MARGIN > -_HUNCH_SHORTFALL
-            )
+            least = _PLAIN_HUNCH_BITS if Trait.BASIC in candidate.traits else _HUNCH_BITS
+            return evidence.bits >= least and self.gain(candidate, evidence) + MARGIN > -_HUNCH_SHORTFALL
 
         hopeful = [
             c
@@ -178,3 +205,9 @@ class Selection:
                 if worth(candidate, evidence):
                     heapq.heappush(heap, (-self.gain(candidate, evidence), i, len(found), candidate))
         return found
+
+
+def _is_constant(candidate: Candidate) -> bool:
+    """Its bounds are numbers."""
+    body = candidate.rules[0].body
+    return isinstance(body, Compare) and all(isinstance(side, Number | Aggregate) for side in body.operands)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from unwritten.ground.rows import Floats, Ints
+from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.candidates.candidate import Candidate, Trait, Watched
 from unwritten.learning.codes import log_binomial
 from unwritten.learning.default.alternatives import Alternatives, Rates
@@ -15,8 +15,9 @@ from unwritten.learning.sample import Sample
 # A rule that is broken at least this often, beside what chance would give, is only a tendency.
 _TENDENCY = 0.05
 # The expected number of violations may be too high by this factor. That matters little where none are
-# seen, but would pass for a tendency where many are.
-_CAUTION = 2.0
+# seen, but would pass for a tendency where many are. The second is for a bound that was not read off the
+# examples, and is broken less than once in each.
+_CAUTION, _LESS_CAUTION = 2.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -33,30 +34,39 @@ def weigh(candidate: Candidate, alternatives: Alternatives, sample: Sample) -> E
     rates = alternatives.plain if Trait.RUN in candidate.traits else alternatives.tilted
     studied = len(sample.studied_layer)
     nats = _surprise(candidate.tight, alternatives, rates, sample).reshape(-1, studied)  # (kinds, examples)
-    cautious = sample.sizes_vary and Trait.FITTED in candidate.traits
-    everywhere = _scaled(nats, alternatives, sample, cautious)
+    everywhere = _scaled(nats, np.ones(len(sample), bool), candidate, alternatives, sample)
     if not candidate.broken.any():
         return Evidence(everywhere / math.log(2))
     # Either violations fall anywhere, at a lower rate than chance; or some examples are spoiled throughout.
     broken = candidate.broken.sum()
-    expected = everywhere / _CAUTION
+    caution = _CAUTION if Trait.FITTED in candidate.traits or broken > len(sample) else _LESS_CAUTION
+    expected = everywhere / caution
     scattered = expected - broken * (1 + math.log(expected / broken)) if expected > broken else 0
-    clean = candidate.broken[sample.batch.example[sample.studied_member, sample.studied_layer]] == 0
     naming = log_binomial(len(sample), int(np.count_nonzero(candidate.broken))) * math.log(2)
-    gathered = _scaled(nats * clean, alternatives, sample, cautious) / _CAUTION - naming
+    gathered = _scaled(nats, candidate.broken == 0, candidate, alternatives, sample) / caution - naming
     bits = max(scattered, gathered) / math.log(2) - 2  # two for saying that it is broken, and how
     return Evidence(max(bits, 0), 0 if gathered > scattered else broken / max(everywhere, broken))
 
 
-def _scaled(nats: Floats, alternatives: Alternatives, sample: Sample, cautious: bool) -> float:
-    """The total over all examples, by the kind of change that sees most.
+def _scaled(
+    nats: Floats, counted: Mask, candidate: Candidate, alternatives: Alternatives, sample: Sample
+) -> float:
+    """The total over the `counted` examples, by the kind of change that sees most.
 
-    What is scaled up leaves out the best example, since some example always reaches a fitted bound. So does a
-    `cautious` total.
+    The examples that were not tried are taken to be like those that were, or less telling if they lie further
+    from the bounds. What is scaled up leaves out the best example, since some example always reaches a fitted
+    bound. Where sizes vary, so does a fitted bound's total.
     """
-    tried, seen, best = alternatives.changes.examples, nats.sum(1), nats.max(1)
-    unseen = (seen - best) * (len(sample) - tried) / np.maximum(tried - 1, 1)
-    return float((seen + unseen - best * (cautious & (tried > 2))).max())
+    studied = sample.batch.example[sample.studied_member, sample.studied_layer]
+    nats, tried = nats * counted[studied], alternatives.changes.examples
+    seen, best = nats.sum(1), nats.max(1)
+    scales = []
+    for amounts in (counted.astype(float), counted * candidate.exposure):
+        within = np.cumsum(amounts[studied])[tried - 1]
+        others = within - amounts[studied][nats.argmax(1)]
+        scales.append((amounts.sum() - within).clip(0) / np.maximum(others, 1e-9))
+    is_cautious = sample.sizes_vary and Trait.FITTED in candidate.traits
+    return float((seen + (seen - best) * np.minimum(*scales) - best * (is_cautious & (tried > 2))).max())
 
 
 def _surprise(parts: tuple[Watched, ...], alternatives: Alternatives, rates: Rates, sample: Sample) -> Floats:
