@@ -114,8 +114,8 @@ class Elicitation:
         for kind in sorted(kinds, key=lambda kind: len(self._answers_to(kind))):
             if kind == q.Compare.kind:
                 random = self._random()  # so that the favourite is not always on the same side
-                for pair in outlook.pairs():
-                    yield q.Compare(tuple(map(picks, random.permutation(pair))), instance=instance)
+                for options in outlook.choices():
+                    yield q.Compare(tuple(map(picks, random.permutation(options))), instance=instance)
             elif kind == q.Improve.kind:
                 yield from (q.Improve(picks(i), instance=instance) for i in outlook.order)
             else:

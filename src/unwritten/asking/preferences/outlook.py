@@ -11,6 +11,8 @@ from unwritten.ground.rows import Floats
 _PAIRED = 40  # pairs are formed among so many solutions
 _COMPARABLE = 16  # decisions in which two options differ: four exchanges of two people's shifts
 _CONFIDENCE = 0.95
+_MOST_OPTIONS = 3
+_WORTH_READING = 0.2  # what one more option must add, as a share of the value of asking
 
 
 class Outlook:
@@ -43,9 +45,21 @@ class Outlook:
         shares = (self.costs[:, self.order[0]] - lowest) / np.maximum(-lowest, 1e-9)
         return float(np.quantile(shares, _CONFIDENCE))
 
-    def pairs(self) -> Iterator[tuple[int, int]]:
+    def choices(self) -> Iterator[list[int]]:
         """The most valuable first, but any that a person can take in come before those that differ more."""
-        return iter(sorted(self._pairs, key=lambda pair: not self._is_comparable(*pair)))
+        return map(self._extended, sorted(self._pairs, key=lambda pair: not self._is_comparable(*pair)))
+
+    def _extended(self, pair: tuple[int, int]) -> list[int]:
+        """With further options while each adds enough to the value of asking."""
+        options, now = list(pair), self.costs[:, self.order[0]].mean()
+        while len(options) < _MOST_OPTIONS:
+            chosen = self.costs[:, options].min(1)
+            near = [i for i in range(len(self.solutions)) if self._is_comparable(options[0], i)]
+            gains = (chosen[:, None] - self.costs[:, near]).clip(0).mean(0)
+            if gains.max() <= _WORTH_READING * max(now - chosen.mean(), 1e-9):
+                break
+            options.append(near[gains.argmax()])
+        return options
 
     @property
     def is_far_apart(self) -> bool:

@@ -31,6 +31,7 @@ class Trait(Flag):
     STRUCTURAL = auto()  # "exactly" or "at most one": part of what a solution is, so kept unless implied
     RUN = auto()  # a limit on runs, which a mere liking for short or long runs does not explain away
     TENTATIVE = auto()  # can only be a hunch
+    WHOLE = auto()  # a list of all that may follow a code, which people state as one rule
     FITTED = auto()  # its bound is the most or the least that was seen
 
 
@@ -51,7 +52,7 @@ class Candidate:
 
     rules: tuple[s.Rule, ...]
     price: float  # bits to single it out among all that are tried
-    family: str  # relatives of an accepted rule are cheaper
+    family: str  # relatives of an accepted rule are cheaper; more so if what follows a colon is the same too
     tight: tuple[Watched, ...]  # the rows that one small change could break in a studied example
     broken: Floats  # rows, per example of the sample
     exposure: Floats  # per example of the sample: its rows at a bound; those near one count in part

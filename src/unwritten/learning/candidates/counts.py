@@ -133,17 +133,20 @@ def _weights(schema: Schema, kept: Sequence[Axis]) -> list[s.Expression]:
     return weights + [axis.variable for axis in schema.others(*kept) if axis is schema.chosen_value]
 
 
-def _weight_price(schema: Schema, weight: s.Expression, weights: Sequence[s.Expression]) -> float:
-    """In a roster, shifts and days have lengths to add up. People's numbers are mostly limits."""
-    of_people = len(schema.axes) > 2 and any(axis.variable.name in names(weight) for axis in schema.people)
-    return 1 + choice(len(weights)) + ODD * of_people
+def _weight_price(schema: Schema, kept: Sequence[Axis], weight: s.Expression, weights: int) -> float:
+    """In a roster, shifts and days have lengths to add up per person. People's numbers are mostly limits."""
+    people = schema.people if len(schema.axes) > 2 else []
+    is_odd = any(axis.variable.name in names(weight) for axis in people) or (
+        people and {*people}.isdisjoint(kept)
+    )
+    return 1 + choice(weights) + ODD * bool(is_odd)
 
 
 def weighted_sums(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
     weights = _weights(schema, kept)
     for weight in weights:
         measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, weight=weight))
-        price = _grouping_price(schema, kept) + _weight_price(schema, weight, weights)
+        price = _grouping_price(schema, kept) + _weight_price(schema, kept, weight, len(weights))
         # With equal weights this is a plain count, unless a fact gives its bound in the same unit.
         varied = len(np.unique(measure.rows.forms.matrix.data)) > 1
         for candidate in Bounds(schema, measure, price, "sum").candidates(
@@ -164,18 +167,21 @@ def filtered_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidat
         for row, used in schema.relations(schema.axes)
         if len(used) > 1 and used & {*summed} and used & {*kept}
     ]
-    for test in tests if kept else ():
+    if not kept or not tests:
+        return
+    totals = schema.sample.measure(schema.scope(kept), tally(schema, kept)).values
+    for test in tests:
         measure = schema.sample.measure(schema.scope(kept), tally(schema, kept, test))
         price = _grouping_price(schema, kept) + 0.5 + _price_of(test, tests)
         for candidate in Bounds(schema, measure, price, "some").candidates(
             filters(schema, kept), schema.numbers(kept)
         ):
-            if not _is_ban(candidate):  # a ban is proposed in its plainer form, on the objects themselves
+            # A ban is proposed in its plainer form, on the objects themselves. So is a limit on those who
+            # alone ever do it: "one on nights" and "no trainees on nights", not "one non-trainee on nights".
+            (rows,) = candidate.tight
+            are_all = totals.shape == measure.values.shape and (totals == measure.values)[rows.row].all()
+            if not ((rows.high == 0).all() or (are_all and np.isfinite(rows.high).all())):
                 yield candidate
-
-
-def _is_ban(candidate: Candidate) -> bool:
-    return all((rows.high == 0).all() for rows in candidate.tight)
 
 
 def keyed_counts(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
@@ -206,13 +212,13 @@ def per_key(schema: Schema, kept: tuple[Axis, ...], key: Key, price: float) -> I
     for weight in [None, *weights]:
         measure = schema.sample.measure(scope, tally(schema, kept, key.test, weight))
         if weight is None or len(np.unique(measure.rows.forms.matrix.data)) > 1 or limits:
-            extra = 0 if weight is None else _weight_price(schema, weight, weights)
+            extra = 0 if weight is None else _weight_price(schema, kept, weight, len(weights))
             basic = weight is None and not key.geometric
             bounds = Bounds(
                 schema,
                 measure,
                 price + extra,
-                "key",
+                f"key: {[axis.index for axis in kept]}",
                 basic=basic and len(schema.axes) == 2,
                 strict=key.geometric,
             )

@@ -137,9 +137,9 @@ class Lines:
             ):
                 listed = self._atom(s.Listed(tuple(filter(None, (self.states[j].code for j in seen)))))
                 price += choice(math.comb(len(codes), len(seen))) + 1
-                yield from self._propose(
-                    s.Implies(first.condition, self._later(listed, steps)), price, "after"
-                )
+                rule = s.Rule(self.scope, s.Implies(first.condition, self._later(listed, steps)))
+                traits = Trait.WHOLE if steps > 0 else Trait.NONE
+                yield from proposed(self.schema, [rule], self.price + price, "after", traits)
 
     def tabled_successions(self) -> Iterator[Candidate]:
         """Successions for every code at once: the same code again, or the pairs in a table."""

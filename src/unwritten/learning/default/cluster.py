@@ -151,7 +151,8 @@ class ClusterPool(Pool):
         from distributed import wait
 
         try:
-            wait(futures, None if math.isinf(self.effort.seconds_left) else self.effort.seconds_left)
+            with self._client.as_current():
+                wait(futures, None if math.isinf(self.effort.seconds_left) else self.effort.seconds_left)
         except TimeoutError:
             futures = [future for future in futures if future.done()]
         return dict(zip(futures, self._client.gather(futures), strict=True))

@@ -26,7 +26,6 @@ _TOGETHER = 0.8
 _MOST_OF_CHANCE = 0.4
 # The share of examples that may fall short of a count before it is a true "at most".
 _FEW_SHORT = 0.15
-_PLAIN_PRICE, _RARELY, _BEYOND_DOUBT = 4.0, 0.03, 60.0
 # A slip changes this many decisions at most: two games exchange their home teams, say.
 _SLIP = 8
 _SLIP_ENTRIES = 6000
@@ -50,17 +49,12 @@ def soft_rules(
         could_be_true = own.of_chance <= _MOST_OF_CHANCE and (
             not own.is_tendency or (Trait.FITTED not in rule.traits and judge.leaves_clean([rule]))
         )
-        if could_be_true and (not noisy or judge.is_in_line(rule, noisy, one_kind=own.is_tendency)):
+        is_doubtful = own.is_tendency and Trait.STRUCTURAL not in rule.traits
+        if could_be_true and (not noisy or judge.is_in_line(rule, noisy, one_kind=is_doubtful)):
             noisy.append(rule)
     while noisy and not judge.could_spare([c for c in broken if c not in suspects], noisy):
         noisy.pop()
-    return {c for c in suspects if c not in noisy and not _is_plain_run(c, evidence.get(c, Evidence(0)))}
-
-
-def _is_plain_run(rule: Candidate, evidence: Evidence) -> bool:
-    """A simple limit on runs that is all but always kept. People make exceptions to those, one at a time."""
-    is_plain = Trait.RUN in rule.traits and rule.price <= _PLAIN_PRICE and rule.broken.any()
-    return bool(is_plain and evidence.of_chance <= _RARELY and evidence.bits >= _BEYOND_DOUBT)
+    return {*suspects} - {*noisy}
 
 
 def nearly_exact(accepted: Collection[Candidate], others: Iterable[Candidate]) -> list[Candidate]:

@@ -50,7 +50,9 @@ class Selection:
 
     def gain(self, candidate: Candidate, evidence: Evidence) -> float:
         others = [c for c in self.accepted if c is not candidate and not c.broken.any()]
-        rebate = _KINSHIP * any(c.family == candidate.family for c in others)
+        kind, _, branch = candidate.family.partition(":")
+        rebate = _KINSHIP * any(c.family.partition(":")[0] == kind for c in others)
+        rebate += bool(branch) and any(c.family == candidate.family for c in others)
         if candidate.stem and any(c.stem == candidate.stem for c in others):
             rebate = max(rebate, candidate.stem_price)
         return evidence.bits - candidate.price + rebate - MARGIN
@@ -146,7 +148,7 @@ class Selection:
             if evidence.bits < rule.price + MARGIN and not self._is_structure(rule, evidence):
                 # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is
                 # worse than a missing one.
-                is_unproven = 1 < evidence.bits < _UNPROVEN
+                is_unproven = 1 < evidence.bits < _UNPROVEN and Trait.WHOLE not in rule.traits
                 saving += rule.price + MARGIN + (LEEWAY if is_unproven else -evidence.bits)
                 del self.accepted[rule]
                 self.last_seen[rule] = evidence
