@@ -1,6 +1,7 @@
 """Any term as a noun phrase. Terms, conditions and scopes contain one another, and so do their modules."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import cast
 
 from unwritten.rules import syntax as s
@@ -42,6 +43,8 @@ def term(voice: Voice, expression: s.Expression) -> str:
     """A noun phrase."""
     if referent := voice.referent(expression):
         return referent.text
+    if gap := _gap(voice, expression):
+        return f"the distance between {term(voice, gap[0])} and {term(voice, gap[1])} along {listing(gap[2])}"
     match expression := voice.settled(expression):
         case s.Number(value) | s.Text(value) | s.Truth(value):
             return spelt(value)
@@ -75,9 +78,33 @@ def term(voice: Voice, expression: s.Expression) -> str:
     return f"(1 if {conditions.nested(voice, expression)}, or else 0)"
 
 
+def _gap(voice: Voice, expression: s.Expression) -> tuple[s.Expression, s.Expression, list[str]] | None:
+    """A sum of the distances between where two objects are placed: the two, and the coordinates."""
+    match expression:
+        case s.Arithmetic("+", left, right):
+            one, other = _gap(voice, left), _gap(voice, right)
+            return (*one[:2], one[2] + other[2]) if one and other and one[:2] == other[:2] else None
+        case s.Call("abs", (s.Arithmetic("-", s.Aggregate() as here, s.Aggregate() as there),)):
+            match here:
+                case s.Aggregate(
+                    s.Fold.SUM, s.Attribute(place, axis), s.Scope((s.Call(name, (first, at)),), None)
+                ) if (
+                    name in voice.decisions
+                    and at == place
+                    and (isinstance(first, s.Text) or voice.referent(first))
+                ):
+                    match there.scope.binders:
+                        case (s.Call(_, (second, _)),):
+                            moved = replace(here, scope=s.Scope((s.Call(name, (second, at)),)))
+                            return (first, second, [axis]) if moved == there else None
+    return None
+
+
 def together(voice: Voice, arguments: tuple[s.Expression, ...]) -> str:
     """`that day and shift`."""
     texts = [f"({term(voice, a)})" if isinstance(a, s.Listed) else term(voice, a) for a in arguments]
+    if len(texts) == 2 and arguments[0] == arguments[1]:
+        return f"{texts[0]} in both places"
     if all(
         isinstance(a, s.Name) and text.startswith("that ") for a, text in zip(arguments, texts, strict=True)
     ):
