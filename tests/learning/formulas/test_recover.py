@@ -67,6 +67,23 @@ def test_a_cell_typed_over_in_an_export_is_the_only_one_blamed(tmp_path, cell):
     assert set(texts(found)) == {"D2:D31", "E2:E31", "F2:F31", "D32:F32"}
 
 
+def test_a_rate_that_lies_close_to_another_table_is_read(tmp_path):
+    book = Workbook()
+    for row in [["Pay", "Pension"], *([a * 7.31, round(a * 7.31 * 0.077, 2)] for a, _ in pairs())]:
+        book.active.append(row)
+    rates = book.create_sheet("Rates")
+    for row in (["Band", *"ABCD"], ["Hourly", 19.5, 15.25, 30.1, 35.6], [], [], ["Pension rate", 0.077]):
+        rates.append(row)
+    book.save(tmp_path / "sheet.xlsx")
+    assert texts(formulas(tmp_path / "sheet.xlsx")) == {"B2:B31": "=ROUND(A2*Rates!$B$5,2)"}
+
+
+def test_a_column_that_is_mostly_zero_has_its_formula(tmp_path):
+    hours = [31, 46, 25, 38, 29, 33, 41, 52, 22, 37, 40, 26, 35, 41, 28, 30, 39, 24, 43, 34]
+    found = recovered(tmp_path, [["Hours", "Overtime"], *([h, max(h - 40, 0)] for h in hours)])
+    assert texts(found) == {"B2:B21": "=MAX(A2-40,0)"}
+
+
 def test_subtotals_are_left_out_of_the_grand_total(tmp_path):
     rows, lines = [["Line", "Plan", "Spent"]], [[f"Line {k}", a, b] for k, (a, b) in enumerate(pairs(8))]
     for label, shown, summed in (

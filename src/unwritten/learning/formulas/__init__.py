@@ -61,12 +61,13 @@ def _texts(formulas: Sequence[Formula]) -> set[tuple[str, str]]:
 def search(tables: Sequence[Table]) -> list[Formula]:
     around, evidence, selection = Surroundings(tables), Evidence(tables), Selection()
 
-    def by_direction(some: list[Table]) -> dict[Direction, list[Formula]]:
+    def by_direction(some: list[Table], lone: bool = False) -> dict[Direction, list[Formula]]:
+        """For the vectors that have one filled cell, or for the others."""
         found: dict[Direction, list[Formula]] = {way: [] for way in Direction}
         for table in some:
             cache: dict[t.Term, Floats] = {}
             for target in table.vectors:
-                if selection.is_free(target).any():
+                if (target.filled.sum() == 1) == lone and selection.is_free(target).any():
                     for formula in candidates(target, around, evidence, cache):
                         if not is_inside_out(formula):
                             found[direction(formula, around)].append(formula)
@@ -99,10 +100,8 @@ def search(tables: Sequence[Table]) -> list[Formula]:
             selection.offer_best_first(f for f in found if f.target.table.is_main or way is Direction.UNDOING)
         start(list(selection.chosen))
         selection.offer_best_first([f for formula in selection.chosen for f in edges.continued(formula)])
-        singles = [
-            x for x in tables if len(x) == 1 and (not x.parent or x in x.parent.asides[-_MOST_ASIDES:])
-        ]
-        for way, found in by_direction(singles).items():
+        singles = [x for x in tables if len(x) > 1 or not x.parent or x in x.parent.asides[-_MOST_ASIDES:]]
+        for way, found in by_direction(singles, lone=True).items():
             if way is not Direction.BACKWARD:
                 selection.offer_best_first(found)
         formulas = selection.settled()

@@ -88,7 +88,9 @@ def _afresh(vector: Vector, values: Floats) -> Floats:
     spread = 4 * deviations[: len(values) - len(values) // 5].mean() * 1.25  # of a uniform law, by its middle
     steps = np.abs(np.diff(values))
     spread = min(spread, 4 * steps.mean()) or 2 * steps.mean()
-    bits = np.full(len(values), min(_MOST_BITS, math.log2(2 + spread * 10.0**digits)))
+    # A value far from both the middle and the one before costs more, as do the few that are not 0.
+    leaps = 4 * np.minimum(np.abs(values - np.median(values)), np.append(0, steps))
+    bits: Floats = np.log2(2 + np.maximum(spread, leaps) * 10.0**digits).clip(max=_MOST_BITS)
     bits[0] = max(bits[0], literal(values[0]))
     return bits
 

@@ -75,14 +75,15 @@ class Surroundings:
         found: dict[Place, tuple[t.Fixed, set[str]]] = {}
         for table in sorted(self.tables, key=len):
             numbers = table.holding(Content.NUMBER)
-            if len(table) == 1 or (len(table) <= _SHORT and len(numbers) <= 2 and table.is_main):
-                labels = table.holding(Content.TEXT)[:1] if len(table) > 1 else []
-                for vector in numbers:
-                    for record in np.flatnonzero(vector.filled & (vector.values != 0)).tolist():
-                        words = _words(
-                            vector.title, table.label, *(str(v.place(record).value) for v in labels)
-                        )
-                        found.setdefault(vector.place(record), (t.Fixed(vector, record), words))
+            is_list = len(table) == 1 or (len(table) <= _SHORT and len(numbers) <= 2 and table.is_main)
+            labels = table.holding(Content.TEXT)[:1] if len(table) > 1 else []
+            # A labelled number that lies close to a table is taken for a line of it, with one cell filled.
+            for vector in (
+                v for v in numbers if is_list or (v.title and v.filled[0] and v.filled.sum() == 1)
+            ):
+                for record in np.flatnonzero(vector.filled & (vector.values != 0)).tolist():
+                    words = _words(vector.title, table.label, *(str(v.place(record).value) for v in labels))
+                    found.setdefault(vector.place(record), (t.Fixed(vector, record), words))
         return list(found.values())
 
     def settings(self, target: Vector) -> list[Operand]:
