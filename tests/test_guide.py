@@ -8,6 +8,8 @@ from pathlib import Path
 
 from openpyxl import load_workbook
 
+from bench.problems.folders import read_rows
+from bench.problems.synthesis import NEW_ROOM, pc_cost, pcs
 from unwritten.cli import run
 
 ROOT = Path(__file__).parent.parent
@@ -68,3 +70,20 @@ def test_the_workbook_guide_ends_in_a_roster_that_keeps_the_true_rules(tmp_path,
     assert_keeps_the_wards_rules("january.xlsx")
     assert assert_keeps_the_wards_rules("mended.xlsx")["Ada"][:3] == "..."
     assert "Fay" in Path("ward.html").read_text()
+
+
+def test_choices_lead_to_the_best_pc_and_the_best_room(tmp_path, monkeypatch, capsys):
+    for name in ("pc", "room"):
+        shutil.copytree(ROOT / "examples" / name, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    follow("preferences.md", capsys)
+    (pc,) = read_rows(Path("best.csv"))
+    assert int(pc["price"]) == min(map(pc_cost, pcs()))
+    layout = {row["item"]: row["cell"] for row in read_rows(Path("layout.csv"))}
+    assert NEW_ROOM.cost(layout) == NEW_ROOM.lowest_cost()
+
+
+def test_the_smokers_are_weighed_and_queried(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "smokers", tmp_path / "smokers"))
+    follow("markov.md", capsys)
+    assert "prefer 1: for p in person: smokes(p) -> cancer(p)" not in Path("weighed.rules").read_text()

@@ -414,3 +414,22 @@ def test_the_facts_of_one_example_hold_for_several_solutions(ward, write):
     path = write("out.csv", "example,nurse,day,shift\n1,nurse00,1,E\n2,nurse00,2,E\n")
     [instance] = read_examples(path, DataOptions(facts=ward / "next")).instances
     assert instance.relations["leave"].rows
+
+
+def test_a_row_that_equals_the_header_is_data_among_rows_like_it(folder):
+    examples = read_examples(
+        [
+            folder(
+                solutions="example,node,colour\n1,node1,red\n1,node2,blue\n1,node3,red",
+                edge="node1,node2\nnode2,node3\nnode1,node2",
+            )
+        ]
+    )
+    assert len(examples.items[0].instance.relations["edge"].rows) == 2
+
+
+@pytest.mark.parametrize(("more", "name"), [({}, "home_or_away"), ({"team": "team\nA\nB\nC"}, "team")])
+def test_dimensions_whose_tables_list_the_same_names_share_a_set(folder, more, name):
+    tables = {"round": "round\n1\n2", "home": "home\nA\nB\nC", "away": "away\nC\nA\nB"} | more
+    examples = read_examples([folder(**tables)], DataOptions(columns=("round", "home", "away")))
+    assert [dimension.set for dimension in examples.decisions[0].dimensions] == ["round", name, name]

@@ -73,7 +73,7 @@ class _Turn:
 
     def _present(self, question: q.Question, shown: Display) -> None:
         advice = shown.advice.replace("marked cells", "cells in [ ]")
-        about = f"The objects and facts are those of {question.example}." if question.example else ""
+        about = f"The objects and facts are those of example {question.example}." if question.example else ""
         self._show(" ".join(filter(None, (shown.title, advice, about))))
         for panel in shown.panels:
             self._draw(panel)

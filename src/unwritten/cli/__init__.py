@@ -54,6 +54,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # The matrices are small, so further threads only spin. --jobs is the way to more cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

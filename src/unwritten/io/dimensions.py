@@ -73,7 +73,11 @@ def share_sets(
     groups = [{i} for i in range(len(keys))]
     for i, j in combinations(range(len(keys)), 2):
         alike = are_names(seen[i] | seen[j]) or stem(keys[i]) == stem(keys[j])
-        if alike and not (sets[i] and sets[j]) and overlap(seen[i], seen[j]) > 0.5:
+        are_twins = _are_twins(listings.get(keys[i], ()), listings.get(keys[j], ()))
+        if are_twins:
+            same = (name for name in listed if name not in keys and listed[name] == listed[keys[i]])
+            sets[i] = sets[j] = next(same, None)
+        if are_twins or (alike and not (sets[i] and sets[j]) and overlap(seen[i], seen[j]) > 0.5):
             merged = groups[i] | groups[j]
             for member in merged:
                 groups[member] = merged
@@ -83,6 +87,14 @@ def share_sets(
         shared = next((sets[j] for j in group if sets[j]), None)
         named.append(sets[i] or shared or _common_name([keys[j] for j in group], others))
     return tuple(map(Dimension, names, named))
+
+
+def _are_twins(one: Sequence[Field], other: Sequence[Field]) -> bool:
+    """home.csv and away.csv list the same names, and do not both have an attribute of one title."""
+    titles = [{c.name for key in keys for c in key.table.titled} - {"example"} for keys in (one, other)]
+    return (
+        spellings(one) == spellings(other) and are_names(spellings(one)) and titles[0].isdisjoint(titles[1])
+    )
 
 
 def stem(name: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count
+from string import digits
 from typing import IO, Any
 
 import numpy as np
@@ -256,6 +257,12 @@ def _data(table: Table, titles: list[str], blocks: Iterable[Block]) -> Iterator[
             return {"", header[first]}.isdisjoint(map(str.casefold, cells))
         return all(map(is_plain, cells))
 
+    def is_like_others(rows: Sequence[Sequence[Any]]) -> bool:
+        """Under the titles `node1,node2`, among rows such as `node3,node7`, the same words are a row."""
+        texts = {spell(clean(row[first])).casefold() for row in rows if len(row) > first} - {header[first]}
+        stem = header[first].rstrip(digits)
+        return stem != header[first] and any(text.rstrip(digits) == stem != text for text in texts)
+
     for lines, rows in blocks:
         if set(map(len, rows)) == {width} and are_plain({row[first] for row in rows}):
             yield lines, rows
@@ -273,7 +280,8 @@ def _data(table: Table, titles: list[str], blocks: Iterable[Block]) -> Iterator[
             if not is_plain(whole[first]):
                 texts = [spell(clean(cell)).casefold() for cell in whole]
                 is_comment = texts[first].startswith("# ") and not any(texts[first + 1 :])
-                if is_comment or not any(texts) or (texts == header and width > 1):
+                is_repeat = texts == header and width > 1 and not is_like_others(rows)
+                if is_comment or not any(texts) or is_repeat:
                     continue
             kept[line] = whole
         yield list(kept), list(kept.values())

@@ -141,3 +141,18 @@ def test_an_invalid_example_that_no_rule_rejects_is_listed(tmp_path):
 
 def test_the_time_limit_gives_an_incomplete_result(ward):
     assert not unwritten.learn(ward / "year", time_limit=0).complete
+
+
+def test_two_sets_with_the_same_names_are_not_mixed_in_a_rule():
+    rng, people = Random(0), [{"giver": name, "age": 20 + i} for i, name in enumerate("ABCDEFGHIJKLMN")]
+    gifts = [
+        {
+            "example": k,
+            "giver": giver["giver"],
+            "taker": rng.choice([p for p in people if p is not giver])["giver"],
+        }
+        for k in range(60)
+        for giver in people
+    ]
+    data = {"solutions": gifts, "giver": people, "taker": [{"taker": p["giver"], "age": 1} for p in people]}
+    assert all(checked.valid for checked in unwritten.check(unwritten.learn(data), data))

@@ -29,7 +29,7 @@ class Trait(Flag):
     NONE = 0
     BASIC = auto()  # a plain count over dimensions; these are chosen first
     STRUCTURAL = auto()  # "exactly" or "at most one": part of what a solution is, so kept unless implied
-    RUN = auto()  # a limit on runs, which a mere liking for short or long runs does not explain away
+    RUN = auto()  # a limit on runs, which a liking for short or long runs explains away only in part
     TENTATIVE = auto()  # can only be a hunch
     WHOLE = auto()  # a list of all that may follow a code, which people state as one rule
     FITTED = auto()  # its bound is the most or the least that was seen

@@ -46,7 +46,9 @@ def _absorbed(rule: s.Rule, test: s.Expression) -> s.Rule:
             owns_attribute = any(
                 isinstance(n, s.Attribute) and n.subject == s.Name(variable) for n in descendants(rule)
             )
-            if isinstance(value, s.Constant | s.Name) and not owns_attribute:
+            sets = {b.variable: b.collection for b in binders if isinstance(b, s.Each)}
+            is_kin = isinstance(value, s.Name) and sets.get(value.name) == sets[variable]
+            if (isinstance(value, s.Constant) or is_kin) and not owns_attribute:
                 del binders[variables.index(variable)]
                 return substitute(s.Rule(s.Scope(tuple(binders), rest), rule.body), {variable: value})
         case s.Call(_, arguments) if all(isinstance(a, s.Name) and a.name in variables for a in arguments):

@@ -1,7 +1,7 @@
 """The evidence for a candidate: how surprising it is, given the other rules, that the examples keep it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ _TENDENCY = 0.05
 # seen, but would pass for a tendency where many are. The second is for a bound that was not read off the
 # examples, and is broken less than once in each.
 _CAUTION, _LESS_CAUTION = 2.0, 1.5
+# A limit on runs causes a liking for short or long runs, so that liking explains only so much of it away.
+_BEYOND_LIKINGS = 3.0
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,18 @@ class Evidence:
 
 
 def weigh(candidate: Candidate, alternatives: Alternatives, sample: Sample) -> Evidence:
-    rates = alternatives.plain if Trait.RUN in candidate.traits else alternatives.tilted
+    tilted = _weighed(candidate, alternatives, alternatives.tilted, sample)
+    if Trait.RUN not in candidate.traits or alternatives.tilted is alternatives.plain:
+        return tilted
+    plain = _weighed(candidate, alternatives, alternatives.plain, sample)
+    return (
+        replace(plain, bits=min(plain.bits, _BEYOND_LIKINGS * tilted.bits))
+        if not candidate.broken.any()
+        else plain
+    )
+
+
+def _weighed(candidate: Candidate, alternatives: Alternatives, rates: Rates, sample: Sample) -> Evidence:
     studied = len(sample.studied_layer)
     nats = _surprise(candidate.tight, alternatives, rates, sample).reshape(-1, studied)  # (kinds, examples)
     everywhere = _scaled(nats, np.ones(len(sample), bool), candidate, alternatives, sample)

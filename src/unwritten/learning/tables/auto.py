@@ -27,6 +27,7 @@ _MARGIN_BITS = 5  # by which rules must beat no rules: odds of 30 to 1 against c
 # So few misjudged rows may show a small rule, not wrong labels. They do if cheaper rules leave none.
 _NEARLY_EXACT, _DISCOUNT = 15, 0.4
 _MORE_RULES = 3
+_CLAUSES_OF_A_SUM = 10  # "at most one of five" takes so many, and a shorter sum reads better as clauses
 _MOST_SETTLED = 20_000  # cells; a larger table pays for all of its faces at their full price
 _SMALL_TABLE = 60  # rows, whose labels are too few bits to pay for most rules
 
@@ -69,7 +70,8 @@ def _from_labels(
     kicks = 2 if table.measurements and faces else _KICKS
     logical = regrouped(Selection([clauses], effort).search(evidence, [], kicks))
     trials, linear = {"clauses": logical}, []
-    if faces and (table.numbers or faces[0].may_replace(logical, evidence)):
+    is_plain = len(logical) < _CLAUSES_OF_A_SUM and not evidence.errors(logical)
+    if faces and (table.numbers or (not is_plain and faces[0].may_replace(logical, evidence))):
         effort.progress("Searching for linear rules", 0.5)
         exact = [rule for _, rule in equalities(table, effort)]
         trials["linear rules"] = linear = Selection(faces, effort).descend(evidence, exact)
