@@ -119,6 +119,13 @@ class Rows:
         """(decisions, examples) -> (rows, examples): by how much each row is broken."""
         return excess(self.values(decisions), self.low[:, None], self.high[:, None])
 
+    def take(self, some: Ints) -> "Rows":
+        """These rows, each as a case of its own. They have no labels, which keep all the facts alive."""
+        forms, member = Forms(self.forms.matrix[some], self.forms.offset[some]), self.member[self.case[some]]
+        return Rows(
+            self.width, self.gates, forms, self.low[some], self.high[some], np.arange(len(some)), member, {}
+        )
+
     def binding(self, case: int) -> dict[str, Value]:
         """The object or value of each variable in one case."""
         return {variable: label(case) for variable, label in self.where.items()}

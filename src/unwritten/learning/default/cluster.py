@@ -7,18 +7,17 @@ import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from importlib.metadata import version
 from typing import Any
 
 from unwritten.data.examples import Example
 from unwritten.errors import InputError
 from unwritten.findings import Effort
-from unwritten.learning.candidates import Source, generate
+from unwritten.learning.candidates import Source
 from unwritten.learning.candidates.candidate import Candidate
 from unwritten.learning.candidates.schema import Schema
-from unwritten.learning.default.pool import Pool, Result, Shared, Sources
+from unwritten.learning.default.pool import Pool, Result, Shared, Sources, portable
 from unwritten.learning.sample import Sample
 
 # For the scheduler to answer, and then for a first worker to join it.
@@ -85,11 +84,7 @@ def _unpack(parcel: _Parcel) -> Any:
 def _generate(study: _Study, sources: Sources, number: int) -> list[Candidate]:
     if sources not in study.sources:
         study.sources[sources] = sources(study.schema)
-    bare = cache(lambda rows: replace(rows, where={}))  # the labels would bring all the facts along
-    return [
-        replace(c, tight=tuple(replace(watched, rows=bare(watched.rows)) for watched in c.tight))
-        for c in generate([study.sources[sources][number]], Effort())
-    ]
+    return portable(study.sources[sources][number], Effort())
 
 
 def _apply(
