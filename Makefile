@@ -19,8 +19,10 @@ lint: .venv/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The source is compiled first, as an installed package is.
 # ARGS names suites or cases, and passes options: make bench ARGS="paper --peer"
 bench: .venv/.bench
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m bench $(ARGS)
 
 lock: | $(BIN)/python

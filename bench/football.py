@@ -11,12 +11,13 @@ from bench.problems.folders import read_rows, write_table
 from bench.problems.problem import Solution
 from bench.problems.round_robin import League, UnmirroredLeague
 from bench.product import Learned
-from bench.scoring import Target, judge_files
+from bench.scoring import Target, extended, judge_files
 
 COLUMNS = ("Matchday", "Team 1", "Team 2")
 YEARS = range(1963, 2000)
 # One season of each size, and the one that breaks a rule.
-TYPICAL_YEARS = (1963, 1965, 1991, 1994)
+BROKEN_YEAR = 1965
+TYPICAL_YEARS = (1963, BROKEN_YEAR, 1991, 1994)
 MISSES = 5
 
 
@@ -61,7 +62,12 @@ def bundesliga_case(year: int) -> Case:
         others = {path: rule for path, rule in answers.items() if path.stem != f"bundesliga-{year}"}
         learned = learn_season(bench, year)
         verdicts = judge_files(bench.product, learned.path, others, "--columns", ",".join(COLUMNS))
-        return target.score(learned, verdicts, len(League.rules))
+        result = target.score(learned, verdicts, len(League.rules))
+        if year == BROKEN_YEAR:
+            return result
+        (broken,) = bench.product.check(learned.path, bench.shared(f"football/bundesliga-{BROKEN_YEAR}.csv"))
+        clubs = len(broken["violations"])
+        return extended(result, f"Clubs named in {BROKEN_YEAR}", str(clubs), clubs == 2)
 
     return Case(f"bundesliga-{year}", str(target), run)
 

@@ -97,10 +97,13 @@ def test_one_season_gives_the_league_and_finds_the_clubs_of_1965(shared, capsys)
     assert (
         run(["learn", str(football / "bundesliga-1994.csv"), "--columns", columns, "-o", "league.rules"]) == 0
     )
-    assert len(League.rules) <= len(unwritten.Rules.load("league.rules")) <= 8
+    texts = [rule.text for rule in unwritten.Rules.load("league.rules")]
+    assert len(League.rules) <= len(texts) <= 8
+    assert "for t1 in team, t2 in team if t1 != t2: count(assigned(_, t1, t2)) = 1" in texts
     assert run(["check", "league.rules", str(football / "bundesliga-1991.csv")]) == 0
     assert run(["check", "league.rules", str(football / "bundesliga-1965.csv")]) == 1
-    assert "17, 18 and 19" in capsys.readouterr().out
+    faults = [line for line in capsys.readouterr().out.splitlines() if line.endswith("17, 18 and 19")]
+    assert sorted(line.split()[1] for line in faults) == ["Karlsruher", "VfB"]
 
 
 def test_the_help_loads_no_numerical_library():

@@ -1,5 +1,6 @@
 """The `unwritten` command. Each subcommand is a module, and loads the library only when it runs."""
 
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,7 @@ _COMMANDS = (
     "learn", "check", "solve", "repair", "export", "report", "compare",
     "prefer", "infer", "ask", "actions", "formulas",
 )  # fmt: skip
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 def _app() -> App:
@@ -58,4 +60,8 @@ def main() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    # Imports and candidates make many objects and hardly any cycles. Nor need the last ones be collected.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

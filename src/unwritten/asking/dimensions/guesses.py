@@ -129,7 +129,7 @@ def _bounded(
     yield from _constants(measure, [], share, is_sum)
     conditions = [f for f in filters(schema, kept) if _is_plain(schema, f.test)] if narrow else []
     for f in conditions:
-        yield from _constants(measure, [f.test], share * (1 if f.price == 0 else 0.3 * 2**-f.price))
+        yield from _constants(measure, [f.test], share * (1 if f.price <= 0 else 0.3 * 2**-f.price))
     for one, other in combinations(conditions if share == 1 else (), 2):
         if one.axes.isdisjoint(other.axes):
             yield from _constants(measure, [one.test, other.test], 0.3 * 2 ** -(one.price + other.price))

@@ -69,7 +69,8 @@ def filters(schema: Schema, kept: Sequence[Axis], bans: bool = False) -> list[Fi
         pair = frozenset({one.index, other.index})
         if one.set == other.set:
             found += [Filter(compare(other.variable, "=", one.variable), pair, 1, True)]
-            found += [Filter(compare(one.variable, "!=", other.variable), pair, 0)]
+            # A shade cheaper than no filter, so that "each pair meets once" beats "at most once".
+            found += [Filter(compare(one.variable, "!=", other.variable), pair, -0.25)]
         if bans and len(kept) == 2:
             tests = list(_comparisons(schema, one, other))
             found += [Filter(test, pair, 2 + choice(len(tests)), True) for test in tests]

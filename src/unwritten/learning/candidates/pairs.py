@@ -124,6 +124,8 @@ def companions(schema: Schema, axis: Axis) -> Iterator[Candidate]:
         return
     labels = schema.labels(axis)
     for kept in subsets(schema.others(axis))[:-1]:
+        if len(schema.axes) > 2 and all(other in schema.codes for other in kept):
+            continue  # to have the same codes at some time or other is not to be together
         measure = schema.sample.measure(schema.scope([*kept, axis]), schema.atom(named=[*kept, axis]))
         who = np.unique(measure.facts(axis.variable), return_inverse=True)[1]
         place = groups([measure.member, *(measure.facts(a.variable) for a in kept)])[1]

@@ -55,7 +55,8 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     usual = {c: e for c, e in (selection.accepted | loosened).items() if c in soft and not e.is_tendency}
     doubtful = usual | selection.hunches()
     found = [Finding(r, e.bits) for c, e in selection.accepted.items() if c not in soft for r in c.rules]
-    found += [Finding(replace(r, status=Status.HUNCH), e.bits) for c, e in doubtful.items() for r in c.rules]
+    hunches = {r: e.bits for c, e in doubtful.items() for r in c.rules if r not in rules()}
+    found += [Finding(replace(rule, status=Status.HUNCH), bits) for rule, bits in hunches.items()]
     found = tidy(found, schema)
     found += [
         Finding(c.rules[0], weigh(c, selection.alternatives(without=c), schema.sample).bits)

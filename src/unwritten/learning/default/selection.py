@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from unwritten.learning.candidates.candidate import Candidate, Trait
+from unwritten.learning.candidates.candidate import RECURRING, Candidate, Trait
 from unwritten.learning.default.alternatives import Alternatives, Neighbourhood
 from unwritten.learning.default.pool import Pool
 from unwritten.learning.default.weighing import Evidence, weigh
@@ -16,7 +16,7 @@ MARGIN = 8.0
 _KINSHIP = 2.0
 # A hunch has at least this much evidence, and falls short of its price by no more than this.
 _HUNCH_BITS, _HUNCH_SHORTFALL = 1.5, 10.0
-# A plain count needs less: most workplaces bound each shift's cover and each person's totals.
+# In one or two examples a plain count needs less: most workplaces bound cover, and each person's totals.
 _PLAIN_HUNCH_BITS = 0.4
 _MOST_HUNCHES = 40
 # A rule gives way to a weaker one, up to so many bits dearer, if the difference has less evidence than this.
@@ -148,7 +148,8 @@ class Selection:
             if evidence.bits < rule.price + MARGIN and not self._is_structure(rule, evidence):
                 # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is
                 # worse than a missing one.
-                is_unproven = 1 < evidence.bits < _UNPROVEN and Trait.WHOLE not in rule.traits
+                is_whole = Trait.WHOLE in rule.traits or len(rule.rules) > 1
+                is_unproven = 1 < evidence.bits < _UNPROVEN and not is_whole
                 saving += rule.price + MARGIN + (LEEWAY if is_unproven else -evidence.bits)
                 del self.accepted[rule]
                 self.last_seen[rule] = evidence
@@ -185,7 +186,8 @@ class Selection:
         """Unbroken candidates that fall a little short, best first, each judged given those before it."""
 
         def worth(candidate: Candidate, evidence: Evidence) -> bool:
-            least = _PLAIN_HUNCH_BITS if Trait.BASIC in candidate.traits else _HUNCH_BITS
+            is_likely = Trait.BASIC in candidate.traits and len(self.sample) < RECURRING
+            least = _PLAIN_HUNCH_BITS if is_likely else _HUNCH_BITS
             return evidence.bits >= least and self.gain(candidate, evidence) + MARGIN > -_HUNCH_SHORTFALL
 
         hopeful = [
