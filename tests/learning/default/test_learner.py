@@ -1,6 +1,7 @@
 """The default learner on small generated problems, judged by their own checkers."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 from functools import partial
 from random import Random
 
@@ -156,3 +157,21 @@ def test_two_sets_with_the_same_names_are_not_mixed_in_a_rule():
     ]
     data = {"solutions": gifts, "giver": people, "taker": [{"taker": p["giver"], "age": 1} for p in people]}
     assert all(checked.valid for checked in unwritten.check(unwritten.learn(data), data))
+
+
+def guards(weeks, short=()):
+    """Weekdays have two on the gate and weekends one. The patrol is nearly always full."""
+    rng, rows = Random(0), []
+    for day in (date(2025, 1, 6) + timedelta(k) for k in range(7 * weeks)):
+        posts = ["gate"] * (1 + (day.weekday() < 5) - (day in short)) + ["patrol"] * (
+            3 - (rng.random() < 0.08)
+        )
+        people = rng.sample("ABCDEFGHIJKL", len(posts))
+        rows += [{"guard": who, "date": day, "post": post} for who, post in zip(people, posts, strict=True)]
+    return rows
+
+
+def test_cover_that_is_always_at_the_top_of_a_wider_range_is_exact():
+    rules = unwritten.learn(guards(16))
+    assert unwritten.check(rules, guards(20))[0].valid
+    assert not unwritten.check(rules, guards(16, short=[date(2025, 1, 8)]))[0].valid

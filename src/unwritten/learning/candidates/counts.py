@@ -273,7 +273,12 @@ def groups_used(schema: Schema, kept: tuple[Axis, ...]) -> Iterator[Candidate]:
                 used = s.Aggregate(
                     s.Fold.ANY, None, s.Scope((schema.atom(named=[*kept, axis]),), all_of([key.test, flag]))
                 )
-                quantities.append((count(*key.binders, where=used), key.price))
+                quantities.append(
+                    (
+                        count(*key.binders, where=used),
+                        key.price + ODD * bool(flag and axis not in schema.times),
+                    )
+                )
     for quantity, extra in quantities:
         price = _grouping_price(schema, kept) + 2 + choice(len(quantities))
         measure = schema.sample.measure(schema.scope(kept), quantity)

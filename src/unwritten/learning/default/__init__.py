@@ -18,7 +18,7 @@ from unwritten.learning.default.confirm import unconfirmed
 from unwritten.learning.default.exchange import simplify
 from unwritten.learning.default.invalid import reject, unrejected
 from unwritten.learning.default.naming import declared
-from unwritten.learning.default.noise import nearly_exact, soft_rules
+from unwritten.learning.default.noise import is_near_by_luck, nearly_exact, soft_rules
 from unwritten.learning.default.pool import Pool
 from unwritten.learning.default.selection import Selection
 from unwritten.learning.default.tidy import tidy
@@ -52,7 +52,11 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     if invalid and not effort.expired:
         reject(selection, unrejected(rules(), invalid))
     effort.progress("Looking for hunches", 0.9)
-    usual = {c: e for c, e in (selection.accepted | loosened).items() if c in soft and not e.is_tendency}
+    usual = {
+        c: e
+        for c, e in (selection.accepted | loosened).items()
+        if c in soft and not (e.is_tendency or is_near_by_luck(c, e))
+    }
     doubtful = usual | selection.hunches()
     found = [Finding(r, e.bits) for c, e in selection.accepted.items() if c not in soft for r in c.rules]
     hunches = {r: e.bits for c, e in doubtful.items() for r in c.rules if r not in rules()}

@@ -24,6 +24,8 @@ _ENTRIES = 16_000
 _SCARCE = 0.05
 # The odds against a violation of a soft rule are fitted among these.
 _LOG_ODDS = np.log(np.geomspace(0.005, 1, 24))
+# The most that the odds for one more true decision can be, where few are true.
+_EAGERNESS = 6.0
 # Sets of equations whose pairs are held, each in some 10 MB.
 _REMEMBERED = 12
 # Fewer changes than this are not worth a thread of their own.
@@ -182,6 +184,10 @@ class Neighbourhood:
         totals: Floats = np.log(np.bincount(group, self.sample.batch.values.sum(1)) + 0.5)
         return totals[group]
 
+    @cached_property
+    def _density(self) -> float:
+        return float(self.sample.batch.values.sum() / (self.sample.stack.widths @ self.sample.present.sum(1)))
+
     def _odds(self, changes: Changes) -> Floats:
         """Per change: the log odds of the changed example against the real one."""
         odds = np.asarray(changes.delta.T @ self._commonness)
@@ -190,7 +196,9 @@ class Neighbourhood:
         sign, code = changes.delta.data[:flips], self._code[changes.delta.indices[:flips]]
         group = self.sample.studied_member[changes.example[:flips]] * (self._code.max() + 1) + code
         on, off = (np.bincount(group, sign == k) + 0.5 for k in (1, -1))
-        odds[:flips] = np.log(off / on)[group] * sign
+        # Or "always the most that is allowed" would be put down to a boundless liking for more.
+        most = _EAGERNESS / max(1 - self._density, 1 / self.sample.stack.width)
+        odds[:flips] = np.log(np.minimum(off / on, most))[group] * sign
         return odds
 
     def _tilt(self, candidate: Candidate, changes: Changes, odds: Floats) -> Floats:

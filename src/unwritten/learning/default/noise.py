@@ -26,6 +26,8 @@ _TOGETHER = 0.8
 _MOST_OF_CHANCE = 0.4
 # The share of examples that may fall short of a count before it is a true "at most".
 _FEW_SHORT = 0.15
+# A rule dearer than this, in bits, needs so many times its price before its exceptions count as noise.
+_NARROW, _AMPLE = 5.0, 6.0
 # A slip changes this many decisions at most: two games exchange their home teams, say.
 _SLIP = 8
 _SLIP_ENTRIES = 6000
@@ -49,12 +51,18 @@ def soft_rules(
         could_be_true = own.of_chance <= _MOST_OF_CHANCE and (
             not own.is_tendency or (Trait.FITTED not in rule.traits and judge.leaves_clean([rule]))
         )
+        could_be_true &= not is_near_by_luck(rule, own)
         is_doubtful = own.is_tendency and Trait.STRUCTURAL not in rule.traits
         if could_be_true and (not noisy or judge.is_in_line(rule, noisy, one_kind=is_doubtful)):
             noisy.append(rule)
     while noisy and not judge.could_spare([c for c in broken if c not in suspects], noisy):
         noisy.pop()
     return {*suspects} - {*noisy}
+
+
+def is_near_by_luck(rule: Candidate, evidence: Evidence) -> bool:
+    """Among many narrow rules, a few always come close to holding."""
+    return rule.price > _NARROW and bool(rule.broken.any()) and evidence.bits < _AMPLE * rule.price
 
 
 def nearly_exact(accepted: Collection[Candidate], others: Iterable[Candidate]) -> list[Candidate]:

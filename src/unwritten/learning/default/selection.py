@@ -132,10 +132,11 @@ class Selection:
         }
         if nearly:
             self.drop(nearly)
-            stems = {c.stem for c in nearly}
+            plain = {c.stem for c in self.last_seen if Trait.BASIC in c.traits and c.stem}
             self.grow(
-                [c for c in self.last_seen if c.stem in stems and _is_constant(c) and not c.broken.any()]
+                [c for c in self.last_seen if c.stem in plain and _is_constant(c) and not c.broken.any()]
             )
+            self.prune()
         return nearly
 
     def exchange(self, candidate: Candidate, rules: Sequence[Candidate]) -> bool:

@@ -1,0 +1,33 @@
+"""Files that users have stored must open whole in every later release. Those here are never edited."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import unwritten
+from unwritten.asking.questions import KINDS
+
+FIRST = Path(__file__).parent / "1"
+
+
+def test_a_rules_file_of_version_1_keeps_its_text_its_ids_and_its_meaning(ward):
+    rules = unwritten.Rules.load(FIRST / "ward.rules")
+    assert str(rules).split() == (FIRST / "ward.rules").read_text().split()
+    assert [rule.id for rule in rules][::4] == ["r582a53e", "rd664fc9", "r18d41bc"]
+    checked = unwritten.check(rules, ward / "year")
+    assert all(example.valid for example in checked)
+    assert [example.cost for example in checked[:3]] == [45, 57, 51]
+
+
+def test_saved_answers_of_version_1_are_all_used(tmp_path):
+    saved = Path(shutil.copy(FIRST / "graph.rules.answers", tmp_path))
+    options = {"output": tmp_path / "graph.rules", "columns": "node,colour", "questions": KINDS}
+    answers = len(saved.read_text().splitlines()) - 1
+    rules = unwritten.ask(FIRST / "graph", pytest.fail, max_questions=answers, **options)
+    assert "for n in node: count(assigned(n, _)) = 1" in [rule.text for rule in rules]
+
+
+def test_a_later_version_is_refused_with_advice():
+    with pytest.raises(unwritten.InputError, match=r"(?i)upgrade"):
+        unwritten.Rules.parse("unwritten 2\n")
