@@ -22,6 +22,7 @@ _PLACES |= dict.fromkeys(["index", "location", "position", "site", "station", "t
 _PLACES |= dict.fromkeys(["duty", "floor", "line", "machine", "route", "shift", "square", "task"], "on")
 _PLACES |= {"anti-diagonal": "on", "diagonal": "on", "series": "in"}
 _COORDINATES = {"c", "col", "column", "file", "i", "j", "r", "rank", "row", "x", "y"}
+_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _SPANS = {("day", 7): "week", ("day", 14): "fortnight", ("hour", 24): "day", ("month", 12): "year"}
 
 # The words that this package puts first. Any other first word is the user's, and keeps its case.
@@ -86,6 +87,11 @@ def modifier(attribute: str) -> str | None:
     word = attribute.removeprefix("is_").replace("_", "-")
     is_predicate = re.match(r"(can|has|may|needs|no|not|wants|works)-", word)
     return word if is_english(word) and word.count("-") < 2 and not is_predicate else None
+
+
+def in_words(number: int) -> str:
+    """For a count that follows a name, which may be a figure itself: `shift 2 two days after`."""
+    return _NUMBERS[number] if 0 <= number < len(_NUMBERS) else str(number)
 
 
 def listing(items: Iterable[str], conjunction: str = "and") -> str:

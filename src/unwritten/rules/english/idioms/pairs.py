@@ -11,7 +11,7 @@ from unwritten.rules.english.patterns import Pattern, shift, uses
 from unwritten.rules.english.places import fillers
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import is_time, joined, listing, plural
+from unwritten.rules.english.words import in_words, is_time, joined, listing, plural
 from unwritten.rules.walk import descendants, names, substitute
 
 
@@ -129,7 +129,7 @@ def succession(opening: Opening, body: s.Expression) -> str | None:
     for place, (variable, members) in shared.items():
         article = "no" if place == frame.subject else "the same"
         opening = opening.placing(variable, f"{article} {members.one}") if place != target else opening
-    gap = f"the {days.noun}" if abs(step[1]) == 1 else f"{abs(step[1])} {plural(days.noun)}"
+    gap = f"the {days.noun}" if abs(step[1]) == 1 else f"{in_words(abs(step[1]))} {plural(days.noun)}"
 
     def say(inner: Voice) -> str:
         earlier = fillers(inner, first)[target]
