@@ -175,3 +175,23 @@ def test_cover_that_is_always_at_the_top_of_a_wider_range_is_exact():
     rules = unwritten.learn(guards(16))
     assert unwritten.check(rules, guards(20))[0].valid
     assert not unwritten.check(rules, guards(16, short=[date(2025, 1, 8)]))[0].valid
+
+
+def test_a_plain_limit_is_not_hidden_by_other_hunches_that_imply_it():
+    """Runs of up to 4 nights, at least 12 days apart, leave room for 8 nights a month."""
+    rng, rows = Random(1), []
+    for nurse in range(10):
+        nights, start = set(), rng.randrange(-2, 11)
+        while start <= 31:
+            length = rng.choice([3, 4, 4])
+            nights |= set(range(start, start + length))
+            start += length + rng.randrange(12, 15)
+        for day in range(1, 32):
+            rows.append(
+                {"nurse": f"n{nurse}", "day": day, "shift": "N" if day in nights else rng.choice("DO")}
+            )
+    assert {
+        'for n in nurse: longest_run(assigned(n, d, "N") for d in day) <= 4',
+        'for n in nurse: shortest_run(not assigned(n, d, "N") for d in day) >= 12',
+        'for n in nurse: count(assigned(n, _, "N")) <= 8',
+    } <= set(texts(unwritten.learn(rows).hunches))

@@ -184,7 +184,10 @@ class Selection:
         )
 
     def hunches(self) -> dict[Candidate, Evidence]:
-        """Unbroken candidates that fall a little short, best first, each judged given those before it."""
+        """Unbroken candidates that fall a little short, best first, each judged given those before it.
+
+        A plain count is judged given the plain counts alone: a more elaborate guess must not hide it.
+        """
 
         def worth(candidate: Candidate, evidence: Evidence) -> bool:
             is_likely = Trait.BASIC in candidate.traits and len(self.sample) < RECURRING
@@ -199,14 +202,18 @@ class Selection:
         heap = [(-self.gain(c, self.last_seen[c]), i, -1, c) for i, c in enumerate(hopeful)]
         heapq.heapify(heap)
         found: dict[Candidate, Evidence] = {}
-        alternatives = self.alternatives()
+        alternatives = for_plain = self.alternatives()
         while heap and len(found) < _MOST_HUNCHES and not self.effort.expired:
             _, i, weighed_at, candidate = heapq.heappop(heap)
+            is_plain = Trait.BASIC in candidate.traits
             if weighed_at == len(found):
                 found[candidate] = self.last_seen[candidate]
                 alternatives = self.alternatives(also=list(found))
+                if is_plain:
+                    for_plain = self.alternatives(also=[c for c in found if Trait.BASIC in c.traits])
             else:
-                self.last_seen[candidate] = evidence = weigh(candidate, alternatives, self.sample)
+                evidence = weigh(candidate, for_plain if is_plain else alternatives, self.sample)
+                self.last_seen[candidate] = evidence
                 if worth(candidate, evidence):
                     heapq.heappush(heap, (-self.gain(candidate, evidence), i, len(found), candidate))
         return found
