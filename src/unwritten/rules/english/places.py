@@ -21,6 +21,7 @@ from unwritten.rules.english.patterns import (
 )
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import (
+    is_plural,
     is_time,
     joined,
     listing,
@@ -166,7 +167,12 @@ def _within(voice: Voice, member: str, test: s.Expression) -> str | None:
         case _:
             return None
     phrase = voice.said.get(s.Name(variable), Phrase(referent.text))
-    return phrase.text if phrase.bare else f"{preposition(referent.noun, 'of')} {phrase.text}"
+    if phrase.bare:
+        return phrase.text
+    if is_plural(noun := referent.noun):  # an amount, such as hours, and not a place or an owner
+        is_named = referent.label is not None
+        return f"with {phrase.text if is_named else phrase.text.replace(noun, f'value of {noun}')}"
+    return f"{preposition(noun, 'of')} {phrase.text}"
 
 
 def _qualifier(voice: Voice, variable: str, test: s.Expression) -> str | None:
