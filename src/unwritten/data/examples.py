@@ -53,6 +53,7 @@ class Examples:
     notes: tuple[str, ...] = ()  # how the input was understood, for the user
     titles: Mapping[str, str] = field(default_factory=dict)  # a name's spelling in the data's header
     ignored: tuple[str, ...] = ()  # the codes that were read as no decision
+    away: tuple[str, ...] = ()  # the codes that were read as absences, into the relation `away`
     # By set: the attributes that stood on a grid itself, and so are not in any table of facts.
     margins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 

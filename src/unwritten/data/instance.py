@@ -38,6 +38,7 @@ class Objects:
     # The data list the set (DIMENSION.csv, a grid's header). If not, these are the objects that were seen,
     # and the order of names means nothing.
     listed: bool = False
+    history: int = 0  # this many days at the start are past: their decisions are fixed, and not judged again
 
     def __len__(self) -> int:
         return len(self.labels)
