@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.reference import random_rule, tiny_instance
+from unwritten.api.rules import Rules
 from unwritten.errors import InputError
 from unwritten.rules import syntax as s
 from unwritten.rules.parser import parse_model, parse_rule
@@ -12,6 +13,7 @@ from unwritten.rules.printer import KEYWORDS, model_text, rule_id, rule_text
 
 HEAD = "unwritten 1\ndecide x(who, day)\n"
 WORDS = [*sorted(KEYWORDS), "count", "any", "hunch", "off", "per", "unit", "sum", "define", "within"]
+WORDS += ["away", "read", "ignore", "time", "date", "peak", "interval", "gapless", "distance", "distinct"]
 NAMES = st.sampled_from([*WORDS, "夜勤", "पाली", "a b", 'a"b', "a`b", "#", "\\"]) | st.text(
     min_size=1, max_size=6
 )
@@ -37,7 +39,7 @@ def test_any_name_survives_printing(a, b, text):
         s.Rule(s.Scope((s.Each(a, s.Name(b)),)), s.Name(b), s.Force.PREFER, 2),
     )
     decisions = (s.Decision(a, (s.Dimension(b, a),), s.Sort.CATEGORY, categories=(text,)),)
-    model = s.Model(decisions, rules, (s.Known(a, (s.Text(text),)),))
+    model = s.Model(decisions, rules, (s.Known(a, (s.Text(text),)),), away=(a, text), reading=((b, text),))
     assert parse_model(model_text(model)) == model
 
 
@@ -46,6 +48,18 @@ def test_comments_survive_and_leave_the_id_alone():
     model = parse_model(model_text(parse_model(text)))
     assert (model.rules[0].comment, model.footer) == ("Above.\n  Indented.\nbeside", "The end.")
     assert rule_id(model.rules[0]) == rule_id(parse_rule('for p in who: x(p,"#1")'))
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(NAMES, max_size=40), st.integers(0, 3))
+def test_evidence_survives_the_file_until_the_rule_is_edited(examples, exceptions):
+    model = parse_model(f"{HEAD}# Mine.\nfor p in who: count(x(p, _)) <= 4\n")
+    text = str(Rules(model, {model.rules[0]: (76.24, tuple(examples), exceptions)}))
+    [rule] = Rules.parse(text.replace("\nfor", "\n# Added later.\nfor"))
+    assert (rule.bits, rule.broken_in, rule.exceptions) == (76.2, tuple(examples), exceptions)
+    edited = Rules.parse(text.replace("<= 4", "<= 5"))
+    assert [rule.bits for rule in edited] == [None]
+    assert str(edited).endswith("\n\n# Mine.\nfor p in who: count(x(p, _)) <= 5\n")
 
 
 def test_mangled_text_is_read_or_refused_with_its_line_and_column():

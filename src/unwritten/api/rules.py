@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unwritten.io.files import read_text, write_atomically
 from unwritten.rules import syntax
 from unwritten.rules.english import english
-from unwritten.rules.printer import model_text, rule_id, rule_text
+from unwritten.rules.printer import model_text, rule_id, rule_text, support_of
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One statement. `bits` and `broken_in` are known for rules that have just been learned."""
+    """One statement. Its evidence is known if it was learned, and has not been edited since."""
 
     id: str
     text: str
@@ -22,6 +22,7 @@ class Rule:
     weight: float | None = None  # of a preference
     bits: float | None = None  # the evidence
     broken_in: tuple[str, ...] = ()  # the examples that break it
+    exceptions: int = 0  # the cases that break it, in all of them
 
     @property
     def broken(self) -> int:
@@ -33,7 +34,8 @@ class Rule:
         return rule_html(self)
 
 
-Evidence = Mapping[syntax.Rule, tuple[float, tuple[str, ...]]]  # bits, and the examples that break the rule
+# The bits, the examples that break the rule, and perhaps the number of cases that do.
+Evidence = Mapping[syntax.Rule, tuple[float, tuple[str, ...]] | tuple[float, tuple[str, ...], int]]
 
 
 class Rules:
@@ -49,8 +51,14 @@ class Rules:
         notes: tuple[str, ...] = (),
         complete: bool = True,
     ) -> None:
-        self._model = model
-        self._evidence = evidence or {}
+        def supported(rule: syntax.Rule) -> syntax.Rule:
+            if not evidence or rule not in evidence:
+                return rule
+            support = syntax.Support(rule_id(rule), *evidence[rule])
+            return replace(rule, support=replace(support, bits=round(support.bits, 1)))
+
+        self._model = replace(model, rules=tuple(map(supported, model.rules)))
+        self._evidence = evidence
         self.notes = notes  # how the data were understood, and what the learner chose
         self.complete = complete  # false if a time limit cut the search short
 
@@ -93,11 +101,11 @@ class Rules:
         return rules_html(list(self), self.hunches, self.notes)
 
     def _described(self, rule: syntax.Rule) -> Rule:
-        bits, broken_in = self._evidence.get(rule, (None, ()))
         weight = None if rule.force is syntax.Force.MUST else rule.weight
-        return Rule(
-            rule_id(rule), rule_text(rule), english(rule, self._model.decisions), weight, bits, broken_in
-        )
+        described = Rule(rule_id(rule), rule_text(rule), english(rule, self._model.decisions), weight)
+        if found := support_of(rule):
+            return replace(described, bits=found.bits, broken_in=found.broken_in, exceptions=found.exceptions)
+        return described
 
 
 RulesSource = Rules | str | os.PathLike[str]

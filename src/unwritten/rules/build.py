@@ -77,6 +77,11 @@ def narrowed(scope: Scope, *conditions: Expression | None) -> Scope:
     return Scope(scope.binders, all_of([scope.condition, *conditions]))
 
 
+def interval(start: Expression, length: Expression, *amount: Expression) -> Call:
+    """The term of `no_overlap` or, with an amount, of `peak`."""
+    return call("interval", start, length, *amount)
+
+
 def count(*binders: Each | Call, where: Expression | None = None) -> Aggregate:
     return Aggregate(Fold.COUNT, None, Scope(binders, where))
 

@@ -39,7 +39,7 @@ def _number(node: s.Expression) -> s.Number:
     return node if isinstance(node, s.Number) else _refuse("expected a number", node)
 
 
-def statement_of(tree: Tree[Token], line: int) -> s.Decision | s.Known | s.Ignored | s.Rule:
+def statement_of(tree: Tree[Token], line: int) -> s.Statement:
     """`line` is the line of the file on which the statement starts."""
 
     def built(part: Any) -> Any:
@@ -55,7 +55,7 @@ def statement_of(tree: Tree[Token], line: int) -> s.Decision | s.Known | s.Ignor
         return replace(made, at=at) if isinstance(made, s.Node) and made.at is None else made
 
     productions = _Productions()
-    statement: s.Decision | s.Known | s.Ignored | s.Rule = built(tree)
+    statement: s.Statement = built(tree)
     return statement
 
 
@@ -74,11 +74,13 @@ class _Productions:
                 return replace(decision, categories=tuple(dict.fromkeys(str(item.value) for item in items)))
             case s.Sort.CATEGORY, _:
                 _refuse('a category lists its values, as in: category in {"red", "green"}')
-            case s.Sort.INTEGER | s.Sort.REAL, s.Range(s.Number(low), s.Number(high)) if low <= high:
+            case s.Sort.INTEGER | s.Sort.REAL | s.Sort.TIME, s.Range(s.Number(low), s.Number(high)) if (
+                low <= high
+            ):
                 return replace(decision, bounds=(low, high))
             case _, None:
                 return decision
-        _refuse("expected the range of an integer or a real, lowest first, such as 0..10", values)
+        _refuse("expected the range of a number or of hours, lowest first, such as 0..10", values)
 
     def dimensions(self, *dimensions: s.Dimension) -> tuple[s.Dimension, ...]:
         return dimensions
@@ -89,8 +91,14 @@ class _Productions:
     def known(self, name: str, *objects: s.Expression) -> s.Known:
         return s.Known(name, tuple(map(_constant, objects)))
 
-    def ignored(self, _: str, *codes: s.Expression) -> s.Ignored:
-        return s.Ignored(tuple(str(_constant(code).value) for code in codes))
+    def codes(self, opening: str, *codes: s.Expression) -> s.Codes:
+        return s.Codes(tuple(str(_constant(code).value) for code in codes), opening.startswith("away"))
+
+    def reading(self, _: str, *options: tuple[str, str]) -> s.ReadWith:
+        return s.ReadWith(options)
+
+    def option(self, name: str, sign: str, value: Token) -> tuple[str, str]:
+        return (name, _unquoted(value)) if sign == "=" else _refuse('an option has the form: layout = "grid"')
 
     def rule(
         self, switch: str | None, force: tuple[s.Force, float] | None, scope: s.Scope | None, body: Any

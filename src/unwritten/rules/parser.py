@@ -9,7 +9,19 @@ from lark import Lark, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedTo
 
 from unwritten.errors import InputError
 from unwritten.rules.nodes import statement_of
-from unwritten.rules.syntax import FORMAT_VERSION, Attribute, Call, Decision, Ignored, Known, Model, Rule
+from unwritten.rules.support import split_support
+from unwritten.rules.syntax import (
+    FORMAT_VERSION,
+    Attribute,
+    Call,
+    Codes,
+    Decision,
+    Known,
+    Model,
+    ReadWith,
+    Rule,
+    Statement,
+)
 from unwritten.rules.walk import descendants
 
 # Rules that people write are under 15 levels deep; Python's stack would hold about 150.
@@ -50,22 +62,35 @@ def _model(passages: list[_Passage]) -> Model:
     decisions: dict[str, Decision] = {}
     rules, known, header = [], [], first.comments
     ignored: list[str] = []
+    away: list[str] = []
+    reading: dict[str, str] = {}
     for passage in rest:
         statement = _statement("\n".join(passage.code).rstrip(), passage.line)
         if isinstance(statement, Rule):
-            rules.append(replace(statement, comment="\n".join(passage.comments)))
+            comment, support = split_support("\n".join(passage.comments))
+            rules.append(replace(statement, comment=comment, support=support))
             continue
         header += passage.comments
         if isinstance(statement, Known):
             known.append(statement)
-        elif isinstance(statement, Ignored):
-            ignored += statement.codes
+        elif isinstance(statement, Codes):
+            (away if statement.away else ignored).extend(statement.codes)
+        elif isinstance(statement, ReadWith):
+            reading.update(statement.options)
         elif decisions.setdefault(statement.name, statement) is not statement:
             raise InputError(f'"{statement.name}" is declared twice', line=passage.line)
     if not decisions and not _is_about_tables(rules):
         raise InputError('there is no "decide" line, such as: decide works(nurse, day, shift)')
     comments = "\n".join(header), "\n".join(end.comments)
-    return Model(tuple(decisions.values()), tuple(rules), tuple(known), *comments, ignored=tuple(ignored))
+    return Model(
+        tuple(decisions.values()),
+        tuple(rules),
+        tuple(known),
+        *comments,
+        ignored=tuple(ignored),
+        away=tuple(away),
+        reading=tuple(reading.items()),
+    )
 
 
 def _is_about_tables(rules: list[Rule]) -> bool:
@@ -115,7 +140,7 @@ def _lark() -> Lark:
     return Lark.open("grammar.lark", __file__, start="statement", parser="lalr", propagate_positions=True)
 
 
-def _statement(code: str, line: int) -> Decision | Known | Ignored | Rule:
+def _statement(code: str, line: int) -> Statement:
     try:
         tree = _lark().parse(code)
     except UnexpectedInput as error:

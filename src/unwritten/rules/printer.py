@@ -1,7 +1,6 @@
 """Syntax trees as text that the parser reads back unchanged."""
 
 import hashlib
-import json
 import re
 from dataclasses import replace
 from enum import IntEnum, auto
@@ -9,6 +8,7 @@ from typing import assert_never
 
 from unwritten.rules import syntax as s
 from unwritten.rules.names import normal
+from unwritten.rules.support import quoted, support_text
 
 KEYWORDS = frozenset(
     {"_", "and", "decide", "div", "else", "false", "for", "if", "in", "mod", "not", "objects", "or"}
@@ -36,12 +36,7 @@ class _Binding(IntEnum):
 def name_text(name: str) -> str:
     if re.fullmatch(r"[^\W\d]\w*", name) and name not in KEYWORDS:
         return name
-    return "`" + _quoted(name)[1:-1].replace("`", "\\u0060") + "`"
-
-
-def _quoted(text: str) -> str:
-    quoted = json.dumps(text, ensure_ascii=False)
-    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", quoted)
+    return "`" + quoted(name)[1:-1].replace("`", "\\u0060") + "`"
 
 
 def expression_text(expression: s.Expression) -> str:
@@ -63,7 +58,7 @@ def _form(expression: s.Expression) -> tuple[str, _Binding]:
         case s.Number(value):
             return repr(value), b.SIGN if value < 0 else b.ATOM
         case s.Text(text):
-            return _quoted(text), b.ATOM
+            return quoted(text), b.ATOM
         case s.Truth(truth):
             return str(truth).lower(), b.ATOM
         case s.Name(name):
@@ -147,6 +142,11 @@ def rule_id(rule: s.Rule) -> str:
     return "r" + hashlib.sha256(rule_text(replace(rule, weight=1)).encode()).hexdigest()[:7]
 
 
+def support_of(rule: s.Rule) -> s.Support | None:
+    """The rule's evidence, unless the rule has been edited since it was learned."""
+    return rule.support if rule.support and rule.support.rule == rule_id(rule) else None
+
+
 def decision_text(decision: s.Decision) -> str:
     text = f"decide {name_text(decision.name)}"
     if decision.dimensions:
@@ -160,7 +160,7 @@ def decision_text(decision: s.Decision) -> str:
     if decision.bounds:
         text += f" in {decision.bounds[0]}..{decision.bounds[1]}"
     if decision.categories:
-        text += f" in {{{', '.join(map(_quoted, decision.categories))}}}"
+        text += f" in {{{', '.join(map(quoted, decision.categories))}}}"
     return text
 
 
@@ -173,11 +173,13 @@ def model_text(model: s.Model) -> str:
     lines = [f"unwritten {s.FORMAT_VERSION}", *_comment(model.header)]
     lines += map(decision_text, model.decisions)
     lines += (f"objects {name_text(known.set)}: {_listing(known.objects)}" for known in model.known)
-    if model.ignored:
-        lines.append(f"ignore: {', '.join(map(_quoted, model.ignored))}")
+    options = [f"{name_text(name)} = {quoted(value)}" for name, value in model.reading]
+    listed = {"ignore": map(quoted, model.ignored), "away": map(quoted, model.away), "read": options}
+    lines += (f"{word}: {text}" for word, items in listed.items() if (text := ", ".join(items)))
     for rule in model.rules:
         switch = "" if rule.status is s.Status.ON else f"{rule.status.value}: "
-        lines += ["", *_comment(rule.comment), switch + rule_text(rule)]
+        evidence = support_text(support) if (support := support_of(rule)) else ""
+        lines += ["", *_comment(rule.comment), *_comment(evidence), switch + rule_text(rule)]
     if model.footer:
         lines += ["", *_comment(model.footer)]
     return "\n".join(lines) + "\n"

@@ -189,6 +189,10 @@ class Fold(Enum):
     LONGEST_RUN = "longest_run"
     SHORTEST_RUN = "shortest_run"
     SET = "set"
+    DISTINCT = "distinct"  # how many different values
+    GAPLESS = "gapless"  # the values are 1, 2, ... n
+    NO_OVERLAP = "no_overlap"  # its term is the call `interval(start, length)`
+    PEAK = "peak"  # its term is the call `interval(start, length, amount)`
 
 
 @dataclass(frozen=True)
@@ -242,6 +246,16 @@ class Status(Enum):
 
 
 @dataclass(frozen=True)
+class Support:
+    """What spoke for a rule when it was learned. It lapses when the rule is edited, which changes its id."""
+
+    rule: str  # the id
+    bits: float
+    broken_in: tuple[str, ...] = ()  # the examples that break it
+    exceptions: int = 0  # the cases that break it, in all of them
+
+
+@dataclass(frozen=True)
 class Rule(Node):
     """`for scope: body`. `comment` holds the comment lines above it, without their marks."""
 
@@ -255,6 +269,7 @@ class Rule(Node):
     precision: int | float | None = None
     # An effect's body holds after the action that is its first binder. All else is about the state before.
     effect: bool = False
+    support: Support | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -272,6 +287,12 @@ class Sort(Enum):
     INTEGER = "integer"
     REAL = "real"
     CATEGORY = "category"
+    TIME = "time"  # in hours
+    DATE = "date"  # as its ordinal
+
+    @property
+    def fractional(self) -> bool:
+        return self in (Sort.REAL, Sort.TIME)
 
 
 @dataclass(frozen=True)
@@ -294,10 +315,21 @@ class Known(Node):
 
 
 @dataclass(frozen=True)
-class Ignored(Node):
-    """`ignore: "Off", "AL"`: codes in the data that stand for no decision."""
+class Codes(Node):
+    """`ignore: "Off"` or `away: "AL", "S"`: codes in the data that stand for no decision."""
 
     codes: tuple[str, ...]
+    away: bool  # they are absences, which no plan overrides
+
+
+@dataclass(frozen=True)
+class ReadWith(Node):
+    """`read: layout = "grid"`: options for reading the data, each as it is typed on the command line."""
+
+    options: tuple[tuple[str, str], ...]
+
+
+Statement = Decision | Known | Codes | ReadWith | Rule
 
 
 @dataclass(frozen=True)
@@ -314,6 +346,8 @@ class Model:
     footer: str = field(default="", compare=False)
     file: str | None = field(default=None, compare=False)
     ignored: tuple[str, ...] = ()  # the codes of its `ignore:` lines
+    away: tuple[str, ...] = ()  # the codes of its `away:` lines
+    reading: tuple[tuple[str, str], ...] = ()  # the options of its `read:` lines
 
     @property
     def active(self) -> tuple[Rule, ...]:
