@@ -2,6 +2,7 @@
 
 from unwritten.api.data import read
 from unwritten.asking import questions as q
+from unwritten.asking.learner import Learner
 from unwritten.asking.picks import picks_of
 from unwritten.asking.session import Session
 from unwritten.findings import Finding, Findings
@@ -11,7 +12,7 @@ ONE_SHIFT = parse_rule("for n in nurse, d in day: count(works(n, d, _)) <= 1")
 FEW_NIGHTS = parse_rule('minimise 1: count(works(_, _, "N"))')
 
 
-class Script:
+class Script(Learner):
     def __init__(self, questions):
         self.questions = questions
 
@@ -33,7 +34,7 @@ class Script:
 
 
 def session_of(examples, questions, output=None):
-    return Session(Script(questions), examples, output=output)
+    return Session(lambda given: Script(questions), examples, output=output)
 
 
 def answers(session):

@@ -76,23 +76,24 @@ def open_session(
         ensure_writable(journal_path(Path(output)))
     model = None if given is None else model_of(given)
     examples = read(data, reading, model)
-    model = model or Model(examples.decisions)
 
     def preferences(rules: Model) -> Learner:
         from unwritten.asking.preferences import Elicitation
 
         return Elicitation(examples, rules, [kind for kind in kinds if kind in PREFERENCE_KINDS], effort)
 
-    if set(kinds) <= set(PREFERENCE_KINDS):
-        learner = preferences(model)
-    else:
-        learner = RuleLearner(start_from(examples, model, pool, k, effort), kinds, effort.seed, pool)
-        learner = learner if set(kinds) <= set(RULE_KINDS) else Stages(learner, preferences, model)
+    def learner(rules: Model) -> Learner:
+        if set(kinds) <= set(PREFERENCE_KINDS):
+            return preferences(rules)
+        first = RuleLearner(start_from(examples, rules, pool, k, effort), kinds, effort.seed, pool)
+        return first if set(kinds) <= set(RULE_KINDS) else Stages(first, preferences, rules)
+
     return Session(learner, examples, model, Path(output) if output else None, effort, max_questions)
 
 
 def rules_of(session: Session) -> Rules:
     """The rules so far, with their evidence."""
+    session.finish()
     model, findings, examples = session.rules, session.learner.findings(), session.examples
     bits = {rule_id(finding.rule): round(finding.bits, 1) for finding in findings.found}
     good = [example for example in examples if examples.solved and example.valid is not False]

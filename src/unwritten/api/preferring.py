@@ -26,7 +26,7 @@ class Preferences(Rules):
     """Rules with learned weights. `held_out` says how well they predict, where that could be measured."""
 
     def __init__(self, rules: Rules, held_out: HeldOut | None) -> None:
-        super().__init__(rules._model, rules._evidence, rules.notes, rules.complete)
+        super().__init__(rules._model, None, rules.notes, rules.complete)
         self.held_out = held_out
 
 

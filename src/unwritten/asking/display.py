@@ -85,13 +85,12 @@ def display(question: q.Question, session: Session) -> Display:
         case q.Critique(worse, better):
             panels = _panels(["Worse", "Better"], [worse, better], layout, instance)
             changes = changes_english(*(Example("", instance, panel.values) for panel in panels))
-            suggest = getattr(session.learner, "suggestions", None)
             return Display(
                 "Why is the second one better?",
                 "The preferences so far do not explain it. Choose the missing one, or write it as a rule.",
                 panels,
                 changes if len(changes) <= _SAID else (),
-                statements(suggest(question) if suggest else (), instance),
+                statements(session.learner.suggestions(question), instance),
             )
 
 
@@ -104,6 +103,20 @@ def rules_so_far(session: Session) -> tuple[list[Statement], int]:
     model = session.rules
     said = [Statement(english(rule, model.decisions), rule_text(rule)) for rule in model.active]
     return said, sum(rule.status is Status.HUNCH for rule in model.rules)
+
+
+def recommendation(session: Session) -> Panel | None:
+    """The best solution by the preferences so far."""
+    if (best := session.best) is None:
+        return None
+    layout = layout_of(best.instance, session.examples)
+    return _panels(["The best option so far"], [picks_of(best.instance, best.values)], layout, best.instance)[
+        0
+    ]
+
+
+def conflicting(session: Session) -> list[Statement]:
+    return statements(session.conflict, session.examples.items[0].instance)
 
 
 def layout_of(instance: Instance, examples: Examples) -> Layout:

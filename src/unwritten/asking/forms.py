@@ -97,6 +97,8 @@ def read_answer(question: q.Question, given: object) -> q.Answer:
             return float(score)
         case q.Compare(options), int(index) if not truth and 0 <= index < len(options):
             return index
+        case q.Compare(), q.EQUAL:
+            return q.EQUAL
         case q.Improve(), list() | tuple():
             return read_picks(question.instance, given)
         case q.Critique(), str(text):
@@ -113,7 +115,7 @@ def _needed(question: q.Question) -> str:
         case q.Score():
             return "a number"
         case q.Compare(options):
-            return f"an index from 0 to {len(options) - 1}"
+            return f'an index from 0 to {len(options) - 1}, "{q.EQUAL}"'
         case q.Improve():
             return "a list of true decisions"
         case q.Critique():

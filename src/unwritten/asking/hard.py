@@ -14,6 +14,7 @@ from scipy.special import logit
 
 from unwritten.asking.answers import Answers, Breakages, whole
 from unwritten.asking.belief import SETTLED, SURE, information
+from unwritten.asking.learner import Ending, Learner
 from unwritten.asking.questions import RULE_KINDS, Equivalent, Exchange, IsRule, Question, Valid
 from unwritten.asking.scope import Culprits, find_scope
 from unwritten.asking.start import Start, switched
@@ -36,7 +37,7 @@ _LAST_CHECKS = 2
 _MOST_NOGOODS, _LONGEST_NOGOOD = 100, 12
 
 
-class RuleLearner:
+class RuleLearner(Learner):
     """With `only_pool`, no solution is made up."""
 
     def __init__(self, start: Start, kinds: Sequence[str], seed: int = 0, only_pool: bool = False) -> None:
@@ -86,6 +87,8 @@ class RuleLearner:
         )
         question = None if self._agreed else next(filter(None, (step() for step in steps)), None)
         self._is_done = question is None
+        is_unheard = self._exchanges and self._exchanges[-1].answer is None
+        self.ending = Ending.UNKNOWN if is_unheard else Ending.SETTLED
         return question and replace(question, example=question.example or self._start.example)
 
     def _may_ask(self, kind: str) -> bool:

@@ -12,6 +12,9 @@ from unwritten.asking.questions import Exchange, IsRule
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.io.files import read_text, write_atomically
+from unwritten.rules.parser import parse_model
+from unwritten.rules.printer import model_text
+from unwritten.rules.syntax import Model
 
 _FORMAT = "unwritten answers"
 _VERSION = 1
@@ -22,18 +25,24 @@ def journal_path(output: Path) -> Path:
 
 
 class Journal:
-    """Answers about other objects or facts than today's stay in the file, and are not used."""
+    """Answers about other objects or facts than today's stay in the file, and are not used.
+
+    The first line also has the rules file as it was last `written`, by which edits to it are told, and those
+    `edits` so far.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.unused: list[str] = []
+        self.written: str | None = None
+        self.edits: Model | None = None
 
     def load(self, instances: Sequence[Instance]) -> list[Exchange]:
         lines = read_text(self.path).split("\n") if self.path.exists() else []
         entries = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
         if not entries:
             return []
-        self._check_version(*entries[0])
+        self._read_header(*entries[0])
         by_digest = {_digest(instance): instance for instance in instances}
         exchanges = []
         for number, line in entries[1:]:
@@ -52,15 +61,22 @@ class Journal:
         return exchanges
 
     def save(self, exchanges: Sequence[Exchange]) -> None:
-        lines = [json.dumps({_FORMAT: _VERSION}), *self.unused, *map(_line, exchanges)]
+        header = {_FORMAT: _VERSION, "written": self.written, "edits": self.edits and model_text(self.edits)}
+        lines = [json.dumps(header), *self.unused, *map(_line, exchanges)]
         write_atomically(self.path, "\n".join(lines) + "\n")
 
-    def _check_version(self, number: int, line: str) -> None:
+    def _read_header(self, number: int, line: str) -> None:
         header = self._parsed(number, line)
         if not isinstance(header, dict) or _FORMAT not in header:
             raise InputError("is not a file of answers. Move it, or choose another output", self.path)
         if header[_FORMAT] != _VERSION:
             raise InputError("was written by a later release of unwritten. Upgrade to read it", self.path)
+        # Without a record of what was written, any of the file's statements may be a person's own.
+        self.written = str(header.get("written") or "")
+        try:
+            self.edits = parse_model(str(header["edits"])) if header.get("edits") else None
+        except InputError:
+            raise self._damaged(number) from None
 
     def _parsed(self, number: int, line: str) -> Any:
         try:

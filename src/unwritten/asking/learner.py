@@ -1,19 +1,35 @@
 """What a session needs of a learner. A learner does no input or output."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
+from enum import Enum
 
-from unwritten.asking.questions import Exchange, Question
+from unwritten.asking.questions import Critique, Exchange, Question
+from unwritten.data.examples import Example
 from unwritten.findings import Findings
 from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id
-from unwritten.rules.syntax import Model
+from unwritten.rules.syntax import Model, Rule
 
 
-class Learner(Protocol):
+class Ending(Enum):
+    """Why the questions stopped, in words for the person who answered them."""
+
+    SETTLED = "There is nothing left to ask."
+    UNKNOWN = 'Stopped after several answers of "Don\'t know" in a row. Some things are still open.'
+    CONFLICT = "Stopped because the rules conflict: no solution keeps them all."
+    MOST_QUESTIONS = "Stopped at the limit on the number of questions. Some things may still be open."
+    OUT_OF_TIME = "Stopped at the time limit. Some things may still be open."
+
+
+class Learner(ABC):
     """Its state follows from the answers alone, which is what makes undoing and resuming work."""
 
+    ending = Ending.SETTLED  # why `question` last returned None
+    conflict: tuple[Rule, ...] = ()  # rules, given or confirmed, that together leave no solution
+
+    @abstractmethod
     def hear(self, exchanges: Sequence[Exchange]) -> None:
         """Take all the answers so far, in place of those heard before.
 
@@ -21,14 +37,25 @@ class Learner(Protocol):
         of any kind, which this learner never asked.
         """
 
+    @abstractmethod
     def question(self) -> Question | None:
         """The question that would teach the most, or None when it is done. It avoids any "don't know"."""
 
+    @abstractmethod
     def findings(self) -> Findings:
         """The rules so far. It is called after every answer."""
 
+    @abstractmethod
     def unsettled(self) -> float:
         """The share of the work that is still open, from 1 down to 0."""
+
+    def best(self) -> Example | None:
+        """The solution that the preferences so far recommend."""
+        return None
+
+    def suggestions(self, question: Critique) -> tuple[Rule, ...]:
+        """Rules that might answer a critique."""
+        return ()
 
 
 def with_findings(given: Model, findings: Findings) -> Model:

@@ -1,7 +1,7 @@
 """The seven kinds of question, and their answers. `None` always means "don't know"."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Final, Literal
 
 from unwritten.data.instance import Instance, Value
 from unwritten.rules.syntax import Rule
@@ -54,7 +54,7 @@ class Score(_About):
 
 @dataclass(frozen=True)
 class Compare(_About):
-    """Which of these solutions is best? The answer is its index, from 0."""
+    """Which of these solutions is best? The answer is its index from 0, or `EQUAL`."""
 
     kind: ClassVar[str] = "compare"
     options: tuple[Picks, ...]
@@ -86,7 +86,8 @@ class CounterExample:
 
 
 Question = Valid | IsRule | Equivalent | Score | Compare | Improve | Critique
-Answer = bool | int | float | Picks | Rule | CounterExample | None
+EQUAL: Final = "equal"  # the options are about as good as each other
+Answer = bool | int | float | Picks | Rule | CounterExample | Literal["equal"] | None
 
 RULE_KINDS = (Valid.kind, IsRule.kind, Equivalent.kind)
 PREFERENCE_KINDS = (Score.kind, Compare.kind, Improve.kind, Critique.kind)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from unwritten.asking.learner import Learner, with_findings
 from unwritten.asking.questions import PREFERENCE_KINDS, Critique, Exchange, Question
+from unwritten.data.examples import Example
 from unwritten.findings import Findings
 from unwritten.rules.syntax import Model, Rule
 
 
-class Stages:
+class Stages(Learner):
     """`later` makes the second learner from the rules that the first has found."""
 
     def __init__(self, first: Learner, later: Callable[[Model], Learner], given: Model) -> None:
@@ -24,6 +25,7 @@ class Stages:
         if about_rules != self._heard:
             self._heard, self._second = about_rules, None
             self._first.hear(about_rules)
+            self.conflict = self._first.conflict
         if self._second:
             self._second.hear(self._wishes)
         elif self._wishes:  # they must show in the rules from the start of a resumed session
@@ -32,7 +34,9 @@ class Stages:
     def question(self) -> Question | None:
         if not self._second and (question := self._first.question()):
             return question
-        return (self._second or self._begun()).question()
+        last = self._first if self.conflict else self._second or self._begun()
+        question, self.ending = last.question(), last.ending
+        return question
 
     def _begun(self) -> Learner:
         self._second = self._later(with_findings(self._given, self._first.findings()))
@@ -49,6 +53,8 @@ class Stages:
     def unsettled(self) -> float:
         return (self._first.unsettled() + (self._second.unsettled() if self._second else 1)) / 2
 
+    def best(self) -> Example | None:
+        return (self._second or self._first).best()
+
     def suggestions(self, question: Critique) -> tuple[Rule, ...]:
-        """Rules that might answer a critique."""
-        return tuple(getattr(self._second, "suggestions", lambda _: ())(question))
+        return (self._second or self._first).suggestions(question)

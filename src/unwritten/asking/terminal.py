@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unwritten.asking import questions as q
-from unwritten.asking.display import Display, Panel, display, rules_so_far
+from unwritten.asking.display import Display, Panel, conflicting, display, recommendation, rules_so_far
 from unwritten.asking.picks import is_table, picks_of, read_picks, values_of
 from unwritten.asking.session import Session
 from unwritten.asking.typed import submit, typed_cell, typed_number
@@ -47,6 +47,8 @@ def converse(session: Session, console: Console) -> None:
                 console.show("Taken back." if session.undo() else "There is no answer to take back.")
             except _Unknown:
                 submit(session, None)
+    if best := recommendation(session):
+        _Turn(session, console).draw(best)
 
 
 class _Turn:
@@ -57,8 +59,13 @@ class _Turn:
 
     def take(self) -> None:
         session = self._session
+        if session.file_error:
+            self._show(f"\n{session.file_error}")
+        if clashing := conflicting(session):
+            self._show("\nNo solution keeps all of these rules:")
+            self._show("\n".join(f"  - {rule.english}" for rule in clashing))
         if (question := session.question) is None:
-            self._show("\nThere is nothing left to ask.")
+            self._show(f"\n{session.ending and session.ending.value}")
             with suppress(_Unknown):
                 self._read("Enter to finish, u to undo, r for the rules")
             raise EOFError
@@ -76,7 +83,7 @@ class _Turn:
         about = f"The objects and facts are those of example {question.example}." if question.example else ""
         self._show(" ".join(filter(None, (shown.title, advice, about))))
         for panel in shown.panels:
-            self._draw(panel)
+            self.draw(panel)
         self._show("")
         for remark in shown.remarks:
             self._show(f"  - {remark}")
@@ -84,7 +91,7 @@ class _Turn:
             self._show(f"  {'' if isinstance(question, q.IsRule) else f'{number}. '}{statement.english}")
         self._show(f"({_ALWAYS})")
 
-    def _draw(self, panel: Panel) -> None:
+    def draw(self, panel: Panel) -> None:
         totals = ", ".join(f"{name} {amount}" for name, amount in panel.totals)
         self._show("")
         if heading := ". ".join(filter(None, (panel.label, totals and f"In all: {totals}"))):
@@ -110,9 +117,10 @@ class _Turn:
                 return typed_number(self._read("Score"))
             case q.Compare(options):
                 numbers = [str(i + 1) for i in range(len(options))]
-                if (text := self._read(" or ".join(numbers))) not in numbers:
-                    raise InputError(f"type {' or '.join(numbers)}")
-                return numbers.index(text)
+                wanted = f"{' or '.join(numbers)}, or = for about equal"
+                if (text := self._read(wanted)) not in (*numbers, "="):
+                    raise InputError(f"type {wanted}")
+                return q.EQUAL if text == "=" else numbers.index(text)
             case q.Improve():
                 return self._edited(
                     shown.panels[0], question.instance, "send it (unchanged, if it is the best)"
@@ -138,7 +146,7 @@ class _Turn:
                 self._show(f"Not changed: {error}")
                 continue
             values = values_of(instance, true).astype(float)
-            self._draw(
+            self.draw(
                 Panel("", values, whole(panel.picture.layout, values, np.flatnonzero(values != panel.values)))
             )
         return true

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from unwritten.asking.preferences.space import Space
 from unwritten.data.instance import Instance
 from unwritten.ground.rows import Floats
 
+_ABOUT_EQUAL = 0.15  # in cost, where a feature that matters moves it by about 1
 _FAR = 1e3  # a score so far out is wrong, and one further out would cost the others their digits
 
 
@@ -24,15 +26,19 @@ class Answers:
     scored: Floats
     scores: Floats
     perfect: Floats  # those that could not be improved
+    tied: tuple[Floats, Floats]  # about as good as each other, row by row
 
     @staticmethod
     def of(exchanges: Sequence[q.Exchange], instance: Instance) -> "Answers":
         worse, better, scored, scores, perfect = [], [], [], [], []
+        tied: list[tuple[q.Picks, q.Picks]] = []
         for exchange in exchanges:
             match exchange.question, exchange.answer:
                 case q.Compare(options), int(best):
                     worse += [option for i, option in enumerate(options) if i != best]
                     better += [options[best]] * (len(options) - 1)
+                case q.Compare(options), q.EQUAL:
+                    tied += pairwise(options)
                 case q.Score(true), int() | float() as score:
                     scored.append(true)
                     scores.append(score)
@@ -50,6 +56,7 @@ class Answers:
             stacked(instance, scored),
             np.array(scores, float),
             stacked(instance, perfect),
+            (stacked(instance, [one for one, _ in tied]), stacked(instance, [other for _, other in tied])),
         )
 
     def evidence(self, space: Space, assorted: Floats) -> tuple[Evidence, float | None]:
@@ -57,14 +64,17 @@ class Answers:
         pairs = [space.points(self.worse) - space.points(self.better)]
         # What cannot be improved is, at the least, better than the average solution.
         pairs.append(space.points(assorted).mean(0) - space.points(self.perfect))
-        ranked = np.vstack(pairs)
+        # A tie says that neither is better by much.
+        gaps = space.points(self.tied[0]) - space.points(self.tied[1])
+        ranked = np.vstack([*pairs, gaps, -gaps])
+        leeway = np.repeat([0, _ABOUT_EQUAL], [len(ranked) - 2 * len(gaps), 2 * len(gaps)])
         points, unit, targets = space.points(self.scored), None, np.zeros(len(self.scores))
         if len(self.scores) and (spread := _spread(self.scores)):
             centred = (points - points.mean(0)) * np.sqrt(space.prior.variance)
             stated = np.linalg.norm(centred[:, space.prior.certain], axis=1).mean()
             unit = spread / (stated or np.abs(centred).mean(0).max() or 1)
             targets = np.clip((np.median(self.scores) - self.scores) / unit, -_FAR, _FAR)
-        return Evidence(ranked, points, targets), unit
+        return Evidence(ranked, leeway, points, targets), unit
 
 
 def stacked(instance: Instance, solutions: Sequence[q.Picks]) -> Floats:

@@ -28,9 +28,10 @@ _SHORTLIST, _MOST_STEPS = 10, 6  # of the search for the families that matter; t
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`ranked @ weights` is positive, and `scored @ weights` is `targets`."""
+    """`ranked @ weights + leeway` is positive, and `scored @ weights` is `targets`."""
 
     ranked: Floats  # (answers, features)
+    leeway: Floats
     scored: Floats
     targets: Floats
 
@@ -129,7 +130,9 @@ def _fitted(prior: Prior, evidence: Evidence, subsets: Sequence[frozenset[int]])
     blurred = kernels[:, scored, scored] + np.eye(len(evidence.targets)) / trust[:, None]
     gain = np.linalg.solve(blurred, kernels[:, scored, ranked]).mT.astype(np.float64)
     left = kernels[:, ranked, ranked] - gain @ kernels[:, scored, ranked]
-    precision, shift, foreseen, more = _propagated(left, start[:, ranked] + _times(gain, missed), noises)
+    expected = start[:, ranked] + _times(gain, missed) + evidence.leeway
+    precision, shift, foreseen, more = _propagated(left, expected, noises)
+    shift -= precision * evidence.leeway
     precision, shift = np.hstack([precision, trust]), np.hstack([shift, trust * evidence.targets])
     fit += more + [_odds(subset, prior) for subset, _, _ in cases]
     if prior.families:  # whoever answers cares about something, which the last feature, a constant, is not

@@ -9,13 +9,14 @@ from itertools import chain
 import numpy as np
 
 from unwritten.asking import questions as q
+from unwritten.asking.learner import Ending, Learner
 from unwritten.asking.picks import picks_of
 from unwritten.asking.preferences.answers import Answers, shown, stacked
 from unwritten.asking.preferences.belief import Belief
 from unwritten.asking.preferences.outlook import Outlook
 from unwritten.asking.preferences.setting import Setting
 from unwritten.asking.preferences.summary import summary
-from unwritten.data.examples import Examples
+from unwritten.data.examples import Example, Examples
 from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.ground.rows import Floats
@@ -31,7 +32,7 @@ _PROBES, _LAST_PROBES = 2, 6  # searches under drawn weights: for each question,
 _SUGGESTIONS = 6
 
 
-class Elicitation:
+class Elicitation(Learner):
     """It asks about solutions of the first example's objects and facts that keep the given hard rules."""
 
     def __init__(
@@ -62,7 +63,9 @@ class Elicitation:
 
     def question(self) -> q.Question | None:
         if len(self._exchanges) >= MOST_QUESTIONS:
+            self.ending = Ending.MOST_QUESTIONS
             return None
+        self.ending = Ending.SETTLED if any(map(self._is_welcome, self._kinds)) else Ending.UNKNOWN
         asked = {_gist(exchange.question) for exchange in self._exchanges}
         questions = chain(self._critique(), self._informative())
         return next((replace(one, example=self._name) for one in questions if _gist(one) not in asked), None)
@@ -78,6 +81,11 @@ class Elicitation:
             doubt = np.mean(draws[:, features] @ weights[features] <= 0)
             found.append(Finding(rule, -math.log2(max(float(doubt), 1 / _DRAWS))))
         return Findings(tuple(found))
+
+    def best(self) -> Example | None:
+        if all(exchange.answer is None for exchange in self._exchanges):
+            return None
+        return Example(self._name or "1", self._instance, self._outlook.solutions[self._outlook.order[0]])
 
     def unsettled(self) -> float:
         if not self._exchanges:
