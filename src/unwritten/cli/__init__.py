@@ -4,13 +4,15 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from unwritten.cli.status import BAD_INPUT, INTERRUPTED, PIPE_CLOSED
-from unwritten.cli.terminal import complain
+from unwritten.api.effort import OutOfTime, bounded
+from unwritten.cli.status import BAD_INPUT, INTERRUPTED, OUT_OF_TIME, PIPE_CLOSED
+from unwritten.cli.terminal import as_json, complain
 from unwritten.errors import InputError
 
 # In the order of the help page. The module of that name has a function of that name.
@@ -27,19 +29,28 @@ def _app() -> App:
         help="Learn the rules behind past solutions, check new ones against them, and make more.",
         help_format="plaintext",
         default_parameter=Parameter(negative=()),
-        result_action="return_value",
-        suppress_keyboard_interrupt=False,
     )
     for place, name in enumerate(_COMMANDS):
         app.command(getattr(import_module(f"unwritten.cli.{name}"), name), sort_key=place)
     return app
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run one command line, and return its exit status."""
+def run(arguments: Sequence[str], leave: Callable[[int], object] | None = None) -> int:
+    """Run one command line, and return its exit status. `leave` ends a process that overruns its time."""
+    options: Mapping[str, Any] = {}
+
+    def give_up() -> None:
+        if leave:
+            leave(_out_of_time(options))
+
     try:
-        status = _app()(list(arguments), exit_on_error=False, print_error=False)
+        command, bound, _ = _app().parse_args(list(arguments), exit_on_error=False, print_error=False)
+        options = bound.arguments
+        with bounded(options.get("time_limit"), give_up):
+            status = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
+    except OutOfTime:
+        return _out_of_time(options)
     except CycloptsError as error:
         complain(f"{error}\nSee unwritten --help.")
         return BAD_INPUT
@@ -55,6 +66,13 @@ def run(arguments: Sequence[str]) -> int:
     return int(status or 0)
 
 
+def _out_of_time(options: Mapping[str, Any]) -> int:
+    if options.get("as_json"):
+        print(as_json({"status": "unknown", "conflict": [], "complete": False}), flush=True)
+    complain(str(OutOfTime()))
+    return OUT_OF_TIME
+
+
 def main() -> None:
     # The matrices are small, so further threads only spin. --jobs is the way to more cores.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -62,6 +80,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Imports and candidates make many objects and hardly any cycles. Nor need the last ones be collected.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    status = run(sys.argv[1:])
+    status = run(sys.argv[1:], os._exit)
     gc.freeze()
     sys.exit(status)
