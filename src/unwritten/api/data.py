@@ -24,6 +24,7 @@ class Reading(TypedDict, total=False):
     columns: str | Sequence[str]
     facts: str | os.PathLike[str] | None
     off: str | Sequence[str]
+    away: str | Sequence[str] | None
     sheets: str | Sequence[str]
     grid_range: str | None
     date_order: DateOrder | None

@@ -30,6 +30,8 @@ class DataFlags:
     "A folder of attribute and relation tables, for lists and grids."
     off: Annotated[str, Parameter(allow_leading_hyphen=True)] = ""
     'Codes that mean "off", separated by commas.'
+    away: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    'Codes that are absences, such as leave, which no plan overrides; "" for none.'
     sheets: str = ""
     "The sheets of a workbook to read, separated by commas."
     grid_range: str | None = None

@@ -27,6 +27,7 @@ class Example:
     score: float | None = None
     group: str | None = None
     chosen: bool | None = None
+    origin: Any = None  # the grid that it stands on
 
     def tensor(self, decision: Decision) -> NDArray[Any]:
         """One `decide` line's values, with an axis per dimension."""
@@ -53,9 +54,11 @@ class Examples:
     notes: tuple[str, ...] = ()  # how the input was understood, for the user
     titles: Mapping[str, str] = field(default_factory=dict)  # a name's spelling in the data's header
     ignored: tuple[str, ...] = ()  # the codes that were read as no decision
-    away: tuple[str, ...] = ()  # the codes that were read as absences, into the relation `away`
     # By set: the attributes that stood on a grid itself, and so are not in any table of facts.
     margins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    away: tuple[str, ...] = ()  # the codes that were read as absences, into the relation `away`
+    unplanned: tuple[Example, ...] = ()  # sheets that are yet to be planned, beside filled ones
+    reading: tuple[tuple[str, str], ...] = ()  # the options that later data will need too, as typed
 
     @property
     def decisions(self) -> tuple[Decision, ...]:

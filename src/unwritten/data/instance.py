@@ -12,6 +12,20 @@ from unwritten.rules.syntax import Decision, Dimension
 Value = bool | int | float | str | date | time  # a `datetime` is a `date`
 
 
+class Hours(float):
+    """A duration, or a time that may lie past midnight, such as 24:10. It prints as it is written."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, seconds: float) -> "Hours":
+        return cls(seconds / 3600)
+
+    def __str__(self) -> str:
+        minutes, seconds = divmod(round(abs(self) * 3600), 60)
+        return f"{'-' * (self < 0)}{minutes // 60:02}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
+
+
 class Kind(Enum):
     BOOLEAN = "true/false"
     NUMBER = "number"

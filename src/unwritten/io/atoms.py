@@ -11,8 +11,8 @@ import numpy as np
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Kind, Objects, Relation, Value
 from unwritten.errors import InputError
-from unwritten.io.cells import spell, table_files
-from unwritten.io.files import reading
+from unwritten.io.cells import spell
+from unwritten.io.files import reading, table_files
 from unwritten.io.folders import Source, is_path
 from unwritten.io.instances import MAX_DECISIONS
 from unwritten.io.kinds import fold

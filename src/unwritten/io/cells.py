@@ -6,22 +6,19 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import partial
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
-from unwritten.data.instance import Value
+from unwritten.data.instance import Hours, Value
 from unwritten.errors import InputError
-from unwritten.io.files import PathLike, reading
-
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+from unwritten.io.files import WORKBOOK_SUFFIXES, PathLike, reading
+from unwritten.io.markup import Markup, column_number, read_markup
 
 # Ten years of rosters for 500 people fill 2 million cells and about 10 MB.
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -29,8 +26,9 @@ MAX_UNPACKED_BYTES = 500_000_000
 MAX_SHEET_CELLS = 20_000_000
 MAX_LINE = 1_000_000  # characters
 
-MARK = "unwritten_codes"  # a named range on each such sheet; spreadsheets keep it up to date
+MARK = "unwritten_codes"  # a named range on each grid written here; spreadsheets keep it up to date
 
+_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NV|WERT!|BEZUG!|#{3,})|Err:5\d\d")
 _BLOCK = 1000  # rows; larger blocks outlive the garbage collector's young generation, and are slower
 _SEPARATORS = "\t;,|"  # of two that fit equally the earlier wins, since commas also occur in numbers
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
@@ -64,6 +62,10 @@ class Sheet:
     merged: tuple[Area, ...] = ()  # each has its value in its top left cell
     hidden: bool = False
     marked: Area | None = None  # the cells of codes, in a grid that was written by this program
+    hidden_rows: frozenset[int] = frozenset()  # from 0
+    hidden_columns: frozenset[int] = frozenset()
+    # Cells that show as empty and are not, with what they hold, such as "the error #N/A".
+    unread: Mapping[tuple[int, int], str] = field(default_factory=dict, compare=False)
 
     @property
     def place(self) -> str:
@@ -99,18 +101,6 @@ def read_sheets(path: PathLike, encoding: str = "utf-8") -> list[Sheet]:
     return [Sheet(str(file), partial(_text_blocks, file, encoding, separator), separator=separator)]
 
 
-def table_files(folder: Path) -> list[Path]:
-    """The folder's tables, without hidden files and the lock files of office programs."""
-    with reading(folder):
-        return sorted(
-            file
-            for file in folder.iterdir()
-            if file.suffix.lower() in TEXT_SUFFIXES + WORKBOOK_SUFFIXES
-            and not file.name.startswith((".", "~$"))
-            and not file.is_dir()
-        )
-
-
 def clean(cell: Any) -> Cell:
     """A cell as a plain value: text without stray spaces, a whole number as an int, "" for nothing."""
     match cell:
@@ -122,13 +112,15 @@ def clean(cell: Any) -> Cell:
             return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
         case _ if cell is None or type(cell).__name__ in ("NAType", "NaTType"):
             return ""
-        case bool() | int():
+        case bool() | int() | Hours():
             return cell
         case float() | Decimal():
             number = float(cell)
             if not math.isfinite(number):
                 return "" if math.isnan(number) else str(number)
             return int(number) if number.is_integer() and abs(number) < 2**53 else number
+        case datetime() if cell.tzinfo:
+            return cell.isoformat()  # the offset is dealt with where text is read as dates
         case datetime():
             return cell.date() if cell.time() == time() else datetime.combine(cell.date(), cell.time())
         case date():
@@ -136,7 +128,7 @@ def clean(cell: Any) -> Cell:
         case time():
             return cell.replace(tzinfo=None)
         case timedelta():
-            return clean(cell / timedelta(hours=1))
+            return Hours.of(round(cell.total_seconds(), 3))
         case _ if type(cell).__name__ == "datetime64":
             return clean(cell.astype("datetime64[us]").item())
         case _ if type(cell).__module__ == "numpy" and cell.ndim == 0:
@@ -149,14 +141,22 @@ def spell(cell: Cell) -> str:
     return str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 
+def is_error(cell: Cell) -> bool:
+    """Whether it is a spreadsheet's error, as it is saved in a text file."""
+    return isinstance(cell, str) and bool(_ERROR.fullmatch(cell))
+
+
+def unreadable(row: int, column: int, holds: str) -> str:
+    """The message for one of `Sheet.unread` that is needed."""
+    advice = (
+        "Correct it, or empty it" if holds.startswith("the error") else "Open the workbook and save it again"
+    )
+    return f"{column_letters(column)}{row + 1} holds {holds}. {advice}"
+
+
 def column_letters(column: int) -> str:
     """0 is A, and 26 is AA."""
     return (column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
-
-
-def column_number(letters: str) -> int:
-    """A is 0, and AA is 26."""
-    return sum((ord(letter) - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters.upper()))) - 1
 
 
 def parse_area(text: str) -> Area | None:
@@ -245,21 +245,31 @@ def _read_workbook(file: Path) -> list[Sheet]:
         raise InputError(f"the workbook is over the limit of {MAX_WORKBOOK_BYTES // 10**6} MB. Use CSV", file)
     sheets = []
     try:
-        marks = {}
-        if zipfile.is_zipfile(file):
-            _check_unpacked(file)
-            marks = _marks(file)
+        _check_unpacked(file)
+        markups = read_markup(file, partial(_check_cells, place=file))
         with reading(file), file.open("rb") as stream:
             workbook = CalamineWorkbook.from_filelike(stream)
-        for at, about in enumerate(workbook.sheets_metadata):
+        for about in workbook.sheets_metadata:
             if about.typ == SheetTypeEnum.WorkSheet:
                 sheet = workbook.get_sheet_by_name(about.name)
+                markup = markups[about.name]
                 bottom, right = sheet.end or (0, 0)
                 _check_cells(bottom + 1, right + 1, file)
-                blocks = partial(held_blocks, sheet.to_python(skip_empty_area=False))
-                merged = tuple(Area(*start, *end) for start, end in sheet.merged_cell_ranges or ())
-                hidden = about.visible != SheetVisibleEnum.Visible
-                sheets.append(Sheet(str(file), blocks, about.name, None, merged, hidden, marks.get(str(at))))
+                rows = _patched(sheet.to_python(skip_empty_area=False), markup)
+                merged = [*markup.merged, *((*start, *end) for start, end in sheet.merged_cell_ranges or ())]
+                sheets.append(
+                    Sheet(
+                        str(file),
+                        partial(held_blocks, rows),
+                        about.name,
+                        merged=tuple(Area(*corners) for corners in merged),
+                        hidden=about.visible != SheetVisibleEnum.Visible,
+                        marked=parse_area(markup.ranges.get(MARK, "")),
+                        hidden_rows=frozenset(markup.hidden_rows),
+                        hidden_columns=frozenset(markup.hidden_columns),
+                        unread=markup.unread,
+                    )
+                )
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust reader is not an Exception
@@ -269,15 +279,15 @@ def _read_workbook(file: Path) -> list[Sheet]:
     return sheets
 
 
-def _marks(file: Path) -> dict[str | None, Area | None]:
-    """By the number of the sheet."""
-    part = zipfile.Path(file, "xl/workbook.xml")
-    names = ElementTree.fromstring(part.read_bytes()).iterfind(".//{*}definedName") if part.exists() else ()
-    return {
-        name.get("localSheetId"): parse_area((name.text or "").rpartition("!")[2])
-        for name in names
-        if name.get("name") == MARK
-    }
+def _patched(rows: list[list[Any]], markup: Markup) -> list[list[Any]]:
+    if cells := {**markup.durations, **dict.fromkeys(markup.unread, "")}:
+        height, width = (max(places) + 1 for places in zip(*cells, strict=True))
+        rows += ([] for _ in range(height - len(rows)))
+        for row in rows:
+            row += [""] * (max(width, len(rows[0])) - len(row))
+        for (at, column), cell in cells.items():
+            rows[at][column] = cell
+    return rows
 
 
 def held_blocks(rows: Sequence[Sequence[Any]]) -> Iterator[Block]:
@@ -288,25 +298,13 @@ def held_blocks(rows: Sequence[Sequence[Any]]) -> Iterator[Block]:
 
 
 def _check_unpacked(file: Path) -> None:
-    """The reader allocates the whole rectangle that a sheet's cells span, so measure that beforehand."""
+    if not zipfile.is_zipfile(file):
+        return
     with zipfile.ZipFile(file) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(
                 f"unpacked, the workbook is over the limit of {MAX_UNPACKED_BYTES // 10**6} MB. Use CSV", file
             )
-        filled = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
-        for name in archive.namelist():
-            if "worksheets/" in name and name.endswith(".xml"):
-                height = width = 0
-                with archive.open(name) as part:
-                    tail = b""
-                    while chunk := part.read(1 << 20):
-                        if found := filled.findall(tail + chunk):
-                            letters, numbers = map(set, zip(*found, strict=True))
-                            width = max(width, *(column_number(text.decode()) + 1 for text in letters))
-                            height = max(height, *map(int, numbers))
-                            _check_cells(height, width, file)
-                        tail = chunk[-200:]  # a tag may straddle two chunks
 
 
 def _check_cells(height: int, width: int, place: object) -> None:

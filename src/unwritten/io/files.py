@@ -8,6 +8,9 @@ from pathlib import Path
 
 from unwritten.errors import InputError, did_you_mean
 
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
 PathLike = str | os.PathLike[str]
 
 
@@ -24,6 +27,18 @@ def reading(path: PathLike) -> Iterator[None]:
         ) from None
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}", path) from None
+
+
+def table_files(folder: Path) -> list[Path]:
+    """The folder's tables, without hidden files and the lock files of office programs."""
+    with reading(folder):
+        return sorted(
+            file
+            for file in folder.iterdir()
+            if file.suffix.lower() in TEXT_SUFFIXES + WORKBOOK_SUFFIXES
+            and not file.name.startswith((".", "~$"))
+            and not file.is_dir()
+        )
 
 
 def read_text(path: PathLike) -> str:
@@ -84,7 +99,5 @@ def _is_stream(path: Path) -> bool:
 
 
 def _is_part_of(target: Path, source: Path) -> bool:
-    from unwritten.io.cells import table_files
-
     files = table_files(source) if source.is_dir() else [source]
     return any(file.exists() and target.samefile(file) for file in files)

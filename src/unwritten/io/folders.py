@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from unwritten.errors import InputError, did_you_mean
-from unwritten.io.cells import Sheet, held_blocks, read_sheets, table_files
+from unwritten.io.cells import Sheet, held_blocks, read_sheets
 from unwritten.io.dimensions import singulars
+from unwritten.io.files import table_files
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Table, make_table, read_table
 from unwritten.rules.names import normal
@@ -28,6 +29,7 @@ class Folder:
     ids: tuple[str, ...] = ("1",)  # if no table names examples: its id, then other names that --facts may use
     headings: Mapping[int, Table] = field(default_factory=dict)  # the objects of a dimension, by its place
     is_list: bool = False
+    origin: Any = None  # the grid that it stands on
 
     def examples(self) -> list[str]:
         """In the order of the solutions, and where another table shows it, with empty ones in their place."""

@@ -76,7 +76,14 @@ class Assembler:
                         )
                     )
                     values.reshape(instance.shape(self.schema.decision))[where] = True
-                yield Example(id_, instance, values, part.folder.source, **labels.get(id_, {}))
+                yield Example(
+                    id_,
+                    instance,
+                    values,
+                    part.folder.source,
+                    origin=part.folder.origin,
+                    **labels.get(id_, {}),
+                )
 
     def _off(self, name: str) -> list[int]:
         """The objects that stand for no decision. A grid has been rid of them already."""

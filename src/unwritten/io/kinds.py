@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import chain
 
-from unwritten.data.instance import Kind, Value
-from unwritten.io.cells import Cell, spell
+from unwritten.data.instance import Hours, Kind, Value
+from unwritten.io.cells import Cell, clean, spell
 from unwritten.io.dates import ORDERS, date_readings, from_serial, likely_orders, parse_time
 from unwritten.io.numbers import decimal_mark, readings, split_unit
 from unwritten.io.options import DataOptions
@@ -219,7 +219,9 @@ class Interpreter:
         values: Values = []
         for at, cell in enumerate(cells):
             if not isinstance(cell, str):
-                values.append(cell if type(cell) in (int, float) else None)
+                values.append(
+                    clean(float(cell)) if isinstance(cell, Hours) else cell if _looks_numeric(cell) else None
+                )
                 continue
             point, comma = readings(cell)
             if point is None or comma is None or point == comma:
@@ -240,7 +242,7 @@ class Interpreter:
 def _looks_numeric(cell: Cell) -> bool:
     if isinstance(cell, str):
         return readings(split_unit(cell)[0]) != (None, None)
-    return type(cell) in (int, float)
+    return type(cell) in (int, float, Hours)
 
 
 def _time(cell: Cell) -> time | None:

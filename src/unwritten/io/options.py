@@ -20,6 +20,7 @@ class DataOptions:
     columns: tuple[str, ...] = ()  # the dimensions, or a table's variables; "name=Title" renames
     facts: Path | None = None  # a folder of attribute and relation tables
     off: tuple[str, ...] = ()  # codes that give no decision
+    away: tuple[str, ...] | None = None  # those of them that are absences; None to tell from the data
     sheets: tuple[str, ...] = ()  # the sheets of a workbook to read
     grid_range: str | None = None  # a grid's cells of codes, such as "C4:AG33"
     date_order: DateOrder | None = None
@@ -32,7 +33,7 @@ class DataOptions:
             if (value := getattr(self, name)) not in (None, *get_args(allowed)):
                 choices = ", ".join(get_args(allowed))
                 raise InputError(f'--{name.replace("_", "-")} cannot be "{value}". Use one of: {choices}')
-        for name in ("columns", "off", "sheets", "text"):
+        for name in ("columns", "off", "sheets", "text", *["away"] * (self.away is not None)):
             given = getattr(self, name) or ()
             words = given.split(",") if isinstance(given, str) else given
             object.__setattr__(self, name, tuple(filter(None, (str(word).strip() for word in words))))
