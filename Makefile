@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+LEANING := tests/io tests/rules tests/cli
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test lowest lint bench lock
 
 demo: .venv/.product
 	mkdir -p build/demo
@@ -12,6 +13,13 @@ demo: .venv/.product
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+# The tests that lean most on libraries, against the oldest release of each that pyproject.toml allows.
+lowest: .venv/.uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python build/lowest pytest hypothesis
+	build/lowest/bin/pytest --quiet $(LEANING)
 
 lint: .venv/.test
 	$(BIN)/ruff check .
@@ -25,13 +33,16 @@ bench: .venv/.bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m bench $(ARGS)
 
-lock: | $(BIN)/python
-	$(BIN)/python -m pip install --quiet uv
+lock: .venv/.uv
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/.uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	touch $@
 
 .venv/.product: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) .

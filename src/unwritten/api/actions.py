@@ -15,6 +15,7 @@ from unwritten.learning.actions import Learned, learn
 from unwritten.planning import signature as planning
 from unwritten.planning.declarations import parse_signature
 from unwritten.planning.formulas import parse_domain
+from unwritten.planning.statics import apparent_statics, with_statics
 from unwritten.planning.traces import atom_text, parse_traces, read_traces, trace_files
 from unwritten.planning.transitions import changes, surprises, tolerance
 from unwritten.planning.validation import failures
@@ -79,7 +80,8 @@ def actions(
     taken = Counter(step[0] for trace in recorded for step in trace.steps)
     if not taken:
         raise InputError("there is no action in the traces, so there is nothing to learn from")
-    learned = learn(declared, recorded, effort)
+    statics = apparent_statics(recorded, declared.constants)
+    learned = learn(declared, [with_statics(trace, statics) for trace in recorded], effort)
     broken = _broken_effects(learned)
     rules: list[ActionRule] = []
     hunches: list[ActionRule] = []
@@ -97,7 +99,7 @@ def actions(
             statements.append(replace(finding.rule, status=status, comment=_comment(described, is_hunch)))
     unseen = tuple(action.name for action in declared.actions.values() if not taken[action.key])
     text = domain_text(planning.Domain(declared, tuple(statements)), _HEADER.format(steps=taken.total()))
-    notes = tuple(_notes(learned, unseen, taken))
+    notes = tuple(_notes(learned, unseen, taken, statics))
     return Domain(tuple(rules), tuple(hunches), unseen, notes, learned.complete, text)
 
 
@@ -173,8 +175,14 @@ def _comment(rule: ActionRule, is_hunch: bool) -> str:
     return f"{'hunch, ' * is_hunch}{rule.bits:,.0f} bits{exceptions}. {rule.english}"
 
 
-def _notes(learned: Learned, unseen: tuple[str, ...], taken: Counter[str]) -> Iterator[str]:
+def _notes(
+    learned: Learned, unseen: tuple[str, ...], taken: Counter[str], statics: set[str]
+) -> Iterator[str]:
     history = learned.history
+    if statics:
+        yield f"given only in a trace's first state, and taken to hold throughout: {listing(sorted(statics))}"
+    if absent := history.signature.predicates.keys() - {a[0] for x in history.states for a in x.atoms}:
+        yield f"true in no state, so no action can be seen to need it: {listing(sorted(absent))}"
     if unseen:
         yield f"never seen in the traces, and so never applicable: {listing(unseen)}"
     unlearned = [

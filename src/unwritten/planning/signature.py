@@ -1,6 +1,6 @@
 """What a domain declares: types, constants, predicates, functions, and its actions' parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,8 @@ from unwritten.rules import syntax as s
 
 OBJECT = "object"  # the type of everything
 VALUE = "value"  # in rules, a function is a relation with this one column of values
+TOTAL_COST = "total-cost"  # what a plan has cost so far. PDDL keeps it out of conditions
+NUMERIC = frozenset({":fluents", ":numeric-fluents"})  # the requirements that allow numeric conditions
 
 Type = tuple[str, ...]  # several, for `either`
 
@@ -104,6 +106,23 @@ def action_word(rule: s.Rule) -> str:
     binder = rule.scope.binders[0]
     assert isinstance(binder, s.Call)
     return binder.name
+
+
+def changed_by(rules: Iterable[s.Rule], signature: Signature) -> set[str]:
+    """The keys of the predicates and functions that the effects among these rules change."""
+    found = set()
+    for rule in rules:
+        match rule.effect and rule.body:
+            case s.Call(word) | s.Not(s.Call(word)) | s.Compare((s.Attribute(s.Call(word)), _)):
+                found.add(signature.by_word[word].key)
+    return found
+
+
+def has_only_costs(signature: Signature, rules: Iterable[s.Rule]) -> bool:
+    """Whether numbers serve only to price steps. Planners for such domains read no numeric condition."""
+    changed = changed_by(rules, signature) & signature.functions.keys()
+    is_priced = TOTAL_COST in signature.functions or ":action-costs" in signature.requirements
+    return is_priced and changed <= {TOTAL_COST} and NUMERIC.isdisjoint(signature.requirements)
 
 
 def fluent(function: Symbol, arguments: tuple[s.Expression, ...]) -> s.Attribute:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from unwritten.planning.history import History
-from unwritten.planning.signature import Domain, action_word
+from unwritten.planning.signature import Domain, action_word, changed_by
+from unwritten.planning.statics import with_statics
 from unwritten.planning.traces import Atom, State, Trace, atom_text, misfits
 from unwritten.planning.transitions import Surprise, changes, surprises, tolerance
 from unwritten.planning.writer import Spelling, number_text
@@ -37,6 +38,9 @@ def failures(domain: Domain, trace: Trace) -> list[Failure]:
         for node in descendants(rule)
         if isinstance(node, s.Each) and isinstance(node.collection, s.Name)
     ]
+    signature = domain.signature
+    statics = {*signature.predicates, *signature.functions} - changed_by(domain.rules, signature)
+    trace = with_statics(trace, statics)
     history = History(domain.signature, [trace], quantified)
     found = [
         Failure(i + 1, step, TYPE, f"{item} - {wanted}", f"{item} is not of type {wanted}")

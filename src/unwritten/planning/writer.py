@@ -6,7 +6,16 @@ from decimal import Decimal
 from itertools import groupby
 
 from unwritten.planning.formulas import UPDATES
-from unwritten.planning.signature import OBJECT, Domain, Signature, Symbol, Type, action_word
+from unwritten.planning.signature import (
+    NUMERIC,
+    OBJECT,
+    Domain,
+    Signature,
+    Symbol,
+    Type,
+    action_word,
+    has_only_costs,
+)
 from unwritten.planning.unions import without_unions
 from unwritten.rules import syntax as s
 from unwritten.rules.walk import descendants, fresh
@@ -151,8 +160,6 @@ def _requirements(signature: Signature, rules: list[s.Rule]) -> str:
                 needed.append(":negative-preconditions")
             case s.Compare((s.Name() | s.Text(), _), (comparator,)):
                 needed += [":equality", *[":negative-preconditions"] * (comparator == "!=")]
-    if signature.functions and not {":fluents", ":numeric-fluents", ":action-costs"} & {
-        *signature.requirements
-    }:
-        needed.append(":fluents")
+    if signature.functions and NUMERIC.isdisjoint(signature.requirements):
+        needed.append(":action-costs" if has_only_costs(signature, rules) else ":fluents")
     return " ".join(dict.fromkeys([*signature.requirements, *needed]))

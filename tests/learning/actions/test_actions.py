@@ -210,3 +210,63 @@ def test_a_planners_avoidance_of_pointless_steps_is_no_precondition(shared):
 def test_the_same_seed_gives_the_same_domain(learn):
     traces = world("museum")[1]
     assert len({str(learn(domain_file("museum"), traces, seed=3)[0]) for _ in range(2)}) == 1
+
+
+FERRY = """(define (domain ferry) (:requirements :typing {}) (:types port)
+    (:predicates (at ?p - port) (route ?a ?b - port) (calm)) (:functions (total-cost) (fare ?a ?b - port))
+    (:action sail :parameters (?a ?b - port)))"""
+
+
+def crossings(tmp_path, abridged=False):
+    """A thrifty skipper, who never takes a dear route. Abridged, only the first state has the fixed facts."""
+    rng, traces = random.Random(0), []
+    for _ in range(6):
+        fares = {(a, b): rng.randint(1, 9) for a in "pqrstu" for b in rng.sample("pqrstu", 4) if a != b}
+        fixed = "(calm)" + "".join(f"(route {a} {b}) (= (fare {a} {b}) {n})" for (a, b), n in fares.items())
+        at, cost, parts = "p", 0, [f"(:state (at p) (= (total-cost) 0) {fixed})"]
+        for _ in range(8):
+            to = min((b for a, b in fares if a == at), key=lambda b: fares[at, b] + 2 * rng.random())
+            cost += fares[at, to]
+            parts.append(f"(:action (sail {at} {to}))")
+            parts.append(f"(:state (at {to}) (= (total-cost) {cost}) {fixed * (not abridged)})")
+            at = to
+        traces.append(f"(:trajectory {' '.join(parts)})")
+    (tmp_path / f"{abridged}.traj").write_text("\n".join(traces))
+    return tmp_path / f"{abridged}.traj"
+
+
+def test_fixed_facts_may_stand_in_the_first_state_alone(tmp_path):
+    (signature := tmp_path / "ferry.pddl").write_text(FERRY.format(""))
+    whole, abridged = (actions(signature, crossings(tmp_path, flag)) for flag in (False, True))
+    assert "(route ?a ?b)" in lines(abridged.rules, "sail")
+    assert str(abridged) == str(whole)
+    assert "calm, fare and route" in abridged.notes[0]
+    assert all(result.valid for result in check_traces(whole, crossings(tmp_path, True)))
+
+
+def test_a_flag_that_the_opening_step_uses_up_is_not_a_fixed_fact(tmp_path, pddl):
+    file = pddl("(:predicates (new) (open)) (:action begin :parameters ()) (:action wait :parameters ())")
+    steps = "(:state (new)) (:action (begin)) (:state (open)) (:action (wait)) (:state (open))"
+    (tmp_path / "a.traj").write_text(f"(:trajectory {steps})" * 5)
+    assert lines(actions(file, tmp_path / "a.traj").rules, "begin", True) == {"(not (new))", "(open)"}
+
+
+@pytest.mark.parametrize("requirement", ["", ":action-costs"])
+def test_a_domain_with_action_costs_has_no_numeric_precondition(requirement, tmp_path):
+    (signature := tmp_path / "ferry.pddl").write_text(FERRY.format(requirement))
+    domain = actions(signature, crossings(tmp_path))
+    assert not any("fare" in line or "cost" in line for line in lines(domain.rules + domain.hunches, "sail"))
+    assert "(increase (total-cost) (fare ?a ?b))" in lines(domain.rules, "sail", True)
+    assert ":action-costs" in str(domain)
+    assert ":fluents" not in str(domain)
+
+
+def test_a_negative_literal_that_pays_only_beside_another_is_found(tmp_path, pddl):
+    file = pddl("""(:predicates (wet) (dark) (done))
+        (:action paint :parameters ()) (:action rest :parameters ())""")
+    # Most days of rest are wet, so the dark ones stand out only among the dry.
+    days = [("paint", "", 12), ("rest", "(wet)", 70), ("rest", "(dark)", 16)]
+    (tmp_path / "a.traj").write_text(
+        "".join(f"(:trajectory (:state {x}) (:action ({a})) (:state {x} (done)))" * n for a, x, n in days)
+    )
+    assert lines(actions(file, tmp_path / "a.traj").rules, "paint") == {"(not (wet))", "(not (dark))"}

@@ -48,7 +48,7 @@ def safeguards(
         match rule.body:
             case s.Compare(
                 (s.Attribute(s.Call() as call) as target, s.Arithmetic(sign, old, amount) as new)
-            ) if old == target:
+            ) if old == target and target in fluents:
                 gaps = {
                     other: _gaps(call, limit, history)
                     for other in fluents
@@ -116,7 +116,7 @@ class Bounds:
         history: History,
     ) -> None:
         self.own, self.moved = _changed(effects), _changed(all_effects)
-        amounts = [amount for amount in map(_amount, effects) if isinstance(amount, s.Arithmetic)]
+        amounts = [a for a in map(_amount, effects) if fluents and isinstance(a, s.Arithmetic)]
         self.terms: list[s.Expression] = list(dict.fromkeys([*amounts, *fluents]))
         self.values, self.choices = table(history, self.terms, choices.cases), choices
         # Nobody takes a step that would change nothing, so its absence is no evidence. Nor is a number needed

@@ -16,7 +16,7 @@ from unwritten.learning.actions.limits import Bounds, is_a_stock, matches, safeg
 from unwritten.learning.actions.noise import by_chance
 from unwritten.learning.actions.selection import Condition, allowed_by, extended, pruned, savings
 from unwritten.planning.history import Bindings
-from unwritten.planning.signature import Symbol, action_word
+from unwritten.planning.signature import TOTAL_COST, Symbol, action_word, fluent, has_only_costs
 from unwritten.rules import syntax as s
 from unwritten.rules.walk import names
 
@@ -53,7 +53,10 @@ class PreconditionSearch:
     ) -> None:
         self.action, self.history, self.tally, self.rng = action, candidates.history, tally, rng
         self.atoms, self.equations = candidates.atoms(action), candidates.equations(action)
-        self.fluents = candidates.fluents(action)
+        signature = self.history.signature
+        self.fluents = [] if has_only_costs(signature, effects) else candidates.fluents(action)
+        if cost := signature.functions.get(TOTAL_COST):
+            self.fluents = [other for other in self.fluents if other != fluent(cost, ())]
         self.positive = [*self.atoms, *matches(self.fluents, steps, self.history)]
         self.effects = [rule for rule in effects if action_word(rule) == action.word]
         # A wrong object for one of these parameters shows in the next state.

@@ -34,15 +34,18 @@ def savings(
     return {option: choices.saved(option.allows, allowed) for option in options}
 
 
-def extended(given: Sequence[Condition], options: Iterable[Condition], choices: Choices) -> list[Condition]:
-    """The options that pay beside the given conditions: chosen greedily, and then pruned."""
+def extended(given: Sequence[Condition], options: Sequence[Condition], choices: Choices) -> list[Condition]:
+    """The options that pay beside the given conditions: chosen greedily, and then pruned.
+
+    An option that does not pay at first may pay later, since it then rules out more of the states left.
+    """
     chosen: list[Condition] = []
     while True:
-        saved = savings(options, [*given, *chosen], choices)
-        options = sorted((o for o in saved if saved[o] > o.price), key=lambda o: o.price - saved[o])
-        if not options:
+        saved = savings((o for o in options if o not in chosen), [*given, *chosen], choices)
+        best = max(saved, key=lambda o: saved[o] - o.price, default=None)
+        if best is None or saved[best] <= best.price:
             return list(pruned(chosen, given, choices))
-        chosen.append(options.pop(0))
+        chosen.append(best)
 
 
 def pruned(
