@@ -1,8 +1,9 @@
 """Between the data's values and the constants of a rule."""
 
+import re
 from datetime import date, datetime, time
 
-from unwritten.data.instance import Kind, Value
+from unwritten.data.instance import Hours, Kind, Value
 from unwritten.rules.syntax import Constant, Number, Text, Truth
 
 
@@ -10,6 +11,8 @@ def constant(value: Value) -> Constant:
     match value:
         case bool():
             return Truth(value)
+        case Hours():
+            return Text(str(value))
         case int() | float():
             return Number(value)
         case time() if not value.second:
@@ -33,6 +36,9 @@ def read_as(given: Constant, kind: Kind) -> Value | None:
             case Kind.DATE, str():
                 moment = datetime.fromisoformat(value)
                 return moment if moment.time() != time.min else moment.date()
+            case Kind.TIME | Kind.NUMBER, str() if parts := re.fullmatch(r"(\d+):(\d\d)(?::(\d\d))?", value):
+                hours = Hours.of(int(parts[1]) * 3600 + int(parts[2]) * 60 + int(parts[3] or 0))
+                return hours.clock if kind is Kind.TIME else float(hours)
             case Kind.TIME, str():
                 return time.fromisoformat(value)
             case Kind.NUMBER, str():

@@ -28,6 +28,8 @@ class Example:
     group: str | None = None
     chosen: bool | None = None
     origin: Any = None  # the grid that it stands on
+    # Keys that the rows give more than one value: the value's name, the key's objects, and those values.
+    clashes: tuple[tuple[str, tuple[Value, ...], tuple[Value, ...]], ...] = ()
 
     def tensor(self, decision: Decision) -> NDArray[Any]:
         """One `decide` line's values, with an axis per dimension."""

@@ -7,6 +7,9 @@ from datetime import date, time
 from enum import Enum
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from unwritten.rules.syntax import Decision, Dimension
 
 Value = bool | int | float | str | date | time  # a `datetime` is a `date`
@@ -20,6 +23,20 @@ class Hours(float):
     @classmethod
     def of(cls, seconds: float) -> "Hours":
         return cls(seconds / 3600)
+
+    @classmethod
+    def at(cls, clock: "time | float") -> "Hours":
+        if isinstance(clock, time):
+            return cls.of(clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6)
+        return cls(clock)
+
+    @property
+    def clock(self) -> "time | Hours":
+        """To the second, and as a `time` if it lies within the day."""
+        seconds = round(self * 3600)
+        return (
+            time(seconds // 3600, *divmod(seconds % 3600, 60)) if 0 <= seconds < 86400 else self.of(seconds)
+        )
 
     def __str__(self) -> str:
         minutes, seconds = divmod(round(abs(self) * 3600), 60)
@@ -60,7 +77,10 @@ class Objects:
 
 @dataclass(frozen=True)
 class Relation:
-    """Rows of objects, each given by its position in its key's set. A key may recur with other values."""
+    """Rows of objects, each given by its position in its key's set. A key may recur with other values.
+
+    `values` are in the order of a rule's arguments.
+    """
 
     keys: tuple[Dimension, ...]
     rows: tuple[tuple[int, ...], ...]
@@ -78,6 +98,8 @@ class Instance:
     decisions: tuple[Decision, ...]
     sets: Mapping[str, Objects] = field(default_factory=dict)
     relations: Mapping[str, Relation] = field(default_factory=dict)
+    # The decisions of the history days, laid out as an example's values, and NaN elsewhere.
+    past: NDArray[np.float64] | None = None
 
     def shape(self, decision: Decision) -> tuple[int, ...]:
         return tuple(len(self.sets[dimension.set]) for dimension in decision.dimensions)
