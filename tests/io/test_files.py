@@ -15,7 +15,7 @@ def test_writing_keeps_permissions_and_links_and_leaves_no_draft(write, tmp_path
     (tmp_path / "link").symlink_to(path)
     write_atomically(tmp_path / "link", "né")
     assert (read_text(path), path.stat().st_mode & 0o777) == ("né", 0o640)
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["link", "rules"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["link", "rules", "rules.bak"]
 
 
 def test_a_failed_write_leaves_the_old_file(write, tmp_path, monkeypatch):
@@ -38,8 +38,42 @@ def test_an_output_that_cannot_or_must_not_be_written_is_refused(write, tmp_path
         (path, [path.parent], "also an input"),
     ]:
         with pytest.raises(InputError, match=cause):
-            ensure_writable(output, inputs)
+            ensure_writable(output, inputs, is_table=True)
     ensure_writable(write("data/my.rules", ""), [path.parent])
+
+
+def test_only_a_file_that_is_foreign_or_edited_is_backed_up(write, caplog):
+    path = write("home/ward.rules", "by hand")
+    for text in ("first", "second"):
+        write_atomically(path, text)
+    path.write_text("second, edited")
+    write_atomically(path, "chosen on a page", by_hand=True)
+    write_atomically(path, "third")
+    assert {file.name: file.read_text() for file in path.parent.iterdir()} == {
+        "ward.rules": "third",
+        "ward.rules.bak": "by hand",
+        "ward.rules.2.bak": "second, edited",
+        "ward.rules.3.bak": "chosen on a page",
+    }
+    assert caplog.messages[0] == "The earlier ward.rules is kept as ward.rules.bak."
+
+
+def test_a_file_stays_as_it_is_if_its_backup_fails(write, monkeypatch):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    path = write("home/ward.rules", "by hand")
+    monkeypatch.setattr("shutil.copy2", fail)
+    with pytest.raises(InputError, match="No space"):
+        write_atomically(path, "new")
+    assert [file.read_text() for file in path.parent.iterdir()] == ["by hand"]
+
+
+def test_rules_do_not_take_the_name_of_a_table(write):
+    with pytest.raises(InputError, match="name of a table"):
+        ensure_writable(write("m1.csv", "a"))
+    with pytest.raises(InputError, match="name of a workbook"):
+        write_atomically(write("year.xlsx", "a"), "unwritten 1")
 
 
 def test_text_must_be_utf8(write, tmp_path):

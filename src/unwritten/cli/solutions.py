@@ -29,7 +29,7 @@ def ensure_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
     from unwritten.io.write import ensure_known_format
 
     if output:
-        ensure_writable(output, filter(None, inputs))
+        ensure_writable(output, filter(None, inputs), is_table=True)
         ensure_known_format(output)
 
 

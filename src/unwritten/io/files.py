@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from unwritten.errors import InputError, did_you_mean
+from unwritten.io.backups import keep_backup, record_writing
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -51,8 +52,13 @@ def read_text(path: PathLike) -> str:
         raise InputError("this is not UTF-8 text. Save the file as UTF-8", path, line) from None
 
 
-def ensure_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse, before any work is done, an output that cannot be written or would replace an input."""
+def ensure_writable(path: PathLike, inputs: Iterable[PathLike] = (), *, is_table: bool = False) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace an input.
+
+    Only a table may take a table's name: `-o m*.csv` would otherwise put rules in place of the first month.
+    """
+    if not is_table and Path(path).suffix.lower() in TEXT_SUFFIXES:
+        raise InputError("is the name of a table, and this output is not one. Choose another name", path)
     target = Path(os.path.realpath(path))
     try:
         if target.is_dir():
@@ -69,8 +75,14 @@ def ensure_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise InputError("cannot be written: permission denied", path)
 
 
-def write_atomically(path: PathLike, content: str | bytes) -> None:
-    """Write beside the file and then take its place, keeping its permissions and any link to it."""
+def write_atomically(path: PathLike, content: str | bytes, *, by_hand: bool = False) -> None:
+    """Write beside the file and then take its place, keeping its permissions and any link to it.
+
+    A file that came from elsewhere, or has been edited, is backed up first. So will this one be when its
+    turn comes, if it holds what a person made `by_hand`.
+    """
+    if isinstance(content, str) and Path(path).suffix.lower() in WORKBOOK_SUFFIXES:
+        raise InputError("is the name of a workbook, and this output is text. Choose another name", path)
     data = content.encode() if isinstance(content, str) else content
     target = Path(os.path.realpath(path))
     draft = target.parent / f".unwritten-{os.urandom(8).hex()}.tmp"
@@ -86,7 +98,9 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+            keep_backup(target, data)
             draft.replace(target)
+            record_writing(target, b"" if by_hand else data)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
