@@ -9,7 +9,7 @@ import numpy as np
 
 from unwritten.api.checking import Violation
 from unwritten.api.data import Data, Reading, read, typechecked
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.api.solutions import decisions_of, one_example
 from unwritten.checking.message import messages
@@ -52,6 +52,7 @@ class Compared:
         write_examples(path, self._examples)
 
 
+@time_limited
 def compare(
     first: RulesSource,
     second: RulesSource,
@@ -77,7 +78,7 @@ def compare(
     items, complete = [], True
     for done, (side, (allowing, forbidding)) in enumerate(sides.items()):
         effort.progress("Comparing", done / 2)
-        limit = Limit.of(effort).shared(2 - done)
+        limit = Limit.of(effort, "Comparing", done / 2, 1 / 2).shared(2 - done)
         # Once they are known to differ, the other direction is not worth an endless search.
         limit = limit.settled() if differences else replace(limit, deadline=limit.settle_by)
         found = only_allowed_by(list(allowing), list(forbidding), start, limit, seed)

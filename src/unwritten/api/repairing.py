@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from unwritten.api.data import Data, Reading, named_examples, read, require_solutions
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.api.solutions import Solution, Solved, Status, explained, pins_of, solutions_of
 from unwritten.checking.verdict import amounts
@@ -17,7 +17,7 @@ from unwritten.solving.limit import Limit
 from unwritten.solving.moves import changes_english
 from unwritten.solving.outcomes import Found, Impossible, Unknown
 from unwritten.solving.problem import Pin, Problem
-from unwritten.solving.repair import mendable, nearest
+from unwritten.solving.repair import mended
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Repaired(Solved):
     solutions: Sequence[Repair] = ()
 
 
+@time_limited
 def repair(
     rules: RulesSource,
     data: Data,
@@ -71,10 +72,13 @@ def repair(
         one, values = before[at], before[at].values.astype(float)
         if problem is None or problem.instance is not one.instance:
             problem = Problem(one.instance, model.active)
-        own, limit = mendable(problem, values, model.decisions), Limit.of(effort)
-        match nearest(own, values, pins[one.instance], limit.shared(len(faulty) - done), seed):
-            case Found(mended, proven):
-                after[at], proofs[at] = replace(one, values=mended), proven
+        limit = Limit.of(effort)
+        own, outcome = mended(
+            problem, values, model.decisions, pins[one.instance], limit.shared(len(faulty) - done), seed
+        )
+        match outcome:
+            case Found(new, proven):
+                after[at], proofs[at] = replace(one, values=new), proven
             case Impossible():
                 effort.progress("There is no repair. Finding out why", 0)
                 return Repaired(

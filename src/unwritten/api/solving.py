@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, read
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.api.solutions import Solved, Status, explained, one_example, pins_of, solutions_of
 from unwritten.data.examples import Example
@@ -12,9 +12,10 @@ from unwritten.errors import InputError
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.problem import Problem
-from unwritten.solving.variety import varied
+from unwritten.solving.variety import outcomes_of
 
 
+@time_limited
 def solve(
     rules: RulesSource,
     data: Data,
@@ -41,11 +42,9 @@ def solve(
     chosen = one_example(examples, example, model)
     pins = pins_of(pin, forbid, chosen.instance, reading)
     effort.progress("Solving", 0)
-    problem = Problem(chosen.instance, model.active)
-    outcomes: list[Outcome] = []
-    for outcome in varied(problem, Limit.of(effort), n, seed, pins=pins):
-        outcomes.append(outcome)
-        effort.progress("Solving", len(outcomes) / n)
+    problem, outcomes = outcomes_of(
+        Problem(chosen.instance, model.active), Limit.of(effort, "Solving"), n, seed, pins
+    )
     first, last = outcomes[0], outcomes[-1]
     if isinstance(first, Unknown):
         return Solved("unknown", notes=examples.notes)
@@ -56,7 +55,7 @@ def solve(
     ranked = sorted(zip(solutions_of(model, made), made, strict=True), key=lambda pair: pair[0].cost)
     solutions = tuple(replace(solution, example=str(i)) for i, (solution, _) in enumerate(ranked, 1))
     items = tuple(replace(item, id=str(i)) for i, (_, item) in enumerate(ranked, 1))
-    status: Status = "optimal" if first.optimal and not isinstance(last, Unknown) else "feasible"
+    status: Status = "optimal" if first.optimal and last != Unknown() else "feasible"
     notes = (*examples.notes, *_shortfall(last, len(made), n))
     return Solved(status, solutions, None, notes, replace(examples, items=items))
 
@@ -65,6 +64,8 @@ def _shortfall(last: Outcome, made: int, wanted: int) -> list[str]:
     match last:
         case Impossible():
             return ["There is only one solution." if made == 1 else f"There are only {made:,} solutions."]
+        case Unknown(cornered=True):
+            return [f"No more than {made:,} were found in the ranges and steps where values were sought."]
         case Unknown():
             return [f"The time ran out after {made:,} of {wanted:,} solutions."]
     return []

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +13,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from unwritten.api.effort import OutOfTime, bounded
 from unwritten.cli.status import BAD_INPUT, INTERRUPTED, OUT_OF_TIME, PIPE_CLOSED
-from unwritten.cli.terminal import as_json, complain
+from unwritten.cli.terminal import as_json, complain, note
 from unwritten.errors import InputError
 
 # In the order of the help page. The module of that name has a function of that name.
@@ -66,6 +67,13 @@ def run(arguments: Sequence[str], leave: Callable[[int], object] | None = None) 
     return int(status or 0)
 
 
+class _Notes(logging.Handler):
+    """What the library logs, such as that it kept a backup, is a note like any other."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
 def _out_of_time(options: Mapping[str, Any]) -> int:
     if options.get("as_json"):
         print(as_json({"status": "unknown", "conflict": [], "complete": False}), flush=True)
@@ -80,6 +88,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Imports and candidates make many objects and hardly any cycles. Nor need the last ones be collected.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    logging.getLogger("unwritten").addHandler(_Notes())
     status = run(sys.argv[1:], os._exit)
     gc.freeze()
     sys.exit(status)

@@ -78,7 +78,7 @@ def _show(result: "Compared", first: Path, second: Path, sentences: dict[str, st
 
     if (examples := result._examples) is None:
         same = "The two files allow exactly the same solutions for these objects and facts."
-        show(same if result.complete else "The time ran out. No difference was found, but there may be one.")
+        show(same if result.complete else "No difference was found, but it is not proven that there is none.")
         return
     files = {"first": (first, second), "second": (second, first)}
     for difference, example in zip(result.differences, examples, strict=True):

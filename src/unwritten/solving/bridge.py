@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from unwritten.ground.rows import Forms, Gates, Ints, Operation, Rows
+from unwritten.ground.rows import TOLERANCE, Forms, Gates, Ints, Operation, Rows
 from unwritten.rules.syntax import Force
-from unwritten.solving.formula import TRUE, Formula
+from unwritten.solving.formula import TRUE, Formula, TooLarge
 from unwritten.solving.linear import LARGEST, Linear
 
 Cost = Sequence[tuple[int, float]]  # the sum of these multiples of variables or literals
@@ -35,36 +35,32 @@ class Bridge:
         """The rows must hold. With `cases`, only those must, and each only if its literals are true."""
         require = self.formula.require_roughly if self.formula.units else self.formula.require
         chosen = None if cases is None else np.flatnonzero(np.isin(self.rows.case, list(cases)))
-        for case, term, low, high in self._bounded(chosen):
+        for case, term, low, high in self.bounded(chosen):
             require(term, low, high, () if cases is None else cases[case])
 
     def broken(self) -> list[int]:
         """For each case that has rows, a literal that is true exactly if it is broken."""
         failures: dict[int, list[int]] = {}
-        for case, term, low, high in self._bounded():
+        for case, term, low, high in self.bounded():
             failures.setdefault(case, []).append(~self.formula.within(term, low, high))
         return [self.formula.any_of(literals) for literals in failures.values()]
 
     def amount(self, force: Force) -> Cost:
         """What a preference's weight multiplies: the cases broken, the units missed, or the quantity."""
         if force is Force.MINIMISE:
-            return [part for term in self._terms(self.rows.forms) for part in self._parts(term)]
+            matrix, offsets = self._over_variables(self.rows.forms)
+            return [(TRUE, sum(offsets)), *zip(matrix.indices.tolist(), matrix.data.tolist(), strict=True)]
         if force is not Force.PREFER_NEAR:
             return [(literal, 1.0) for literal in self.broken()]
         beyond = []
-        for _, term, low, high in self._bounded():
+        for _, term, low, high in self.bounded():
             if high < math.inf:
                 beyond.append(term._replace(offset=term.offset - high))
             if low > -math.inf:
                 beyond.append(term._replace(weights=[-w for w in term.weights], offset=low - term.offset))
         return [(self.formula.maximum(term, Linear((), ())), 1.0) for term in beyond]
 
-    def _parts(self, term: Linear) -> Cost:
-        units = self.formula.units
-        pairs = zip(term.variables, term.weights, strict=True)
-        return [(TRUE, term.offset), *((v, float(w * term.step / units.get(v, 1))) for v, w in pairs)]
-
-    def _bounded(self, chosen: Ints | None = None) -> Iterator[tuple[int, Linear, float, float]]:
+    def bounded(self, chosen: Ints | None = None) -> Iterator[tuple[int, Linear, float, float]]:
         """The case, the term and the bounds of all rows, or of the chosen ones."""
         forms, which = self.rows.forms, slice(None) if chosen is None else chosen
         terms = self._terms(forms if chosen is None else Forms(forms.matrix[chosen], forms.offset[chosen]))
@@ -92,7 +88,11 @@ class Bridge:
         for start, stop, offset in zip(ends, ends[1:], offsets, strict=False):
             some, weights = variables[start:stop], factors[start:stop]
             if not plain:
-                yield formula.linear(some, weights, offset)
+                term = formula.linear(some, weights, offset)
+                if term.error >= 1 / 2 and not formula.units:  # whole numbers would be taken for each other
+                    raise TooLarge
+                formula.rounded |= term.error > TOLERANCE
+                yield term
             elif (step := math.gcd(*weights)) > 1:
                 yield Linear(some, [weight // step for weight in weights], step, offset)
             else:

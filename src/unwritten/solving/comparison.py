@@ -8,6 +8,7 @@ import numpy as np
 from unwritten.data.examples import Example
 from unwritten.rules.syntax import Rule
 from unwritten.solving.distance import changes, drift
+from unwritten.solving.implication import breaking
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.problem import Problem
@@ -24,22 +25,22 @@ def only_allowed_by(
     if not doubted:
         return Impossible()
     base = Problem(example.instance, rules, watched=doubted)
+    end: Outcome = Impossible()
     for turn in count():
         for rule in doubted.copy():
             if limit.passed:
                 return Unknown()
-            problem = base.copy()
-            problem.formula.clause(problem.bridge(rule).broken())
-            found = problem.solve(limit.at_most(2.0**turn), seed + turn)
+            problem, found = breaking(base, rule, limit.at_most(2.0**turn), seed + turn)
             if isinstance(found, Found):
                 return _closer(problem, found, example, limit, seed)
-            if isinstance(found, Impossible):
+            if isinstance(found, Impossible) or found.cornered:
                 doubted.remove(rule)
+                end = found if isinstance(found, Unknown) else end
             else:
                 limit = limit.less(2.0**turn)
         if not doubted:
             break
-    return Impossible()
+    return end
 
 
 def _closer(problem: Problem, found: Found, example: Example, limit: Limit, seed: int) -> Found:

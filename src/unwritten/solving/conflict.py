@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
-
-import numpy as np
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from unwritten.rules.syntax import Force, Rule
-from unwritten.solving.limit import Limit
+from unwritten.solving.counting import Case, Shortage, shortage
+from unwritten.solving.limit import PATIENCE, Limit
 from unwritten.solving.outcomes import Impossible, Unknown
 from unwritten.solving.portfolio import BORDERLINE, CLAUSES, search
 from unwritten.solving.problem import Pin, Problem
@@ -22,11 +21,7 @@ _WORK_PER_VARIABLE = 3e-6
 _LEAST_CHARGE = 0.02
 _PATIENCE = 2  # times the usual: a conflict that is not narrowed down is of little use
 _CORE_WORK = 1.0
-
-
-class Case(NamedTuple):
-    rule: Rule
-    number: int  # among the cases of the rule's rows
+_MOST_CHECKED = 60  # the parts of a shortage, for a proof that each is needed
 
 
 @dataclass(frozen=True)
@@ -36,15 +31,24 @@ class Conflict:
     cases: tuple[Case, ...]
     pins: tuple[Pin, ...]
     minimal: bool
+    shortage: Shortage | None = None  # if counting shows it
 
 
 def conflict(problem: Problem, pins: Sequence[Pin], limit: Limit) -> Conflict:
     """The problem must be known to have no solution with these pins."""
-    tests = _Tests(problem, limit.at_most(_PATIENCE * limit.patience))
+    tests = _Tests(problem, limit.at_most(_PATIENCE * PATIENCE))
+    short = shortage(problem, pins, limit)
+    if short and short.limits and len(short.needs) + len(short.limits) > 2:
+        return _counted(problem, short, tests)
+    pins = [*problem.history, *pins]
     hard = [rule for rule in dict.fromkeys(problem.rules) if rule.force is Force.MUST]
-    rules = _needed(hard, lambda some: not tests.spent and tests.clash(_requiring(problem.only(some), pins)))
-    bare = problem.only((), rules)
-    cases = [Case(rule, case) for rule in rules for case in np.unique(problem.rows[rule].case).tolist()]
+
+    def clash(some: list[Rule]) -> bool:
+        return not tests.spent and tests.clash(_requiring(problem.only(some), pins))
+
+    rules = _needed(hard, clash)
+    bare = _bare(problem, rules)
+    cases = [Case(rule, case) for rule in rules for case in problem.cases(rule)]
     suspects = _core(bare, [*cases, *pins], tests.limit)
     needed = _needed(suspects, lambda some: not tests.spent and tests.clash(_requiring(bare, some)))
     return Conflict(
@@ -52,6 +56,26 @@ def conflict(problem: Problem, pins: Sequence[Pin], limit: Limit) -> Conflict:
         tuple(item for item in needed if isinstance(item, Pin)),
         tests.all_settled,
     )
+
+
+def _counted(problem: Problem, short: Shortage, tests: "_Tests") -> Conflict:
+    """A shortage is told whole, since a part of it would understate what is lacking."""
+    cases = tuple(dict.fromkeys((*short.needs, *short.limits, *short.backing)))
+    items: list[Case | Pin] = [*cases, *short.pins]
+    minimal = len(items) <= _MOST_CHECKED
+    if minimal:
+        bare = _bare(problem, list(dict.fromkeys(case.rule for case in cases)))
+        parts = (items[:at] + items[at + 1 :] for at in range(len(items)))
+        minimal = not any(tests.spent or tests.clash(_requiring(bare, part)) for part in parts)
+    return Conflict(cases, short.pins, minimal and tests.all_settled, short)
+
+
+def _bare(problem: Problem, rules: Sequence[Rule]) -> Problem:
+    """The problem with nothing required, but ready for these rules' cases."""
+    bare = problem.only(())
+    for rule in rules:
+        bare.require(rule, {})
+    return bare
 
 
 class _Tests:
@@ -67,7 +91,7 @@ class _Tests:
         return self.limit.passed
 
     def clash(self, problem: Problem) -> bool:
-        limit = Limit(_WORK_PER_TEST, self.limit.deadline, jobs=self.limit.jobs)
+        limit = replace(self.limit, work=_WORK_PER_TEST)
         found = search(problem.formula, limit, 0, BORDERLINE)
         is_open = isinstance(found, Unknown)
         self.all_settled &= not is_open
@@ -101,7 +125,7 @@ def _requiring(bare: Problem, items: Sequence[Case | Pin], switches: Sequence[in
         else:
             cases.setdefault(item.rule, {})[item.number] = when
     for rule, some in cases.items():
-        problem.bridge(rule).require(some)
+        problem.require(rule, some)
     return problem
 
 

@@ -3,17 +3,24 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from unwritten.data.instance import Instance
-from unwritten.ground.rows import Floats, Operation, Rows
+from unwritten.ground.rows import Floats, Forms, Mask, Operation, Rows
 from unwritten.rules.syntax import Decision, Sort
-from unwritten.solving.linear import Step
+from unwritten.solving.bounds import implied
+from unwritten.solving.linear import Step, fraction
 
 # Reals are sought in steps of 10^-6, the margin by which `<` differs from `<=`.
 DECIMALS = 6
+SECOND = Fraction(1, 3600)
+_CLOCK_STEPS = (Fraction(1, 4), Fraction(1, 12), Fraction(1, 60), SECOND)  # in hours
+_DAY = 24
+_EARLIEST = date(1900, 1, 1).toordinal()  # a constant above this, in a rule about dates, is taken for a date
 
 
 @dataclass(frozen=True)
@@ -24,50 +31,141 @@ class Domain:
     high: int
     unit: Step = 1
     blurred: bool = False  # a value to be covered lies between two units
+    wide: bool = True  # it spans the declared range, or all that the sort can be
+    fine: bool = True  # no value lies between its units
+
+
+class Scale(NamedTuple):
+    """What some rules say of the size of numbers."""
+
+    reach: float  # a power of ten well beyond the values that they call for
+    constants: Floats  # of the rules about numbers
+    low: Floats  # per decision: a bound that one row states
+    high: Floats
+
+    @staticmethod
+    def of(instance: Instance, grounded: Sequence[Rows], lengths: Sequence[Forms] = ()) -> "Scale":
+        """The reach is the rules' constants times their ratios. `lengths` are those of intervals."""
+        numeric = np.zeros(instance.width, bool)
+        for decision in instance.decisions:
+            numeric[instance.spans[decision.name]] = decision.sort not in (Sort.BOOLEAN, Sort.CATEGORY)
+        endless = np.full(instance.width, np.inf)
+        if not numeric.any():
+            return Scale(1.0, np.zeros(0), -endless, endless)
+        found, ratio, telling = [forms.offset for forms in lengths], 1.0, []
+        for rows in grounded:
+            sides = [(rows.forms, rows.low, rows.high)]
+            sides += [(forms, gates.low, gates.high) for gates in rows.gates for forms in gates.inputs]
+            if mentions(rows, numeric):
+                telling.append(rows)
+                found += [part for forms, *ends in sides for part in (forms.offset, *ends)]
+                for factors in (abs(forms.matrix.data) for forms, _, _ in sides):
+                    ratio = max(ratio, factors.max(initial=1) / factors[factors > 0].min(initial=1))
+        constants = abs(np.concatenate([[0.0], *found]))
+        constants = constants[np.isfinite(constants)]
+        multiplies = any(gates.operation is Operation.PRODUCT for rows in telling for gates in rows.gates)
+        most = max(constants.max(), 1) ** (1 + multiplies) * ratio
+        reach = float(10 ** math.ceil(math.log10(most) + 2))
+        return Scale(reach, np.unique(constants), *implied(-endless, endless, telling, passes=1))
+
+
+reach_of = list
+
+
+def mentions(rows: Rows, places: Mask) -> bool:
+    """Whether the rows, or their gates, read any of the marked decisions."""
+    read = (forms.matrix.indices for forms in (rows.forms, *(u for g in rows.gates for u in g.inputs)))
+    return any(places[columns[columns < rows.width]].any() for columns in read)
 
 
 def domains(
-    instance: Instance, reach: float, cover: Floats | None, digits: int, ranged: bool
+    instance: Instance,
+    scale: Scale | Sequence[Rows],
+    cover: Floats | None = None,
+    digits: int = 12,
+    ranged: bool = True,
+    plain: bool = True,
 ) -> list[Domain]:
     """One for each `decide` line, wide enough for the values in `cover`.
 
-    A number without a declared range, or any number unless `ranged`, is sought up to `reach` from zero.
-    A real has at most `digits` digits.
+    Declared ranges count only if `ranged`. A real has at most `digits` digits. If `plain`, a plan's values
+    are those that a person would write: round, and not negative without cause.
     """
-    seen = np.zeros((0, instance.width)) if cover is None else np.atleast_2d(cover).astype(float)
-    return [_domain(d, reach, seen[:, instance.spans[d.name]], digits, ranged) for d in instance.decisions]
+    covered = np.zeros((0, instance.width)) if cover is None else np.atleast_2d(cover).astype(float)
+    found = []
+    scale = scale if isinstance(scale, Scale) else Scale.of(instance, scale)
+    for decision, span in zip(instance.decisions, instance.spans.values(), strict=True):
+        if decision.sort in (Sort.BOOLEAN, Sort.CATEGORY):
+            found.append(
+                Domain(0, 1 if decision.sort is Sort.BOOLEAN else max(len(decision.categories) - 1, 0))
+            )
+            continue
+        seen = covered[:, span][~np.isnan(covered[:, span])]
+        stated = np.concatenate([scale.low[span], scale.high[span]])
+        number = _Number(decision, scale, seen, stated[np.isfinite(stated)], digits, plain)
+        found.append(number.domain(decision.bounds if ranged else None))
+    return found
 
 
-def _domain(decision: Decision, reach: float, seen: Floats, digits: int, ranged: bool) -> Domain:
-    if decision.sort is Sort.BOOLEAN:
-        return Domain(0, 1)
-    if decision.sort is Sort.CATEGORY:
-        return Domain(0, max(len(decision.categories) - 1, 0))
-    ends = [*(decision.bounds or ()), *seen[~np.isnan(seen)].tolist()]
-    if not (ranged and decision.bounds):
-        reach = max(
-            [min(reach, 10.0**digits), *(10 ** math.ceil(math.log10(abs(end)) + 1) for end in ends if end)]
+class _Number(NamedTuple):
+    decision: Decision
+    scale: Scale
+    seen: Floats
+    stated: Floats
+    digits: int
+    plain: bool
+
+    def domain(self, declared: tuple[float, float] | None) -> Domain:
+        sort, ends = self.decision.sort, [*(declared or self._range()), *self.seen.tolist()]
+        low, high = fraction(float(min(ends))), fraction(float(max(ends)))
+        unit = (
+            self._clock_step() if sort is Sort.TIME else self._step(max(-low, high)) if sort.fractional else 1
         )
-        ends = [-reach, reach]
-    low, high = Fraction(str(min(ends))), Fraction(str(max(ends)))
-    if decision.sort is Sort.INTEGER:
-        return Domain(math.floor(low), math.ceil(high))
-    size = math.ceil(math.log10(max(-low, high) or 1))
-    unit = Fraction(10) ** max(size - digits, min(size, 0) - DECIMALS)
-    blurred = any(Fraction(str(value)) % unit for value in seen[~np.isnan(seen)].tolist())
-    return Domain(math.floor(low / unit), math.ceil(high / unit), unit, blurred)
+        wide = bool(declared) or sort is Sort.TIME or (sort is Sort.DATE and not self.plain)
+        fine = not sort.fractional or (sort is Sort.TIME and not self.plain and _fits(self._known, unit))
+        blurred = sort.fractional and not _fits(self.seen, unit, 0)
+        return Domain(math.floor(low / unit), math.ceil(high / unit), unit, blurred, wide, fine)
+
+    @property
+    def _known(self) -> Floats:
+        return np.concatenate([self.scale.constants, self.seen])
+
+    @property
+    def _is_plain(self) -> bool:
+        return self.plain and bool(self.decision.dimensions)
+
+    def _range(self) -> tuple[float, float]:
+        known = [*(self.decision.bounds or ()), *self.seen.tolist(), *self.stated.tolist()]
+        if self.decision.sort is Sort.TIME:
+            return min([0, *known]), _DAY * math.ceil(max([_DAY, *known]) / _DAY)
+        if self.decision.sort is Sort.DATE:
+            dates = [day for day in (*known, *self.scale.constants.tolist()) if day > _EARLIEST] or [
+                _EARLIEST
+            ]
+            return (min(dates), max(dates) + 3660) if self.plain else (1, date.max.toordinal())
+        beyond = (10 ** math.ceil(math.log10(abs(end)) + 1) for end in known if end)
+        reach = max([min(self.scale.reach * (1 if self.plain else 100), 10.0**self.digits), *beyond])
+        return 0 if self._is_plain and min(known, default=0) >= 0 else -reach, reach
+
+    def _clock_step(self) -> Fraction:
+        """The roundest that the facts keep to."""
+        steps = _CLOCK_STEPS if self.plain else _CLOCK_STEPS[-2:]
+        otherwise = _CLOCK_STEPS[-2] if self.plain and _fits(self.seen, _CLOCK_STEPS[-2]) else SECOND
+        return next((step for step in steps if _fits(self._known, step)), otherwise)
+
+    def _step(self, greatest: Fraction) -> Fraction:
+        size = math.ceil(math.log10(greatest or 1))
+        finest = Fraction(10) ** max(size - self.digits, min(size, 0) - DECIMALS)
+        if not self._is_plain:
+            return finest
+        # Four digits of the typical amount, and as many more as the facts have.
+        typical = abs(self.stated).max(initial=0) or abs(self._known).max() or 1
+        steps = [Fraction(10) ** (min(math.ceil(math.log10(typical)) - 4, -1) - more) for more in range(3)]
+        otherwise = steps[-1] if _fits(self.seen, steps[-1]) else finest
+        return max(finest, next((step for step in steps if _fits(self._known, step)), otherwise))
 
 
-def reach_of(grounded: Sequence[Rows]) -> float:
-    """A power of ten well beyond the values that these rows call for: their constants, times their ratios."""
-    constant = ratio = 1.0
-    for rows in grounded:
-        sides = [(rows.forms, rows.low, rows.high)]
-        sides += [(forms, gates.low, gates.high) for gates in rows.gates for forms in gates.inputs]
-        for forms, low, high in sides:
-            numbers = abs(np.concatenate([forms.offset, low, high]))
-            constant = max(constant, numbers[np.isfinite(numbers)].max(initial=0))
-            factors = abs(forms.matrix.data)
-            ratio = max(ratio, factors.max(initial=1) / factors[factors > 0].min(initial=1))
-    multiplies = any(gates.operation is Operation.PRODUCT for rows in grounded for gates in rows.gates)
-    return float(10 ** math.ceil(math.log10(constant * ratio * (constant if multiplies else 1)) + 2))
+def _fits(numbers: Floats, step: Step, dust: float = 1e-3) -> bool:
+    """Whether all are whole multiples of the step. The usual dust takes in the margin of a `<`."""
+    steps = numbers / float(step)
+    return bool((abs(steps - steps.round()) <= dust + 1e-14 * abs(steps)).all())

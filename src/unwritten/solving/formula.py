@@ -60,6 +60,7 @@ class Formula:
         self.variable(1, 1)
         self.objective = Linear((), ())
         self.blurred = blurred
+        self.rounded = False  # some row's factors had to be rounded by more than a check allows
         self.on_grid = self.variable()  # a literal: the rows that `require_roughly` posts hold exactly
 
     def copy(self) -> "Formula":

@@ -8,8 +8,9 @@ from unwritten.rules.syntax import Force, Rule
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.problem import Problem
+from unwritten.solving.proof import decided
 
-__all__ = ["Found", "Impossible", "Unknown", "counterexample"]
+__all__ = ["Found", "Impossible", "Unknown", "breaking", "counterexample"]
 
 
 def counterexample(
@@ -28,5 +29,20 @@ def counterexample(
     """
     hard = [other for other in rules if other.force is Force.MUST]
     problem = Problem(instance, hard, watched=[rule], cover=near, ranged=False)
-    problem.formula.clause(problem.bridge(rule).broken())
-    return problem.solve(Limit(work), seed, near=near)
+    return breaking(problem, rule, Limit(work), seed, near)[1]
+
+
+def breaking(
+    problem: Problem, rule: Rule, limit: Limit, seed: int, near: Floats | None = None
+) -> tuple[Problem, Outcome]:
+    """The problem with the demand that its watched `rule` be broken, and the outcome."""
+
+    def demanding(problem: Problem) -> Problem:
+        problem = problem.copy()
+        problem.formula.clause(problem.bridge(rule).broken())
+        return problem
+
+    problem, found = decided(
+        problem, lambda p: demanding(p).solve(limit, seed, near=near), limit, breaking=rule
+    )
+    return demanding(problem), found

@@ -26,7 +26,9 @@ class Impossible:
 
 @dataclass(frozen=True)
 class Unknown:
-    """The work or the time ran out first."""
+    """The work or the time ran out first. If `cornered`, there is none where the solver can look."""
+
+    cornered: bool = False
 
 
 Outcome = Found | Impossible | Unknown

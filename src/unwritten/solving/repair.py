@@ -12,11 +12,12 @@ from unwritten.solving.limit import Limit
 from unwritten.solving.linear import Linear
 from unwritten.solving.outcomes import Outcome
 from unwritten.solving.problem import Pin, Problem
+from unwritten.solving.proof import decided
 
 
-def mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) -> Problem:
+def _mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) -> Problem:
     """The problem in which any of these values may stay, but none may become an undeclared category."""
-    problem = problem.covering(values)
+    problem = problem.copy()
     formula = problem.formula
     for decision, span in zip(declared, problem.instance.spans.values(), strict=True):
         for place in range(span.start, span.stop) if decision.categories else ():
@@ -24,6 +25,23 @@ def mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) -> 
             changed = [] if math.isnan(now) else [~formula.within(term, now, now)]
             formula.require(term, 0, len(decision.categories) - 1, changed)
     return problem
+
+
+def mended(
+    problem: Problem,
+    values: Floats,
+    declared: Sequence[Decision],
+    pins: Sequence[Pin],
+    limit: Limit,
+    seed: int,
+) -> tuple[Problem, Outcome]:
+    """Like `nearest`, but with no claim that holds only within the solver's domains. See `decided`."""
+
+    def attempt(problem: Problem) -> Outcome:
+        return nearest(_mendable(problem, values, declared), values, pins, limit, seed)
+
+    problem, outcome = decided(problem.covering(values), attempt, limit, pins=pins, near=values)
+    return _mendable(problem, values, declared), outcome
 
 
 def nearest(problem: Problem, values: Floats, pins: Sequence[Pin], limit: Limit, seed: int) -> Outcome:

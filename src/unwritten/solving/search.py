@@ -1,7 +1,6 @@
 """Run CP-SAT so that results repeat, and so that Ctrl-C is heard."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -18,6 +17,7 @@ from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Impossible, Unknown
 
 Strategy = Mapping[str, object]  # CP-SAT's parameters
+_PULSE = 0.2  # seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,9 @@ def results(formula: Formula, strategies: Iterable[Strategy], limit: Limit) -> G
                     futures.append(pool.submit(solvers[-1].solve, model))
                 if not solvers:
                     return
+                while wait([futures[0]], _PULSE).not_done:
+                    if limit.pulse:
+                        limit.pulse()
                 yield _result(futures[0].result(), solvers[0].response_proto, formula)
                 solvers.popleft()
                 futures.popleft()
@@ -75,9 +78,10 @@ def _solver(strategy: Strategy, limit: Limit) -> Any:
     solver = cp_model.CpSolver()
     settings = {
         "num_workers": 1,
+        "absolute_gap_limit": 0,  # it is measured in floats, which cannot tell large objectives apart
         "catch_sigint_signal": False,
         "max_deterministic_time": limit.work,
-        "max_time_in_seconds": max(limit.deadline - time.monotonic(), 0),
+        "max_time_in_seconds": limit.seconds_left,
     }
     for name, value in {**settings, **strategy}.items():
         setattr(solver.parameters, name, value)

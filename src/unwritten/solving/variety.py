@@ -12,8 +12,9 @@ from unwritten.rules.syntax import Decision, Sort
 from unwritten.solving.bridge import Cost
 from unwritten.solving.distance import changes, drift
 from unwritten.solving.limit import Limit
-from unwritten.solving.outcomes import Found, Impossible, Outcome
-from unwritten.solving.problem import Problem
+from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
+from unwritten.solving.problem import Pin, Problem
+from unwritten.solving.proof import decided, is_exhaustive
 
 # Changes asked for, for each true decision or table cell. A move is two, so a fifth of a roster moves.
 _SHARE = 0.4
@@ -21,6 +22,26 @@ _GAP = 0.1  # the share of its range by which a number must move to count as cha
 _MANY_CHANGES = 20
 _LEVELS = 12  # each asks for half the changes and a quarter of the gap; the last asks for any difference
 _WORK_PER_LEVEL = 30.0  # before it is taken that there are no more solutions so far apart
+
+
+def outcomes_of(
+    problem: Problem, limit: Limit, wanted: int, seed: int, pins: Sequence[Pin]
+) -> tuple[Problem, list[Outcome]]:
+    """Like `varied`, but with no claim that holds only within the solver's domains. See `decided`."""
+    later: Iterator[Outcome] = iter(())
+
+    def attempt(problem: Problem) -> Outcome:
+        nonlocal later
+        later = varied(problem, limit, wanted, seed, pins=pins)
+        return next(later)
+
+    problem, first = decided(problem, attempt, limit, pins=pins)
+    outcomes = [first, *later]
+    if isinstance(outcomes[-1], Found) and len(outcomes) < wanted:
+        outcomes.append(Unknown(cornered=True))
+    elif len(outcomes) > 1 and isinstance(outcomes[-1], Impossible) and not is_exhaustive(problem):
+        outcomes[-1] = Unknown(cornered=True)
+    return problem, outcomes
 
 
 def varied(
