@@ -39,7 +39,8 @@ def months(text: str, english: bool = False) -> Meanings:
 def month(text: str, languages: Collection[str] = ()) -> int | None:
     """The month, unless these languages, or else all, disagree: "listopad" is October only in Croatian."""
     found = (not languages or "en" in languages) and months(text, english=True)
-    numbers = {n for language, n in found or months(text) if not languages or language in languages}
+    found = found or (months(text) if set(languages) != {"en"} else frozenset())
+    numbers = {n for language, n in found if not languages or language in languages}
     return numbers.pop() if len(numbers) == 1 else None
 
 

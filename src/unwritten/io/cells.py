@@ -138,6 +138,8 @@ def clean(cell: Any) -> Cell:
 
 def spell(cell: Cell) -> str:
     """A cell as text."""
+    if isinstance(cell, time) and not (cell.second or cell.microsecond):
+        return cell.isoformat("minutes")
     return str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 

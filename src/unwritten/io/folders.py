@@ -11,7 +11,7 @@ from unwritten.io.cells import Sheet, held_blocks, read_sheets
 from unwritten.io.dimensions import singulars
 from unwritten.io.files import table_files
 from unwritten.io.options import DataOptions
-from unwritten.io.tables import Table, make_table, read_table
+from unwritten.io.tables import Table, id_key, make_table, read_table
 from unwritten.rules.names import normal
 
 # A path; a data frame or a sequence of rows; or a mapping from table names to frames or rows.
@@ -41,11 +41,12 @@ class Folder:
                 raise self.solutions.error(f'there is no column "example", though {named[0].place} has one')
             return others or [self.ids[0]]
         for table in filter(None, (self.labels, *self.tables.values())):
-            known = set(ids)
-            if [id_ for id_ in table.spans if id_ in known] == ids:
-                ids = list(table.spans)
+            known = {id_key(id_): id_ for id_ in ids}
+            own = [known.get(id_key(id_), id_) for id_ in table.spans]
+            if [id_ for id_ in own if id_key(id_) in known] == ids:
+                ids = own
             else:
-                ids += (id_ for id_ in table.spans if id_ not in known)
+                ids += (id_ for id_ in own if id_key(id_) not in known)
         return ids or [self.ids[0]]
 
 
@@ -94,12 +95,12 @@ class Opener:
         named = []
         for file in files_in(path) if path.is_dir() else [path]:
             sheets = read_sheets(file, self.options.encoding)
-            sheets = [
-                sheet for sheet in sheets if sheet.name is None or not (sheet.hidden or is_empty(sheet))
-            ]
+            self.notes.extend(f"{sheet.place}: hidden; left out." for sheet in sheets if sheet.hidden)
+            sheets = [s for s in sheets if s.name is None or not (s.hidden or is_empty(s))]
             own = [sheet for sheet in sheets if normal(sheet.name or "") == normal(file.stem)]
             if path.is_dir() and (len(sheets) == 1 or (own and normal(file.stem) != "solutions")):
                 named.append((file.stem, (own or sheets)[0]))
+                self.notes.extend(f"{s.place}: left out." for s in sheets if s is not named[-1][1])
             else:
                 named += [(sheet.name or file.stem, sheet) for sheet in sheets]
         return self._named(named)
@@ -109,6 +110,7 @@ class Opener:
             sheet, self.spool, singulars(name) if name not in ("", "solutions") else self.expected
         )
         self.notes.extend(table.notes)
+        table.notes = self.notes  # for those that arise later
         return table
 
     def held(self, data: Source, place: str) -> Table:
@@ -212,7 +214,9 @@ def is_row(item: Any) -> bool:
 
 
 def is_empty(sheet: Sheet) -> bool:
-    return not any(str(cell).strip() for _, rows in sheet.blocks() for row in rows for cell in row)
+    return not sheet.unread and not any(
+        str(cell).strip() for _, rows in sheet.blocks() for row in rows for cell in row
+    )
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -11,16 +11,18 @@ import numpy as np
 
 from unwritten.data.examples import Example
 from unwritten.data.instance import Column, Instance, Kind, Objects
-from unwritten.errors import InputError
+from unwritten.errors import InputError, some
 from unwritten.io.cells import spell
 from unwritten.io.census import MAX_POOLED, Census
 from unwritten.io.dates import calendar
+from unwritten.io.days import missing_days
 from unwritten.io.kinds import Interpreter, Typed, fold
 from unwritten.io.labels import read_labels
 from unwritten.io.objects import Ids, Members, Universe, find_universe
 from unwritten.io.relations import Relations
 from unwritten.io.schema import Listing, Part, Schema
-from unwritten.io.tables import Field, Rows, Table
+from unwritten.io.tables import Field, Rows, Table, id_key
+from unwritten.io.titles import DAYS
 from unwritten.io.write_grid import code_set
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Model
@@ -59,7 +61,7 @@ class Assembler:
     def examples(self) -> Iterator[Example]:
         for part, ids in self.ids.items():
             labels = read_labels(part.folder.labels, self.reader) or self.labels
-            self._note_unmatched(part, ids)
+            self._note_empty(part, ids)
             for id_ in ids:
                 rows, decided = self._decided(part, id_)
                 instance, members = self._instance(part, id_, decided)
@@ -76,14 +78,47 @@ class Assembler:
                         )
                     )
                     values.reshape(instance.shape(self.schema.decision))[where] = True
+                    if np.count_nonzero(values) < len(rows) and not part.folder.headings:
+                        self._note_repeats(part, rows, where)
                 yield Example(
                     id_,
                     instance,
                     values,
                     part.folder.source,
                     origin=part.folder.origin,
-                    **labels.get(id_, {}),
+                    **labels.get(id_key(id_), {}),
                 )
+        self._account()
+
+    def _account(self) -> None:
+        for link in self.relations.unmatched():
+            examples = [(part, id_) for part in self.ids if link in part.links for id_ in self.ids[part]]
+            if not self._may_have_none(link.table, examples):
+                raise self.relations.refuse(link, [id_ for _, id_ in examples])
+        self.relations.note_unused()
+
+    def _may_have_none(self, table: Table, examples: Sequence[tuple[Part, str]]) -> bool:
+        """Whether other tables know the examples, so that no slip in an id explains why this one does not."""
+        if table.example and any(len(_rows_for(table, *example)) for example in examples):
+            return False
+        for part, id_ in examples:
+            names = (id_, *part.folder.ids)
+            others = [x.table for x in part.links] + [x.key.table for x in part.listings]
+            if part.folder.labels or any(id_key(name) in self.labels for name in names):
+                return True
+            if table.example and any(other.has(name) for other in others for name in names):
+                return True
+        return False
+
+    def _note_repeats(self, part: Part, rows: Rows, where: Sequence[Ids]) -> None:
+        lines: dict[tuple[int, ...], list[str]] = defaultdict(list)
+        for *key, line in np.column_stack([*where, rows[:, -1]]).tolist():
+            lines[tuple(key)].append(str(line))
+        repeats = some((" and ".join(same) for same in lines.values() if len(same) > 1), 3)
+        self.reader.notes.append(
+            f"{part.columns[0].table.place}: lines {repeats} list the same decision, which counts only once. "
+            "If it was taken twice, add a column that tells them apart."
+        )
 
     def _off(self, name: str) -> list[int]:
         """The objects that stand for no decision. A grid has been rid of them already."""
@@ -91,19 +126,16 @@ class Assembler:
         labels = self.universes[name].labels
         return [i for i, label in enumerate(labels) if fold(spell(label)) in codes] if codes else []
 
-    def _note_unmatched(self, part: Part, ids: list[str]) -> None:
+    def _note_empty(self, part: Part, ids: list[str]) -> None:
         """An id that is spelled in two ways gives an empty example, or one without its facts."""
         solutions = part.folder.solutions
-        if solutions and solutions.spans and (empty := [id_ for id_ in ids if id_ not in solutions.spans]):
-            shown = ", ".join(empty[:5]) + ", ..." * (len(empty) > 5)
-            self.reader.notes.append(f"{solutions.place}: no decision is true in example {shown}.")
-        for link in (link for link in part.links if not link.is_own and link.table.example):
-            if not any(len(_rows_for(link.table, part, id_)) for id_ in ids):
-                self.reader.notes.append(f'{link.table.place}: no row is for example "{ids[0]}".')
+        if solutions and solutions.spans and (empty := [id_ for id_ in ids if not solutions.has(id_)]):
+            self.reader.notes.append(f"{solutions.place}: no decision is true in example {some(empty)}.")
 
     def _universes(self, model: Model | None) -> dict[str, Universe]:
         fields: dict[str, dict[Field, None]] = {dimension.set: {} for dimension in self.dimensions}
         listing: dict[str, dict[Field, None]] = defaultdict(dict)
+        facts: set[Field] = set()
         for part in self.schema.parts:
             for dimension, column in zip(self.dimensions, part.columns, strict=False):
                 fields[dimension.set][column] = None
@@ -113,15 +145,24 @@ class Assembler:
                 fields.setdefault(listed.set, {})[listed.key] = None
                 if listed.key.table not in part.folder.headings.values():
                     listing[listed.set][listed.key] = None
+                if listed is not next(x for x in part.listings if x.set == listed.set):
+                    facts.add(listed.key)
             for link in part.links:
                 for dimension, column in link.keys.items():
                     fields[dimension.set][column] = None
+                    facts.add(column)
         known = {line.set: [item.value for item in line.objects] for line in (model.known if model else ())}
         for name in known:
             fields.setdefault(name, {})
         return {
             name: find_universe(
-                list(columns), list(listing[name]), known.get(name, ()), name in self.codes, self.reader
+                name,
+                list(columns),
+                list(listing[name]),
+                facts.intersection(columns),
+                known.get(name, ()),
+                name in self.codes,
+                self.reader,
             )
             for name, columns in fields.items()
         }
@@ -129,22 +170,18 @@ class Assembler:
     def _pool(self) -> None:
         sets = dict.fromkeys(dimension.set for dimension in self.dimensions)
         unlisted = {n for part in self.ids for n in sets if all(x.set != n for x in part.listings)}
-        small = {
-            n: Census(self.universes[n]) for n in unlisted if len(self.universes[n].labels) <= MAX_POOLED
-        }
+        small = {n: Census(self.universes[n]) for n in unlisted if len(self.universes[n].seen) <= MAX_POOLED}
         for part, ids in self.ids.items():
             for id_ in ids if small and part.columns else ():
                 rows, decided = self._decided(part, id_)
                 for name, census in small.items() if len(rows) else ():
                     census.add(np.concatenate(self._of_set(name, decided)))
-        sizes = {
-            name: small[name].size if name in small else len(self.universes[name].labels) for name in sets
-        }
+        sizes = {name: small[name].size if name in small else len(self.universes[name].seen) for name in sets}
         for name in unlisted:
             is_smallest = all(sizes[name] < size for other, size in sizes.items() if other != name)
             may_be_codes = name in small and (is_smallest or name == self.dimensions[-1].set)
             if name in self.codes:
-                self.pooled[name] = np.arange(len(self.universes[name].labels))
+                self.pooled[name] = self.universes[name].seen
             elif may_be_codes and small[name].is_choice(is_smallest):
                 self.pooled[name] = np.union1d(
                     np.flatnonzero(small[name].present), self.universes[name].known
@@ -210,7 +247,9 @@ class Assembler:
         listing = next((listing for listing in part.listings if listing.set == name), None)
         if listing:
             table = listing.key.table
-            ids = np.array(list(self._listed(listing, rows[table])), np.intp)
+            ids = np.array(
+                list(self._listed(listing, rows[table], universe.read(listing.key, rows[table]))), np.intp
+            )
             if not len(ids) and any(dimension.set == name for dimension in self.dimensions):
                 raise InputError(f'there is no {name} for example "{id_}". Add its rows', table.place)
             ids = ids if universe.kind is Kind.TEXT else np.sort(ids)
@@ -222,26 +261,41 @@ class Assembler:
                 for link in part.links
                 for key, column in link.keys.items()
                 if key.set == name
+                and column not in universe.numbered
                 and (link.table.example or not part.columns or (link.is_own and is_for_all))
             ]
             ids = np.unique(np.concatenate([seen[name] if name in seen else self.pooled[name], *mentioned]))
             whole = self.whole.get(name, ids)
             if not len(ids):
-                ids = np.arange(len(universe.labels))
+                ids = universe.seen
             elif not np.array_equal(ids, whole[: len(ids)]):
                 ids = np.union1d(ids, whole)
+            if part.columns and (universe.kind is Kind.DATE or name in DAYS):
+                ids = np.union1d(ids, self._skipped(name, part, ids))
         if self.off[name]:
             ids = ids[~np.isin(ids, self.off[name])]
         return Members(universe, ids, listing.key.table if listing else None, self.off[name])
 
-    def _listed(self, listing: Listing, rows: Rows) -> dict[int, list[int]]:
+    def _skipped(self, name: str, part: Part, ids: Ids) -> Ids:
+        """A day on which nobody works has no row, and is a day all the same."""
+        labels = self.universes[name].labels
+        days = set(missing_days([labels[i] for i in ids]))
+        skipped = [i for i in range(ids[0], ids[-1]) if labels[i] in days] if days else []
+        if skipped:
+            self.reader.notes.append(
+                f"{part.folder.source}: no row has {name} {some(spell(labels[i]) for i in skipped)}, "
+                f"so nothing is decided then. If there is no such {name}, list the others in {name}.csv."
+            )
+        return np.array(skipped, np.intp)
+
+    def _listed(self, listing: Listing, rows: Rows, ids: Ids) -> dict[int, list[int]]:
         """Each object's row. One that is listed again must have the same attributes."""
         universe = self.universes[listing.set]
         typed = self.attributes[listing.set]
         found: dict[int, list[int]] = {}
-        for object_, row in zip(universe.read(listing.key, rows).tolist(), rows.tolist(), strict=True):
+        for object_, row in zip(ids.tolist(), rows.tolist(), strict=True):
             first = found.setdefault(object_, row)
-            for name, column in listing.attributes.items() if first is not row else ():
+            for name, column in listing.attributes.items() if first is not row and object_ >= 0 else ():
                 values = typed[name].values[column]
                 if values[first[column.index]] != values[row[column.index]]:
                     raise InputError(
@@ -274,7 +328,7 @@ class Assembler:
         given = set()
         for listing in (listing for listing in part.listings if listing.set == name):
             table = listing.key.table
-            found = self._listed(listing, rows[table])
+            found = self._listed(listing, rows[table], members.read(listing.key, rows[table]))
             if members.listed_in and (missing := [i for i in ids if i not in found]):
                 raise InputError(universe.unlisted(name, missing[0], table, found), members.listed_in.place)
             for title, column in listing.attributes.items():
@@ -287,12 +341,12 @@ class Assembler:
             for title, derived in calendar([day for day in labels if isinstance(day, date)]).items():
                 if title not in given and attributes.get(title, derived).kind is derived.kind:
                     attributes[title] = derived
-        return Objects(universe.kind, labels, attributes, listed=members.listed_in is not None)
+        return Objects(universe.kind, labels, attributes, bool(members.listed_in) or universe.is_ordered)
 
 
 def _rows_for(table: Table, part: Part, id_: str) -> Rows:
     """A table of --facts may call the example by its file's stem or its sheet's name, in any letter case."""
-    if id_ not in table.spans and table not in part.folder.tables.values():
+    if not table.has(id_) and table not in part.folder.tables.values():
         names = part.folder.ids if id_ == part.folder.ids[0] else (id_, *part.folder.ids)
         spelled = {normal(name): name for name in table.spans}
         if (

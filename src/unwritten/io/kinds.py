@@ -5,15 +5,18 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
-from itertools import chain
+from dataclasses import field as member
+from datetime import date, datetime, time, timedelta
+from typing import Any
 
 from unwritten.data.instance import Hours, Kind, Value
 from unwritten.io.cells import Cell, clean, spell
-from unwritten.io.dates import ORDERS, date_readings, from_serial, likely_orders, parse_time
-from unwritten.io.numbers import decimal_mark, readings, split_unit
+from unwritten.io.conventions import AmbiguityError, Conventions
+from unwritten.io.dates import date_readings, from_serial, offset, parse_time
+from unwritten.io.numbers import is_code, readings, split_unit
 from unwritten.io.options import DataOptions
-from unwritten.io.tables import Field
+from unwritten.io.tables import UNKNOWN, Field
+from unwritten.io.titles import COUNTED, DAYS, DURATIONS, ENDS, STARTS, TRAVELS
 from unwritten.rules.names import normal
 
 # What spreadsheets write in their main languages, and what people type.
@@ -21,14 +24,13 @@ _TRUE = "true yes y wahr ja vrai oui verdadero sí si vero sim verdadeiro waar �
 _FALSE = "false no n falsch nein faux non falso não onwaar nee nej ложь нет いいえ 否"
 TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 TICKS = {"x", "✓", "✔"}
-_DATE_TITLES = {"date", "day", "datum", "fecha", "jour", "日付", "日期", "дата"}
-UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 _PLAIN_NUMBERS = re.compile(r"(?:-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?\n|\n)*+")
 
 # Where at least this share of cells are of one kind, the others are slips and the column is not text.
 _MOSTLY = 0.75
 # A short code in another letter case is a slip if it is used at most this often, relative to the usual one.
 _RARE = 0.1
+_LATEST = 36  # timetables run on past midnight, but a greater hour is a duration
 
 Values = list[Value | None]
 
@@ -60,9 +62,14 @@ class Interpreter:
 
     options: DataOptions
     notes: list[str]
+    offsets: list[timedelta] = member(
+        default_factory=list
+    )  # from UTC, as first seen: all times are put in it
 
     def measures(self, fields: Sequence[Field]) -> Typed:
         """Attributes and variables, in which "n/a" and the like are unknown and a number may have a unit."""
+        for field in fields:
+            field.refuse_errors(allowed="#N/A")
         if self._is_text(fields):
             return self.texts(fields)
         if all(fold(spell(cell)) in UNKNOWN for field in fields for cell in field.cells):
@@ -104,7 +111,7 @@ class Interpreter:
 
     def objects(self, fields: Sequence[Field], listing: Sequence[Field], spellings: Collection[str]) -> Typed:
         """Names of objects. If some fields are a `listing`, these settle the kind and the spelling."""
-        if self._is_text(fields):
+        if self._is_text(fields) or are_codes(fields):
             return self.texts(fields, spellings)
         for typed in self._readings(fields, measured=False):
             typed = self._serial_dates(typed) or typed
@@ -129,6 +136,7 @@ class Interpreter:
         """Text, with slips of letter case or of a full stop put right. `spellings` stand as they are."""
         uses = Counter(dict.fromkeys(spellings, 0))
         for field in fields:
+            field.refuse_errors(allowed="#N/A")
             for cell, times in zip(field.cells, field.counts, strict=True):
                 uses[spell(cell)] += times
         alike = defaultdict(list)
@@ -147,13 +155,16 @@ class Interpreter:
                     meant[other] = usual
                 verdict = "is read as" if is_slip else "is kept apart from"
                 self.notes.append(f'{fields[0].title} "{other}" {verdict} "{usual}".')
+        meant |= _unpadded(fields)
         return Typed(
             Kind.TEXT,
             {field: [meant.get(text, text) for text in map(spell, field.cells)] for field in fields},
         )
 
     def numbers(self, fields: Sequence[Field], measured: bool = True) -> Typed:
-        """None for each cell that is not a number."""
+        """None for each cell that is not a number. Among measures, 37:30 is 37.5."""
+        for field in fields:
+            field.refuse_errors(allowed="#N/A")
         if plain := self._plain_numbers(fields):
             return plain
         cells = {field: field.cells for field in fields}
@@ -161,25 +172,52 @@ class Interpreter:
             split = {c: split_unit(c) for field in fields for c in field.cells if isinstance(c, str)}
             if len({unit for _, unit in split.values() if unit}) == 1:
                 cells = {f: [split[c][0] if isinstance(c, str) else c for c in f.cells] for f in fields}
-        return Typed(Kind.NUMBER, {field: self._numbers(field, cells[field]) for field in fields})
+        return Typed(Kind.NUMBER, {field: self._numbers(field, cells[field], measured) for field in fields})
 
     def dates(self, fields: Sequence[Field]) -> Typed:
         """None for each cell that is not a date."""
-        found = {field: list(map(date_readings, field.cells)) for field in fields}
-        overall = _fitting_orders(list(chain.from_iterable(found.values())))
+        overall = Conventions({cell: None for field in fields for cell in field.cells}, self.options)
         values: dict[Field, Values] = {}
-        for field, options in found.items():
-            orders = [self.options.date_order] if self.options.date_order else _fitting_orders(options)
-            orders = [order for order in orders if order in overall] or orders
-            values[field] = [_date(field, at, dates, orders) for at, dates in enumerate(options)]
+        for field in fields:
+            values[field] = _read(
+                field, field.cells, Conventions(field.cells, self.options, None, overall).date
+            )
         if any(isinstance(value, datetime) for column in values.values() for value in column):
-            for column in values.values():  # a date and a moment cannot be compared
-                column[:] = [datetime.combine(v, time()) if type(v) is date else v for v in column]
+            for field, column in values.items():  # a date and a moment cannot be compared
+                moments = (datetime.combine(v, time()) if type(v) is date else v for v in column)
+                pairs = zip(moments, field.cells, strict=True)
+                column[:] = [v + self._shift(field, cell) if isinstance(v, date) else v for v, cell in pairs]
         return Typed(Kind.DATE, values)
+
+    def times(self, fields: Sequence[Field]) -> Typed:
+        """None for each cell that is not a time. If one lies outside the day, all are `Hours`."""
+        values: dict[Field, Values] = {}
+        for field in fields:
+            clocks = ((_time(cell), self._shift(field, cell).total_seconds()) for cell in field.cells)
+            values[field] = [
+                Hours.of(Hours.at(clock) * 3600 + shift).clock if shift and clock is not None else clock
+                for clock, shift in clocks
+            ]
+        if any(isinstance(value, Hours) for column in values.values() for value in column):
+            for column in values.values():
+                column[:] = [Hours.at(value) if isinstance(value, time) else value for value in column]
+        return Typed(Kind.TIME, values)
+
+    def _shift(self, field: Field, cell: Cell) -> timedelta:
+        if (own := offset(cell)) is None:
+            return timedelta()
+        if own not in self.offsets:
+            self.offsets.append(own)
+            if len(self.offsets) == 2:
+                zone = f"{self.offsets[0] / timedelta(hours=1):+g}"
+                self.notes.append(
+                    f"{field.table.place}: times have several offsets; all are put in UTC{zone}."
+                )
+        return self.offsets[0] - own
 
     def _serial_dates(self, typed: Typed) -> Typed | None:
         """Dates whose cells lost their format show as numbers, in a column that is still called a date."""
-        dated = [field for field in typed.values if _DATE_TITLES.intersection(field.name.split("_"))]
+        dated = [field for field in typed.values if field.name in DAYS]
         numbers = {value for values in typed.values.values() for value in values} - {None}
         if not (dated and numbers and all(map(from_serial, numbers))):
             return None
@@ -187,7 +225,8 @@ class Interpreter:
         return Typed(Kind.DATE, {f: list(map(from_serial, values)) for f, values in typed.values.items()})
 
     def _is_text(self, fields: Sequence[Field]) -> bool:
-        return not {field.name for field in fields}.isdisjoint(map(normal, self.options.text))
+        titles = (*self.options.text, *(self.options.earlier("text") or "").split(","))
+        return not {field.name for field in fields}.isdisjoint(map(normal, filter(None, titles)))
 
     def _readings(self, fields: Sequence[Field], measured: bool) -> Iterator[Typed]:
         """The fields as each kind of which they have enough cells for it to be worth trying."""
@@ -195,12 +234,13 @@ class Interpreter:
         sample = [cell for field in fields for cell in field.cells[:100]]
         if any(fold(spell(cell)) in truths for cell in sample):
             yield _each(Kind.BOOLEAN, fields, lambda cell: truths.get(fold(spell(cell))))
-        if any(_looks_numeric(cell) for cell in sample):
+        has_clocks = any(_time(cell) is not None for cell in sample)
+        if has_clocks and not (measured and _are_durations(fields)):
+            yield self.times(fields)
+        if (has_clocks and measured) or any(_looks_numeric(cell) for cell in sample):
             yield self.numbers(fields, measured)
         if any(date_readings(cell) for cell in sample):
             yield self.dates(fields)
-        if any(_time(cell) is not None for cell in sample):
-            yield _each(Kind.TIME, fields, _time)
 
     def _plain_numbers(self, fields: Sequence[Field]) -> Typed | None:
         """A quick way through the usual case: a column of reals has as many distinct cells as rows."""
@@ -214,57 +254,82 @@ class Interpreter:
             values[field] = [(int(n) if (n := float(t)).is_integer() else n) if t else None for t in texts]
         return Typed(Kind.NUMBER, values)
 
-    def _numbers(self, field: Field, cells: list[Cell]) -> Values:
-        mark: str | None = self.options.decimal
-        values: Values = []
-        for at, cell in enumerate(cells):
-            if not isinstance(cell, str):
-                values.append(
-                    clean(float(cell)) if isinstance(cell, Hours) else cell if _looks_numeric(cell) else None
-                )
-                continue
-            point, comma = readings(cell)
-            if point is None or comma is None or point == comma:
-                values.append(comma if point is None else point)
-                continue
-            mark = mark or decimal_mark(cells) or decimal_mark(chain(*(f.cells for f in field.table.fields)))
-            if mark is None and ("," in cell or field.table.separator == ";"):
-                raise field.error(
-                    f'{field.title} "{cell}" may be {point} or {comma}. '
-                    "Pass --decimal point for the first, or --decimal comma for the second",
-                    at,
-                )
-            mark = mark or "point"
-            values.append(comma if mark == "comma" else point)
-        return values
+    def _numbers(self, field: Field, cells: list[Cell], measured: bool) -> Values:
+        table = Conventions(field.table.cells, self.options)
+        conventions = Conventions(cells, self.options, field.table.separator, table)
+
+        def read(cell: Cell) -> Value | None:
+            if measured and (clock := _time(cell)) is not None:
+                return clean(float(Hours.at(clock)))
+            if isinstance(cell, str):
+                return conventions.number(cell)
+            return cell if type(cell) in (int, float) else None
+
+        return _read(field, cells, read)
+
+
+def are_codes(fields: Sequence[Field]) -> bool:
+    """Whether some would not come back as written if they were numbers: 007, 1e5, or 1.10 beside 1.2.
+
+    Days and the like may be padded, and amounts may all have two decimals.
+    """
+    may_pad = COUNTED.among(field.name for field in fields)
+    for field in fields:
+        texts = [cell for cell in field.cells if isinstance(cell, str) and cell]
+        if not all(re.fullmatch(r"[-+(]?\d[\d.eE]*[-)]?", text) and text.count(".") < 2 for text in texts):
+            return False
+        if any(re.search(r"[eE+(]|-$", text) or (is_code(text) and not may_pad) for text in texts):
+            return True
+        decimals = {text.partition(".")[2] for text in texts}
+        if len(set(map(len, decimals))) > 1 and any(re.search("[1-9]0+$", part) for part in decimals):
+            return True
+    return False
+
+
+def _unpadded(fields: Sequence[Field]) -> dict[str, str]:
+    """A spreadsheet turns 007 into 7. In a column without such codes, 7 stands for another's 007."""
+    padded = [{text for text in map(spell, f.cells) if text.isdecimal() and is_code(text)} for f in fields]
+    meant = {text.lstrip("0"): text for texts in padded for text in texts}
+    beside = {spell(cell) for f, texts in zip(fields, padded, strict=True) if texts for cell in f.cells}
+    is_clear = len(meant) == len(set().union(*padded)) and beside.isdisjoint(meant)
+    return {text: code for text, code in meant.items() if text} if is_clear else {}
+
+
+def _are_durations(fields: Sequence[Field]) -> bool:
+    """Whether cells such as 7:30 are numbers of hours, and not times of day."""
+    name = fields[0].name
+    if name in STARTS or name in ENDS or name in TRAVELS:
+        return False
+    cells = [cell for field in fields for cell in field.cells if cell != ""]
+    hours = [Hours.at(clock) for clock in map(_time, cells) if clock is not None]
+    is_formatted = all(isinstance(cell, Hours) for cell in cells)  # a spreadsheet's [h]:mm
+    return name in DURATIONS or is_formatted or max(hours) > _LATEST or min(hours) >= 24
+
+
+def _read(field: Field, cells: Sequence[Cell], read: Callable[[Any], Value | None]) -> Values:
+    values: Values = []
+    try:
+        values.extend(map(read, cells))
+    except AmbiguityError as error:
+        raise field.error(f'{field.title} "{cells[len(values)]}" {error}', len(values)) from None
+    return values
 
 
 def _looks_numeric(cell: Cell) -> bool:
     if isinstance(cell, str):
         return readings(split_unit(cell)[0]) != (None, None)
-    return type(cell) in (int, float, Hours)
+    return type(cell) in (int, float)
 
 
-def _time(cell: Cell) -> time | None:
-    return cell if isinstance(cell, time) else parse_time(cell) if isinstance(cell, str) else None
+def _time(cell: Cell) -> time | Hours | None:
+    if isinstance(cell, date) and cell.isoformat()[:10] in ("1899-12-31", "1900-01-01"):
+        # A spreadsheet's 24:10 in a cell that is formatted as a time of day.
+        return Hours.of(86400 + round(Hours.at(cell.time()) * 3600 if isinstance(cell, datetime) else 0))
+    return cell if isinstance(cell, time | Hours) else parse_time(cell) if isinstance(cell, str) else None
 
 
 def _each(kind: Kind, fields: Sequence[Field], read: Callable[[Cell], Value | None]) -> Typed:
     return Typed(kind, {field: list(map(read, field.cells)) for field in fields})
-
-
-def _fitting_orders(dates: list[dict[str, date]]) -> list[str]:
-    fits = {order: sum(order in options for options in dates) for order in ORDERS}
-    return [order for order in ORDERS if fits[order] == max(fits.values())]
-
-
-def _date(field: Field, at: int, dates: dict[str, date], orders: Sequence[str]) -> date | None:
-    orders = [order for order in orders if order in likely_orders(field.cells[at])] or orders
-    meanings = {dates[order]: order for order in orders if order in dates}
-    if len(meanings) > 1:
-        choices = ", or ".join(f"--date-order {order} for {day}" for day, order in meanings.items())
-        raise field.error(f'{field.title} "{field.cells[at]}" may be either of two dates. Pass {choices}', at)
-    return next(iter(meanings), None)
 
 
 def _misfits(typed: Typed, empty: Collection[str]) -> list[tuple[Field, int]]:

@@ -4,8 +4,8 @@ from typing import Any
 
 from unwritten.errors import InputError
 from unwritten.io.cells import spell
-from unwritten.io.kinds import UNKNOWN, Interpreter, Values, fold, truth
-from unwritten.io.tables import Field, Table, example_id
+from unwritten.io.kinds import Interpreter, Values, fold, truth
+from unwritten.io.tables import UNKNOWN, Field, Table, example_id, id_key
 
 RESERVED = ("valid", "score", "group", "chosen")
 
@@ -16,7 +16,7 @@ def label_columns(table: Table, reader: Interpreter) -> dict[str, tuple[Field, V
 
 
 def read_labels(table: Table | None, reader: Interpreter) -> dict[str, dict[str, Any]]:
-    """The reserved columns of examples.csv, by example."""
+    """The reserved columns of examples.csv, by `id_key`."""
     if table is None:
         return {}
     columns = label_columns(table, reader)
@@ -26,7 +26,7 @@ def read_labels(table: Table | None, reader: Interpreter) -> dict[str, dict[str,
     for id_ in table.spans:
         for row in table.rows_of(id_).tolist():
             found = {name: values[row[field.index]] for name, (field, values) in columns.items()}
-            if labels.setdefault(id_, found) != found:
+            if labels.setdefault(id_key(id_), found) != found:
                 raise InputError(
                     f'example "{id_}" is listed twice. Keep one of the rows', table.place, row[-1]
                 )
@@ -35,6 +35,7 @@ def read_labels(table: Table | None, reader: Interpreter) -> dict[str, dict[str,
 
 def _values(name: str, field: Field, reader: Interpreter) -> Values:
     values: Values
+    field.refuse_errors(allowed="#N/A")
     if name == "group":
         return [example_id(cell) or None for cell in field.cells]
     if name == "score":

@@ -37,6 +37,11 @@ def readings(text: str) -> tuple[Number | None, Number | None]:
     return point, comma
 
 
+def is_code(text: str) -> bool:
+    """Whether digits are a name, since a number would not be written so: 007, or a card's sixteen."""
+    return bool(re.match(r"0\d|\+?\d{16}", text))
+
+
 def decimal_mark(cells: Iterable[Cell]) -> str | None:
     """ "point" or "comma", if some cells can be read only so and none only the other way."""
     marks = set()

@@ -1,22 +1,30 @@
 """Every object that the sources have for a set, and those of them that one example has."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.data.instance import Kind, Value
+from unwritten.data.constants import read_as
+from unwritten.data.instance import Hours, Kind, Value
 from unwritten.errors import InputError, did_you_mean
 from unwritten.io.cells import spell
+from unwritten.io.dates import date_readings
+from unwritten.io.days import calendar_order
 from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.tables import Field, Rows, Table
+from unwritten.io.titles import CALENDAR, DAYS
+from unwritten.rules.syntax import Text
 
 Ids = NDArray[np.intp]  # positions in `Universe.labels`
+_LONGEST_GAP = 21  # days; a weekly rota may skip two weeks
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,9 @@ class Universe:
     ids: Mapping[Field, Ids]
     known: Ids  # those that the rules declare
     are_codes: bool  # of the cells of a grid
+    seen: Ids  # the others are days in between, which an example has only if it skips them
+    is_ordered: bool  # though they are names, such as those of weekdays
+    numbered: Collection[Field]  # those that give a date by its number in the month, which is then in `ids`
 
     def read(self, field: Field, rows: Rows) -> Ids:
         ids: Ids = self.ids[field][rows[:, field.index]]
@@ -65,19 +76,44 @@ class Members:
     @cached_property
     def positions(self) -> Ids:
         """Of each object of the universe among them, or -1."""
-        positions = np.full(len(self.universe.labels), -1, np.intp)
+        positions = np.full(len(self.universe.labels) + 1, -1, np.intp)  # the last is for the id -1
         positions[self.ids] = np.arange(len(self.ids))
         return positions
+
+    def read(self, column: Field, rows: Rows) -> Ids:
+        """The column's objects. A day's number stands for that day of the example's own month, or else -1."""
+        ids = self.universe.read(column, rows)
+        if column not in self.universe.numbered:
+            return ids
+        days = by_number([self.universe.labels[i] for i in self.ids])
+        for at in (at for at, number in enumerate(ids.tolist()) if len(days.get(number, ())) > 1):
+            cause = f"{column.title} {ids[at]} may be in either of two months. Write its date"
+            raise InputError(cause, column.table.place, int(rows[at, -1]))
+        return np.array(
+            [self.ids[days[number][0]] if number in days else -1 for number in ids.tolist()], np.intp
+        )
 
     def locate(self, column: Field, rows: Rows, ids: Ids) -> Ids:
         """The positions of a column's objects. One that the listing lacks is an error."""
         positions: Ids = self.positions[ids]
         missing = np.flatnonzero(positions < 0).tolist() if self.listed_in else []
-        at = next((at for at in missing if ids[at] not in self.off), None)
+        at = next((at for at in missing if ids[at] not in (-1, *self.off)), None)
         if self.listed_in and at is not None:
             cause = self.universe.unlisted(column.title, ids[at], self.listed_in, self.ids.tolist())
             raise InputError(cause, column.table.place, int(rows[at, -1]))
         return positions
+
+
+def by_number(days: Sequence[Value]) -> dict[int, list[int]]:
+    """The positions of dates by their number in the month. Beside a whole month, odd days do not count."""
+    dates = {at: day for at, day in enumerate(days) if isinstance(day, date)}
+    months = Counter((day.year, day.month) for day in dates.values())
+    whole = [month for month, length in months.items() if length >= 28]
+    found: dict[int, list[int]] = {}
+    for at, day in dates.items():
+        if len(whole) != 1 or len(dates) > 45 or (day.year, day.month) in whole:
+            found.setdefault(day.day, []).append(at)
+    return found
 
 
 def natural(text: str) -> tuple[object, ...]:
@@ -87,13 +123,19 @@ def natural(text: str) -> tuple[object, ...]:
 
 
 def find_universe(
+    name: str,
     fields: Sequence[Field],
     listing: Sequence[Field],
+    facts: Collection[Field],
     known: Sequence[Value],
     are_codes: bool,
     reader: Interpreter,
 ) -> Universe:
-    """`fields` are all that mention the set, `listing` among them. Codes may mix digits with letters."""
+    """`fields` are all that mention the set. `facts` among them only refer to objects that others give."""
+    for field in fields:
+        field.refuse_errors()
+    numbered = _numbered(name, fields, facts)
+    fields, listing = ([field for field in some if field not in numbered] for some in (fields, listing))
     spellings = {spell(cell) for field in listing for cell in field.cells} | set(map(spell, known))
     is_mixed = are_codes and not all(spell(cell).isdecimal() for field in fields for cell in field.cells)
     if is_mixed or any(map(_is_name, known)):
@@ -102,15 +144,65 @@ def find_universe(
         typed = reader.objects(fields, listing, spellings)
     seen = {value for values in typed.values.values() for value in values if value is not None}
     kind = typed.kind if seen or not known or isinstance(known[0], str) else Kind.NUMBER
+    padded = {spell(label).lstrip("0"): label for label in seen} if kind is Kind.TEXT else {}
+    known = [padded.get(str(label), label) if type(label) is int else label for label in known]
     declared = [value for label in known if (value := _as_kind(label, kind)) is not None]
     if any(isinstance(value, datetime) for value in seen):
         declared = [datetime.combine(v, time()) if type(v) is date else v for v in declared]
-    labels = sorted(
-        {*seen, *declared}, key=lambda label: natural(label) if isinstance(label, str) else (label,)
-    )
+    if any(isinstance(value, Hours) for value in (*seen, *declared)):
+        declared = [Hours.at(value) if isinstance(value, time) else value for value in declared]
+    seen.update(declared)
+    labels = sorted(seen | _between(seen, name in DAYS), key=_rank)
+    ordered = None
+    if kind is Kind.TEXT and not are_codes:
+        ordered = calendar_order(list(map(str, labels)), reader.options.date_order, name in CALENDAR)
+    if ordered and not listing:
+        labels = list(ordered)
+        reader.notes.append(
+            f'Each {name} follows the one before it in the calendar, from "{labels[0]}" to "{labels[-1]}". '
+            f"If any are left out, list them all in {name}.csv, or write whole dates."
+        )
     position: dict[Value | None, int] = {label: i for i, label in enumerate(labels)} | {None: -1}
-    ids = {f: np.array([position[value] for value in values], np.intp) for f, values in typed.values.items()}
-    return Universe(kind, labels, ids, np.array([position[label] for label in declared], np.intp), are_codes)
+    if kind is Kind.TIME:
+        position |= {label.clock: i for i, label in enumerate(labels) if isinstance(label, Hours)}
+
+    def ids(values: Iterable[Value | None]) -> Ids:
+        return np.array([position[value] for value in values], np.intp)
+
+    cells = {field: ids(values) for field, values in typed.values.items()}
+    cells |= {field: np.array([int(spell(c) or -1) for c in field.cells], np.intp) for field in numbered}
+    return Universe(
+        kind, labels, cells, ids(declared), are_codes, np.sort(ids(seen)), bool(ordered), numbered
+    )
+
+
+def _numbered(name: str, fields: Sequence[Field], facts: Collection[Field]) -> list[Field]:
+    """The facts that give days by number where the examples have dates. The other way round is no match."""
+    firsts = {field: next((c for c in field.cells if c != ""), None) for field in fields} if facts else {}
+    dated = [field for field, cell in firsts.items() if cell and date_readings(cell, ("en",))]
+    counted = [
+        field
+        for field, cell in firsts.items()
+        if dated and cell and all(re.fullmatch(r"([0-2]?\d|3[01])?", spell(c)) for c in field.cells)
+    ]
+    if all(field in facts for field in dated) and (own := [f for f in counted if f not in facts]):
+        raise dated[0].table.error(
+            f'"{dated[0].title}" has dates, but {own[0].table.place} numbers each {name}, so they match '
+            "nothing. Write both in one way"
+        )
+    return [field for field in counted if field in facts] if any(f not in facts for f in dated) else []
+
+
+def _between(seen: Collection[Value], are_days: bool) -> set[Value]:
+    """The days that lie in short gaps between these."""
+    days: list[Any] = sorted(x for x in seen if type(x) is date or (are_days and type(x) is int))
+    step = timedelta(1) if days and isinstance(days[0], date) else 1
+    gaps = ((first, (last - first) // step) for first, last in pairwise(days))
+    return {first + n * step for first, length in gaps if length <= _LONGEST_GAP for n in range(1, length)}
+
+
+def _rank(label: Value) -> tuple[object, ...]:
+    return natural(label) if isinstance(label, str) else (label,)
 
 
 def _is_name(label: Value) -> bool:
@@ -122,9 +214,5 @@ def _as_kind(label: Value, kind: Kind) -> Value | None:
         return spell(label)
     if not isinstance(label, str):
         return label if kind in (Kind.NUMBER, Kind.BOOLEAN) else None
-    with suppress(ValueError):
-        if kind is Kind.DATE and "-" in label:
-            return (datetime if ":" in label else date).fromisoformat(label)
-        if kind is Kind.TIME and ":" in label:
-            return time.fromisoformat(label)
-    return None
+    is_iso = re.fullmatch(r"\d{4}-\d\d-\d\d([T ][\d:.]+)?" if kind is Kind.DATE else r"\d+:[\d:.]+", label)
+    return read_as(Text(label), kind) if is_iso and kind in (Kind.DATE, Kind.TIME) else None

@@ -27,6 +27,24 @@ class DataOptions:
     decimal: Decimal | None = None
     text: tuple[str, ...] = ()  # columns that hold names, however much they look like numbers or dates
     encoding: str = "utf-8"
+    remembered: tuple[tuple[str, str], ...] = ()  # a rules file's options, for what new data leave open
+
+    def earlier(self, name: str) -> str | None:
+        return dict(self.remembered).get(name)
+
+    @property
+    def memorable(self) -> tuple[tuple[str, str], ...]:
+        """Those that are likely to hold for later files too, as they are typed."""
+        given = {
+            "layout": self.layout if self.layout == "grid" else None,
+            "columns": ",".join(self.columns) if self.layout not in ("grid", "table") else None,
+            "date_order": self.date_order,
+            "decimal": self.decimal,
+            "text": ",".join(self.text),
+        }
+        return tuple(
+            (dict(self.remembered) | {name: value for name, value in given.items() if value}).items()
+        )
 
     def __post_init__(self) -> None:
         for name, allowed in (("layout", Layout), ("date_order", DateOrder), ("decimal", Decimal)):

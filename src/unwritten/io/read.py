@@ -38,10 +38,13 @@ class _Reading:
     notes: list[str]
     ignored: tuple[str, ...] = ()
     margins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    reading: tuple[tuple[str, str], ...] = ()
 
     def collect(self, items: Iterable[Example]) -> Examples:
         notes = tuple(dict.fromkeys(self.notes))
-        return Examples(tuple(items), self.solved, notes, self.titles, self.ignored, self.margins)
+        return Examples(
+            tuple(items), self.solved, notes, self.titles, self.ignored, self.margins, reading=self.reading
+        )
 
 
 def read_examples(
@@ -73,12 +76,12 @@ def stream_examples(
         items: list[Example] = []
         instances, held = set(), 0
         for example in reading.examples:
-            items.append(example)
-            instances.add(example.instance)
-            held += example.values.nbytes
             if held >= _BATCH_BYTES or len(items) == _BATCH_EXAMPLES or len(instances) == _BATCH_INSTANCES:
                 yield reading.collect(items)
                 items, instances, held = [], set(), 0
+            items.append(example)
+            instances.add(example.instance)
+            held += example.values.nbytes
         if items:
             yield reading.collect(items)
 
@@ -116,14 +119,14 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         names = [decision.name for decision in model.decisions]
     if is_table and options.off:
         raise InputError("--off does not apply to a table. Leave it out")
-    options = replace(options, off=_ignored(options.off, model))
+    options = replace(options, off=_ignored(options.off, model), remembered=model.reading if model else ())
     with _opener(options, names) as opener:
         reader = Interpreter(options, opener.notes)
         if is_table:
             from unwritten.io.variables import read_variables
 
             examples, titles, solved = read_variables(named, opener, reader, model)
-            yield _Reading(examples, solved, titles, opener.notes)
+            yield _Reading(examples, solved, titles, opener.notes, reading=options.memorable)
             return
         if options.layout == "grid":
             folders = read_grids(named, opener, model)
@@ -139,7 +142,13 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         assembler = Assembler(schema, reader, model, labels)
         solved = any(folder.solutions and folder.solutions.length for folder in folders)
         yield _Reading(
-            assembler.examples(), solved, schema.titles(), opener.notes, options.off, schema.margins()
+            assembler.examples(),
+            solved,
+            schema.titles(),
+            opener.notes,
+            options.off,
+            schema.margins(),
+            options.memorable,
         )
 
 

@@ -1,15 +1,19 @@
 """The rows of each relation that concern one example."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from unwritten.data.instance import Column, Kind, Relation
-from unwritten.io.kinds import Interpreter
+from unwritten.errors import InputError, some
+from unwritten.io.cells import spell
+from unwritten.io.kinds import Interpreter, Typed
 from unwritten.io.objects import Ids, Members
 from unwritten.io.schema import Link
 from unwritten.io.tables import Field, Rows, Table
+from unwritten.io.titles import is_span
 from unwritten.rules.syntax import Dimension
 
 
@@ -17,8 +21,9 @@ class Relations:
     """Every relation of any source. An example has them all, empty where it has no table."""
 
     def __init__(self, links: Sequence[Link], reader: Interpreter) -> None:
+        self.links = list(dict.fromkeys(links))
         first: dict[str, Link] = {}
-        for link in links:
+        for link in self.links:
             other = first.setdefault(link.name, link)
             if [key.set for key in link.keys] != [key.set for key in other.keys]:
                 names = ", ".join(key.name for key in other.keys)
@@ -26,9 +31,13 @@ class Relations:
         self.keys: dict[str, tuple[Dimension, ...]] = {
             name: tuple(first[name].keys) for name in sorted(first)
         }
-        self.values = {name: reader.by_name(x.values for x in links if x.name == name) for name in first}
+        self.values = {
+            name: _in_order(reader.by_name(x.values for x in self.links if x.name == name)) for name in first
+        }
         self.notes = reader.notes
-        self.noted: set[Field] = set()
+        self.used: dict[Link, set[int]] = defaultdict(set)  # the lines that some example has
+        self.sides: dict[Link, set[bool]] = defaultdict(set)  # whether other days lie before one, or after it
+        self.strangers: dict[Link, str] = {}
 
     def build(
         self, links: Sequence[Link], rows: Mapping[Table, Rows], members: Mapping[str, Members]
@@ -41,41 +50,90 @@ class Relations:
                 title: Column(typed.kind, tuple(entry[at] for entry in entries))
                 for at, (title, typed) in enumerate(self.values[name].items(), len(keys))
             }
-            relations[name] = Relation(keys, tuple(entry[: len(keys)] for entry in entries), columns)
+            places = tuple(entry[: len(keys)] for entry in entries)
+            relations[name] = Relation(keys, places, columns)
         return relations
+
+    def unmatched(self) -> Iterator[Link]:
+        """The tables of which no example took a row, unless the examples fall in a gap between their days."""
+        return (x for x in self.links if x.table.length and not self.used[x] and len(self.sides[x]) < 2)
+
+    def refuse(self, link: Link, ids: Sequence[str]) -> InputError:
+        table = link.table
+        first = ", ".join(
+            f'{c.title} "{spell(c.cells[table.rows(0, 1)[0, c.index]])}"' for c in link.keys.values()
+        )
+        cause = self.strangers.get(link) or f"the first is about {first}"
+        if table.example and not any(map(table.has, ids)):
+            cause = f"they are for {some(table.spans)}, and the examples are {some(ids)}"
+        return InputError(
+            f"no row matches an example: {cause}. Correct the rows; or if there are none for these examples, "
+            'list the examples under the title "example" in an examples.csv beside it',
+            table.place,
+        )
 
     def _entries(self, link: Link, rows: Rows, members: Mapping[str, Members]) -> list[tuple[Any, ...]]:
         """The distinct rows about the example's objects, sorted. Each has positions, then values."""
         keys = [self._positions(link, column, rows, members[key.set]) for key, column in link.keys.items()]
-        outside = np.array(keys) < 0
+        outside = np.array(keys).reshape(len(keys), len(rows)) < 0
         inside = ~outside.any(axis=0)
+        self.used[link].update(rows[inside, -1].tolist())
         for (key, column), is_out in zip(link.keys.items(), outside, strict=True):
+            if off := members[key.set].off:  # the user asked for these to be left out
+                self.used[link].update(rows[np.isin(members[key.set].read(column, rows), off), -1].tolist())
             # A row about other days as well as other people is simply about another month.
-            self._note_strangers(column, rows[is_out & (outside.sum(axis=0) == 1)], members[key.set])
+            self._account(link, column, rows[is_out & (outside.sum(axis=0) == 1)], members[key.set])
         parts: list[list[Any]] = [positions[inside].tolist() for positions in keys]
         for title, typed in self.values[link.name].items():
             if field := link.values.get(title):
                 parts.append([typed.values[field][cell] for cell in rows[inside, field.index].tolist()])
             else:
-                parts.append([None] * len(parts[0]))
+                parts.append([None] * int(inside.sum()))
         return sorted(set(zip(*parts, strict=True)), key=lambda entry: [(x is not None, x) for x in entry])
 
     def _positions(self, link: Link, column: Field, rows: Rows, members: Members) -> Ids:
-        ids = members.universe.read(column, rows)
+        ids = members.read(column, rows)
         # A table for all examples may speak of people and days that one example's listing does not have.
         if members.listed_in and link.is_own and (link.table.example or not members.listed_in.example):
             return members.locate(column, rows, ids)
         positions: Ids = members.positions[ids]
         return positions
 
-    def _note_strangers(self, column: Field, rows: Rows, members: Members) -> None:
+    def _account(self, link: Link, column: Field, rows: Rows, members: Members) -> None:
         """A name that only this table has is more likely a slip than somebody from another month."""
         universe = members.universe
-        if universe.kind is not Kind.TEXT or column in self.noted or not len(rows):
+        if not len(rows) or link in self.strangers:
+            return
+        ids = members.read(column, rows)
+        if universe.kind is not Kind.TEXT:
+            self.sides[link].update((ids > members.ids[0]).tolist() if not link.table.example else ())
             return
         others = [ids for field, ids in universe.ids.items() if field.table is not column.table]
-        strangers = np.setdiff1d(universe.read(column, rows), np.concatenate([universe.known, *others]))
-        strangers = strangers[~np.isin(strangers, members.off)]
-        if names := ", ".join(f'"{universe.labels[i]}"' for i in strangers[:5]):
-            self.noted.add(column)
+        strangers = np.setdiff1d(ids, np.concatenate([universe.known, *others, members.off]))
+        if names := some(f'"{universe.labels[i]}"' for i in strangers):
+            self.strangers[link] = f"no example has {names}"
             self.notes.append(f"{column.table.place}: no example has {names}; those rows are left out.")
+
+    def note_unused(self) -> None:
+        for link in (link for link in self.links if link not in self.strangers):
+            lines = (line for rows in link.table.scan() for line in rows[:, -1].tolist())
+            if unused := sorted(set(lines) - self.used[link]):
+                self.notes.append(
+                    f"{link.table.place}: left out as being about other examples, days or objects: "
+                    f"line {some(map(str, unused))}."
+                )
+
+
+def _in_order(values: dict[str, Typed]) -> dict[str, Typed]:
+    """Alphabetical, except that of two dates the earlier comes first."""
+    names = list(values)
+    dated = [at for at, name in enumerate(names) if values[name].kind is Kind.DATE]
+    if len(dated) == 2:
+        one, other = (names[at] for at in dated)
+        days: list[list[Any]] = [
+            [v for column in values[name].values.values() for v in column if v] for name in (one, other)
+        ]
+        is_later = (min(days[0]), max(days[0])) > (min(days[1]), max(days[1]))
+        if is_span(other, one) or (is_later and not is_span(one, other)):
+            names[dated[0]], names[dated[1]] = other, one
+    return {name: values[name] for name in names}

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
-from unwritten.errors import InputError
+from unwritten.errors import InputError, some
+from unwritten.io.dates import date_readings
 from unwritten.io.dimensions import (
     are_names,
     check_header,
@@ -19,6 +21,7 @@ from unwritten.io.kinds import fold
 from unwritten.io.objects import natural
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Field, Table
+from unwritten.io.titles import DAYS, is_span
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Dimension, Model, Sort
 
@@ -147,7 +150,8 @@ def _dimension_columns(
             continue
         if folder.is_list and not table.length:
             raise InputError("there are no rows. A list needs a header, then a row per decision", table.place)
-        picked = pick(table, () if folder.headings else options.columns, keep_empty=bool(names))
+        entries = () if folder.headings else options.columns or _remembered(table, options)
+        picked = pick(table, entries, keep_empty=bool(names))
         if not names:
             names, whose = list(picked), table.place
         fields = match(table, picked, names, whose)
@@ -165,6 +169,8 @@ def _dimension_columns(
             notes.append(
                 f"{table.place}: " + ", ".join(f'"{f.title}" stands for {n}' for f, n in renamed) + "."
             )
+        if not entries and (unused := [f'"{c.title}"' for c in picked.values() if c not in fields]):
+            notes.append(f"{table.place}: the rules have no {some(unused)}; left out.")
         columns.append(fields)
     names = names or [column.split("=")[0].strip() for column in options.columns]
     if not names:
@@ -174,6 +180,17 @@ def _dimension_columns(
             folders[0].source,
         )
     return names, columns
+
+
+def _remembered(table: Table, options: DataOptions) -> Sequence[str]:
+    """The columns that the rules were learned from, if this table has them too."""
+    entries = (options.earlier("columns") or "").split(",")
+    return entries if all(entry and table.find(entry.split("=")[-1]) for entry in entries) else ()
+
+
+def _has_dates(column: Field) -> bool:
+    cells = [cell for cell in column.cells[:10] if cell != ""]
+    return bool(cells) and all(map(date_readings, cells))
 
 
 def _listing(set_name: str, key: Field) -> Listing:
@@ -199,6 +216,7 @@ class _Roles:
             for name in (normal(dimension.name), *(field.name for field in fields)):
                 self.sets.setdefault(name, dimension.set)
             self.objects[dimension.set] |= spellings(fields)
+        self.days = [name for name in self.objects if name in DAYS]
         self.known: dict[Table, Listing | Link | None] = {}
         for name, table in tables:
             if listing := self._as_listing(name, table):
@@ -245,9 +263,10 @@ class _Roles:
         return None
 
     def _as_link(self, name: str, table: Table, is_own: bool) -> Link | None:
-        found = {c: set_name for c in table.titled if (set_name := self._set_of(table.require(c.title)))}
-        found = found or self._pair_of_numbers(table)
-        if not found:
+        spell = self._spell(table)
+        others = (table.require(column.title) for column in table.titled if column not in spell)
+        found = {column: set_name for column in others if (set_name := self._set_of(column))}
+        if not spell and not (found := found or self._pair_of_numbers(table)):
             return None
         # Arguments go by position, so their order must not depend on the order of the columns.
         sets = [dimension.set for dimension in self.dimensions]
@@ -261,19 +280,36 @@ class _Roles:
         keys = {Dimension(column.title, found[column]): column for column in sorted(found, key=rank)}
         return Link(name, table, keys, {c.name: c for c in table.titled if c not in found}, is_own)
 
+    def _spell(self, table: Table) -> Sequence[Field]:
+        """Two columns of dates, such as `from` and `to`, are values: a spell may begin before an example."""
+        dated = [c for c in table.titled if _has_dates(c) and stem(c.name) not in self.sets]
+        pairs = (pair for pair in permutations(dated, 2) if is_span(pair[0].name, pair[1].name))
+        return next(pairs, dated if len(dated) == 2 < len(table.titled) else ())
+
     def _set_of(self, column: Field) -> str | None:
         if set_name := self.sets.get(column.name) or self.sets.get(stem(column.name)):
             return set_name
         cells = spellings([column])
+        is_day = column.name in DAYS and "_" not in column.name
+        if (
+            is_day
+            and len(self.days) == 1
+            and not any(self.sets.get(c.name) in self.days for c in column.table.titled)
+        ):
+            return self.days[0]
         for set_name, objects in self.objects.items():
             # `from_node` and `to_node` are nodes even if nodes are numbers; `hours_per_day` is not a day.
             in_title = [
                 c for c in column.table.titled if set_name in c.name.split("_")[-1:] + c.name.split("_")[:1]
             ]
             is_paired = len(in_title) == 2 and column in in_title
-            if is_paired and are_names(cells) == are_names(objects) and cells <= (objects or cells):
+            if (
+                is_paired
+                and are_names(cells) == are_names(objects)
+                and (cells <= (objects or cells) or set_name in self.days)
+            ):
                 return set_name
-            if are_names(cells) and len(cells & objects) >= 0.75 * len(cells) and "" not in column.cells:
+            if are_names(cells) and len(cells & objects) >= 0.5 * len(cells) and "" not in column.cells:
                 return set_name
         return None
 

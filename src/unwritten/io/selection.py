@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.data.instance import Instance, Kind, Objects, Value
+from unwritten.data.instance import Hours, Instance, Kind, Objects, Value
 from unwritten.errors import InputError, did_you_mean
 from unwritten.io.cells import clean, read_sheets, spell
-from unwritten.io.dates import parse_time
 from unwritten.io.dimensions import match
 from unwritten.io.folders import Opener, Source, is_path
 from unwritten.io.kinds import Interpreter, fold, truth
+from unwritten.io.objects import by_number
 from unwritten.io.tables import Field, Table
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Sort
@@ -45,8 +45,9 @@ def select(opener: Opener, source: Source, instance: Instance) -> NDArray[np.int
             if column:
                 objects = instance.sets[decision.dimensions[axis].set]
                 where[:, axis] = _positions(column, objects, reader)[rows[:, column.index]]
+        every = [slice(instance.sets[dimension.set].history, None) for dimension in decision.dimensions]
         for row in where[(where != _ALL).any(axis=1)].tolist():
-            selected[tuple(slice(None) if at == _ALL else at for at in row)] = True
+            selected[tuple(whole if at == _ALL else at for at, whole in zip(row, every, strict=True))] = True
     return np.flatnonzero(selected)
 
 
@@ -73,17 +74,21 @@ def _positions(column: Field, objects: Objects, reader: Interpreter) -> NDArray[
     """The position among the objects of each distinct cell."""
     position: dict[Value | None, int] = {_plain(label): at for at, label in enumerate(objects.labels)}
     values: Sequence[Value | None]
+    column.refuse_errors()
     match objects.kind:
         case Kind.NUMBER:
             values = reader.numbers([column], measured=False).values[column]
         case Kind.DATE:
-            values = reader.dates([column]).values[column]
+            days = {n: objects.labels[at[0]] for n, at in by_number(objects.labels).items() if len(at) == 1}
+            pairs = zip(column.cells, reader.dates([column]).values[column], strict=True)
+            values = [days.get(int(spell(cell))) if spell(cell).isdecimal() else day for cell, day in pairs]
         case Kind.TIME:
-            values = [parse_time(spell(cell)) for cell in column.cells]
+            values = reader.times([column]).values[column]
         case Kind.BOOLEAN:
             values = list(map(truth, column.cells))
         case Kind.TEXT:
             folded = {fold(spell(label)): label for label in objects.labels}
+            folded = {text.lstrip("0"): label for text, label in folded.items() if text.isdecimal()} | folded
             values = [
                 text if text in position else folded.get(fold(text)) for text in map(spell, column.cells)
             ]
@@ -98,4 +103,6 @@ def _positions(column: Field, objects: Objects, reader: Interpreter) -> NDArray[
 
 def _plain(value: Value | None) -> Value | None:
     """Midnight is the same as its date."""
+    if isinstance(value, Hours):
+        return value.clock
     return clean(value) if isinstance(value, datetime) else value

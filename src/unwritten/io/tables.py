@@ -7,15 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 from string import digits
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.errors import InputError, did_you_mean
-from unwritten.io.cells import Block, Cell, Sheet, clean, column_letters, spell
+from unwritten.errors import InputError, did_you_mean, some
+from unwritten.io.cells import Block, Cell, Sheet, clean, column_letters, is_error, spell, unreadable
+from unwritten.io.numbers import readings, split_unit
 from unwritten.rules.names import normal
 
 # A row per row of the table: for each field the position of its cell in `Field.cells`, and last the line.
@@ -26,10 +27,18 @@ TOTAL = re.compile(
     r"итого|всего|合計|合计|总计|計|합계|المجموع)\b:?",
     re.IGNORECASE,
 )
+UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 _NUMERIC = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 _BARE = re.compile(r"[\w.,+-]*", re.ASCII)
+_UNIT = re.compile(r"[(\[].{1,20}[)\]]|units?:?|-|")
 _HEADER_WITHIN = 40  # filled rows
 _SCAN = 50_000  # rows held at a time
+
+
+class _Unread(str):
+    """In place of a cell that a workbook has no value for: the message for whoever needs it."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +62,20 @@ class Field:
                 return InputError(cause, self.table.place, int(lines[0]))
         return InputError(cause, self.table.place)
 
+    def refuse_errors(self, allowed: str = "") -> None:
+        """A spreadsheet's error is no name and no value. In a column that is not used, it does no harm."""
+        for at in self._errors:
+            if isinstance(cell := self.cells[at], _Unread):
+                raise InputError(cell, self.table.place)
+            if cell != allowed:
+                raise self.error(f"{self.title} holds the error {cell}. Correct it, or empty it", at)
+
+    @cached_property
+    def _errors(self) -> list[int]:
+        if _are_bare(self.cells):
+            return []
+        return [at for at, cell in enumerate(self.cells) if isinstance(cell, _Unread) or is_error(cell)]
+
 
 @dataclass(eq=False)
 class Table:
@@ -75,6 +98,10 @@ class Table:
     @cached_property
     def example(self) -> Field | None:
         return self.find("example")
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return [cell for column in self.fields for cell in column.cells]
 
     def find(self, title: str) -> Field | None:
         name = normal(title)
@@ -106,17 +133,30 @@ class Table:
 
     def rows_of(self, example: str) -> Rows:
         """The rows that apply to an example."""
-        return self.rows() if self.example is None else self.rows(*self.spans.get(example, (0, 0)))
+        return self.rows() if self.example is None else self.rows(*self._spans.get(id_key(example), (0, 0)))
+
+    def has(self, example: str) -> bool:
+        return id_key(example) in self._spans
+
+    @cached_property
+    def _spans(self) -> dict[str, tuple[int, int]]:
+        return {id_key(id_): span for id_, span in self.spans.items()}
 
     @cached_property
     def spans(self) -> dict[str, tuple[int, int]]:
         """Where each example's rows lie, in order of first appearance. Scattered rows are gathered first."""
         if (column := self.example) is None or not self.length:
             return {}
+        column.refuse_errors()
         if "" in column.cells:
             raise column.error("the example is empty. Fill it in on every row", column.cells.index(""))
         ids: defaultdict[str, int] = defaultdict(count().__next__)
-        numbers = np.array([ids[example_id(cell)] for cell in column.cells], np.int32)
+        spelled: dict[str, str] = {}
+        meant = {id_: spelled.setdefault(id_key(id_), id_) for id_ in map(example_id, column.cells)}
+        self.notes.extend(
+            f'{self.place}: example "{a}" is read as "{b}".' for a, b in meant.items() if a != b
+        )
+        numbers = np.array([ids[meant[example_id(cell)]] for cell in column.cells], np.int32)
         last = 0
         for rows in self.scan():
             order = numbers[rows[:, column.index]]
@@ -134,6 +174,11 @@ def example_id(cell: Cell) -> str:
     return re.sub(r"^(\d+)[.,]0$", r"\1", spell(cell))
 
 
+def id_key(id_: str) -> str:
+    """Equal for two spellings of one example. Short codes such as `a` and `A` are two."""
+    return id_.casefold() if len(id_) > 2 else id_
+
+
 def read_table(sheet: Sheet, spool: IO[bytes], expected: Collection[str] = ()) -> Table:
     """Find the header, helped by any `expected` titles, and read the rows below it."""
     blocks = _unmerged(sheet)
@@ -149,13 +194,46 @@ def read_table(sheet: Sheet, spool: IO[bytes], expected: Collection[str] = ()) -
     below = [number for number, _ in lead[at + 1 :]], [row for _, row in lead[at + 1 :]]
     table = Table(sheet.place, spool, spool.seek(0, 2), line, sheet.separator)
     titles = [spell(clean(cell)) for cell in header]
+    for cell in (cell for cell in header if isinstance(cell, _Unread)):
+        raise InputError(cell, sheet.place)
+    if above := [number for number, row in lead[:at] if _filled(row) and not str(row[0]).startswith("sep=")]:
+        table.notes.append(f"{table.place}, {_lines(above)}: above the header; left out.")
+    if _are_units([row for row in below[1] if _filled(row)]):
+        units = next(i for i, row in enumerate(below[1]) if _filled(row))
+        table.notes.append(f"{table.place}, line {below[0].pop(units)}: units; left out.")
+        del below[1][units]
     _fill(table, titles, _without_footer(table, _data(table, titles, chain([below], blocks))))
+    if hidden := [row + 1 for row in sorted(sheet.hidden_rows) if row >= line]:
+        hidden = np.intersect1d(hidden, table.rows()[:, -1]).tolist()
+        table.notes += [f"{table.place}, {_lines(hidden)}: hidden, and read all the same."] if hidden else []
     for column in table.fields:
         if not column.title and any(cell != "" for cell in column.cells):
             table.notes.append(
                 f"{table.place}: column {column_letters(column.index)} has no title; left out."
             )
+        elif column.title and column.index in sheet.hidden_columns:
+            table.notes.append(f'{table.place}: "{column.title}" is hidden, and read all the same.')
     return table
+
+
+def _lines(numbers: Sequence[int]) -> str:
+    return f"line{'s' * (len(numbers) > 1)} {some(map(str, numbers))}"
+
+
+def _are_units(rows: Sequence[Sequence[Any]]) -> bool:
+    """Whether the first row has words over every column of numbers, and nothing much over the others."""
+    has_unit = False
+    for top, *rest in zip_longest(*rows, fillvalue="") if len(rows) > 1 else ():
+        top, rest = clean(top), _filled(rest)
+        if rest and not any(map(_is_word, rest)):
+            if top != "" and (not _is_word(top) or readings(split_unit(spell(top))[0]) != (None, None)):
+                return False
+            has_unit |= spell(top).casefold() not in UNKNOWN and not (
+                is_error(top) or isinstance(top, _Unread)
+            )
+        elif not _UNIT.fullmatch(spell(top).casefold()):
+            return False
+    return has_unit
 
 
 def make_table(place: str, titles: Sequence[str], blocks: Iterable[Block], spool: IO[bytes]) -> Table:
@@ -194,15 +272,17 @@ def _are_bare(cells: Collection[Any]) -> bool:
 
 
 def _cleaned(cells: list[Any]) -> list[Cell]:
-    return cells if _are_bare(cells) else list(map(clean, cells))
+    return cells if _are_bare(cells) else [c if isinstance(c, _Unread) else clean(c) for c in cells]
 
 
 def _unmerged(sheet: Sheet) -> Iterator[Block]:
     """A cell that is merged downwards holds for each of its rows."""
-    tall = [area for area in sheet.merged if area.bottom > area.top and area.left == area.right]
-    if not tall:
+    tall = [area for area in sheet.merged if area.bottom > area.top]
+    if not (tall or sheet.unread):
         return sheet.blocks()
     lines, rows = sheet.cells()
+    for (at, column), holds in sheet.unread.items():
+        rows[at][column] = _Unread(unreadable(at, column, holds))
     for area in tall:
         for row in rows[area.top + 1 : area.bottom + 1]:
             if area.left < len(row):
@@ -211,11 +291,11 @@ def _unmerged(sheet: Sheet) -> Iterator[Block]:
 
 
 def _filled(row: Sequence[Any]) -> list[Cell]:
-    return [cell for cell in map(clean, row) if cell != ""]
+    return [cell for cell in _cleaned(list(row)) if cell != ""]
 
 
 def _is_word(cell: Cell) -> bool:
-    return isinstance(cell, str) and not _NUMERIC.fullmatch(cell)
+    return type(cell) is str and not _NUMERIC.fullmatch(cell)
 
 
 def _header(lead: list[Sequence[Any]], expected: set[str]) -> int:
@@ -306,9 +386,18 @@ def _without_footer(table: Table, blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _is_footer(row: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
     label, *rest = _filled(row)
-    if not isinstance(label, str) or any(label in other for other in above):
+    if type(label) is not str or any(label in other for other in above):
+        return False
+    if label.casefold() in ("suma", "summa") and not _adds_up(row, above):  # these are people's names too
         return False
     if TOTAL.fullmatch(label):
         return len(row) > 1 and not any(map(_is_word, rest))
     words = max(len(spell(clean(other[0])).split()) for other in above[:20])
     return not rest and len(row) > 1 and (len(label.split()) > words + 1 or not re.search(r"\w", label))
+
+
+def _adds_up(row: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
+    columns = (
+        [readings(spell(clean(cell)))[0] or 0 for cell in column] for column in zip(row, *above, strict=True)
+    )
+    return len(above) > 1 and any(total and np.isclose(total, sum(parts)) for total, *parts in columns)

@@ -16,10 +16,10 @@ from unwritten.errors import InputError
 from unwritten.io.cells import read_sheets, spell
 from unwritten.io.dimensions import check_header, pick
 from unwritten.io.folders import Opener, Source, files_in, is_path
-from unwritten.io.kinds import UNKNOWN, Interpreter, Typed, fold, truth
+from unwritten.io.kinds import Interpreter, Typed, are_codes, fold, truth
 from unwritten.io.labels import RESERVED, label_columns
 from unwritten.io.objects import natural
-from unwritten.io.tables import Field, Table, example_id
+from unwritten.io.tables import UNKNOWN, Field, Table, example_id
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Model, Sort
 
@@ -111,7 +111,8 @@ def _observed(name: str, fields: list[Field], reader: Interpreter) -> _Variable 
     is_wanted = bool(reader.options.columns)
     reason = None if is_wanted else _aside_by_title(fields[0])
     if reason is None:
-        typed = reader.measures(fields)
+        is_coded = all(spell(c).isdecimal() and len(spell(c)) > 2 for f in fields for c in f.cells if c != "")
+        typed = reader.texts(fields) if is_coded and are_codes(fields) else reader.measures(fields)
         reason = None if is_wanted else _aside_by_content(typed)
     if reason:
         reader.notes.append(

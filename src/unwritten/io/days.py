@@ -1,0 +1,75 @@
+"""What is particular to a set of days: names in calendar order, days left out, and days given by number."""
+
+import re
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+
+from unwritten.data.instance import Value
+from unwritten.io.calendars import months, weekdays
+from unwritten.io.dates import date_readings
+
+_LEAP_YEAR = 2000
+_MOST_MISSING = 0.25  # of the days between the first and the last; with more, they are no run of days
+
+
+def calendar_order(names: Sequence[str], date_order: str | None, are_days: bool) -> list[str] | None:
+    """Weekdays, months, dates without a year and spans such as "1-2 Mar 2025" in order; None for other names.
+
+    Unless a title says that they `are_days`, only English is tried, and "1-2" and "1.2" are not dates.
+    """
+    if len(names) < 2:
+        return None
+    for look_up, period in ((weekdays, 7), (months, 12)):
+        for english in (True, False)[: 1 + are_days] if len(names) <= period else ():
+            meant = [dict(sorted(look_up(name, english))) if name.isalpha() else {} for name in names]
+            for language in sorted(set.intersection(*map(set, meant))):
+                places = [one[language] for one in meant]
+                if len(set(places)) == len(names) and (are_days or min(map(len, names)) > 1):
+                    return _round(names, places, period)[1]
+    dated = []
+    for name in names:
+        dated.append(_completed(name, are_days))
+        if not dated[-1]:
+            return None
+    orders = [date_order] if date_order in ("dmy", "mdy") else ["mdy"] if date_order else ["dmy", "mdy"]
+    fitting = [
+        [found[o].toordinal() for found in dated] for o in orders if all(o in found for found in dated)
+    ]
+    return min((_round(names, places, 366) for places in fitting), default=(0, None))[1]
+
+
+def _completed(name: str, are_days: bool) -> dict[str, date]:
+    """The readings of a name, once it has a day, a month and a year."""
+    name = re.sub(r"^(\d\d?)\.? ?[-–&] ?\d\d?\b(?=\.? ?[^\W\d]|[./]\d)", r"\1", name)
+    marks = re.findall(r"(?<=\d)[-/.](?=\d)", name)
+    if marks and not (are_days or marks[0] == "/" or name.endswith(".")):
+        return {}
+    whole = [name, f"{name.rstrip('.')}{marks[0] if marks else ' '}{_LEAP_YEAR}"]
+    if re.search(r"\d{4}", name):
+        whole[1] = f"1{marks[0] if marks else ' '}{name}"
+    return next(filter(None, (date_readings(text, () if are_days else ("en",)) for text in whole)), {})
+
+
+def _round(names: Sequence[str], places: list[int], period: int) -> tuple[int, list[str]]:
+    """How far they spread, and their order. A week or a year may turn, so they begin after the widest gap."""
+    ordered = sorted(zip(places, names, strict=True))
+    gaps = [ordered[0][0] + period - ordered[-1][0], *(b[0] - a[0] for a, b in pairwise(ordered))]
+    first = gaps.index(max(gaps)) if gaps[0] > 0 else 0
+    return period - gaps[first], [name for _, name in ordered[first:] + ordered[:first]]
+
+
+def missing_days(days: Sequence[Value]) -> list[Value]:
+    """The days that ascending dates or day numbers skip, apart from weekdays that they always skip."""
+    numbers = [day.toordinal() if type(day) is date else day for day in days]
+    whole = [number for number in numbers if type(number) is int]
+    if len(whole) < max(3, len(days)) or whole[-1] - whole[0] > 10 * len(whole):
+        return []
+    span, seen = range(whole[0], whole[-1] + 1), set(whole)
+    worked = {number % 7 for number in whole}
+    if len(span) <= 7:  # too short to show which weekdays are worked
+        worked |= {1, 2, 3, 4, 5} if isinstance(days[0], date) else set(range(7))
+    missing = [number for number in span if number not in seen and number % 7 in worked]
+    if len(missing) > _MOST_MISSING * (len(whole) + len(missing)):
+        return []
+    return [date.min + timedelta(number - 1) if isinstance(days[0], date) else number for number in missing]

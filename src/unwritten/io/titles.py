@@ -1,0 +1,44 @@
+"""The few things that only a column's title can say, in English and some other languages."""
+
+from collections.abc import Iterable
+
+from unwritten.io.calendars import letters
+
+
+class Words:
+    """A title is `in` them if one of its words is."""
+
+    def __init__(self, words: str) -> None:
+        self.words = frozenset(map(letters, words.split()))
+
+    def __contains__(self, name: str) -> bool:
+        return not self.words.isdisjoint(map(letters, name.split("_")))
+
+    def among(self, names: Iterable[str]) -> bool:
+        return any(name in self for name in names)
+
+
+_DAYS = "date day datum tag dag fecha día data giorno jour dzień päivä 日付 日期 дата день"
+_PERIODS = "week weekday weekend month matchday woche wochentag monat semaine mois semana mes maand mese"
+DAYS = Words(_DAYS)
+CALENDAR = Words(f"{_DAYS} {_PERIODS}")
+COUNTED = Words(f"{_DAYS} {_PERIODS} hour minute period slot round year step stop position order sequence")
+DURATIONS = Words("hours hrs duration length contract contracted stunden dauer heures durée horas uren ore")
+STARTS = Words(
+    "start starts begin begins from first since open opens earliest von beginn anfang début du desde inicio "
+    "van inizio dal od"
+)
+ENDS = Words(
+    "end ends finish finishes to until till through last close closes latest bis ende fin au hasta tot einde "
+    "fine al do slut"
+)
+TRAVELS = Words("departure depart departs dep arrival arrive arrives arr abfahrt ankunft")
+
+
+def is_span(start: str, end: str) -> bool:
+    """Whether two titles are a start and its end, such as `break_start` and `break_end`."""
+    rest = [
+        {word for word in name.split("_") if word not in words}
+        for name, words in ((start, STARTS), (end, ENDS))
+    ]
+    return start in STARTS and end in ENDS and rest[0] == rest[1]
