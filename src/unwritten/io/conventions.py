@@ -35,7 +35,7 @@ class Conventions:
         if unit in "%$€£¥₹" and not is_code(digits) and (number := self.number(digits)) is not None:
             return number
         clock = parse_time(text)
-        return (self.date(text) or text) if clock is None else clock
+        return (self.day(text) or text) if clock is None else clock
 
     def number(self, text: str) -> Number | None:
         point, comma = readings(text)
@@ -48,7 +48,7 @@ class Conventions:
             )
         return comma if self.mark == "comma" else point
 
-    def date(self, cell: Cell) -> date | None:
+    def day(self, cell: Cell) -> date | None:
         found = self._dates[cell] if cell in self._dates else date_readings(cell, self._languages)
         orders = [order for order in self._orders if order in likely_orders(cell) or self._is_year_first]
         meanings = {found[order]: order for order in reversed(orders or self._orders) if order in found}
@@ -80,7 +80,7 @@ class Conventions:
         return set.intersection(*known) if known else ()
 
     @cached_property
-    def _dates(self) -> "dict[Cell, dict[str, date]]":
+    def _dates(self) -> dict[Cell, dict[str, date]]:
         return {cell: date_readings(cell, self._languages) for cell in self.cells}
 
     @cached_property

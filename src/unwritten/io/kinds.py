@@ -180,7 +180,7 @@ class Interpreter:
         values: dict[Field, Values] = {}
         for field in fields:
             values[field] = _read(
-                field, field.cells, Conventions(field.cells, self.options, None, overall).date
+                field, field.cells, Conventions(field.cells, self.options, None, overall).day
             )
         if any(isinstance(value, datetime) for column in values.values() for value in column):
             for field, column in values.items():  # a date and a moment cannot be compared

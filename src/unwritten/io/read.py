@@ -74,7 +74,7 @@ def stream_examples(
     """The same examples in the same order, a batch at a time. Each batch has all the notes so far."""
     with _open(sources, options, model) as reading:
         items: list[Example] = []
-        instances, held = set(), 0
+        instances, held = set[Instance](), 0
         for example in reading.examples:
             if held >= _BATCH_BYTES or len(items) == _BATCH_EXAMPLES or len(instances) == _BATCH_INSTANCES:
                 yield reading.collect(items)
