@@ -13,12 +13,21 @@ import operator
 from datetime import date, datetime, time, timedelta
 from functools import cache
 
-from tests.ground.random_rules import FAMILIES, random_rule, tiny_instance
+from tests.ground.random_rules import FAMILIES, random_global, random_rule, tiny_instance
 from unwritten.data.instance import Kind
 from unwritten.rules import syntax as s
 from unwritten.rules.walk import children, descendants, names
 
-__all__ = ["FAMILIES", "amount", "assignments", "cost", "random_rule", "solutions", "tiny_instance"]
+__all__ = [
+    "FAMILIES",
+    "amount",
+    "assignments",
+    "cost",
+    "random_global",
+    "random_rule",
+    "solutions",
+    "tiny_instance",
+]
 
 ARITHMETIC = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
@@ -29,6 +38,7 @@ COMPARATORS = {
     ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 FUNCTIONS = {
+    "distance": lambda x, y, u, v: math.dist((x, y), (u, v)),
     "abs": abs, "min": min, "max": max, "sqrt": math.sqrt, "floor": lambda a: math.floor(round(a, 9)),
     "ceil": lambda a: math.ceil(round(a, 9)), "round": lambda a: math.floor(round(a + 0.5, 9)),
 }  # fmt: skip
@@ -117,6 +127,11 @@ class _Schema:
     def is_table(self, name):
         return name in self.decisions or name in self.instance.relations
 
+    def is_value(self, term):
+        """A decided value, which exists only where the first decision has a row for it."""
+        decision = self.decisions.get(term.name) if isinstance(term, s.Call) else None
+        return bool(decision and decision.dimensions and decision.sort is not s.Sort.BOOLEAN)
+
     def set_of(self, term, sets):
         match term:
             case s.Name(name):
@@ -162,6 +177,8 @@ class _Schema:
             case s.Each(_, s.Range(low, high) as ends) if self.set_of(ends, sets):
                 yield from (noted(end, self.set_of(ends, sets)) for end in (low, high))
             case s.Call(name, arguments) if self.is_table(name):
+                if self.is_value(node):
+                    yield noted(node)
                 for argument, set_name in zip(arguments, self.keys(name), strict=False):
                     if isinstance(argument, s.Range):
                         yield from (noted(end, set_name) for end in (argument.low, argument.high))
@@ -201,6 +218,9 @@ class _Schema:
             own = [
                 (t, of) for t, of, used in terms if used <= sets.keys() and (is_rule or used - outer.keys())
             ]
+            if isinstance(node, s.Aggregate) and node.fold is s.Fold.SUM:
+                summed = {id(part) for part in descendants(node.term) if self.is_value(part)}
+                own = [(t, of) for t, of in own if id(t) not in summed]
             self.remembered[id(node)] = node, sets, own
         return self.remembered[id(node)][1:]
 
@@ -352,10 +372,19 @@ class _World:
             try:
                 for term, set_name in needs:
                     self.object(term, set_name, case, sets) if set_name else self.value(term, case, sets)
+                    if not set_name and self.schema.is_value(term) and not self.has_row(term, case, sets):
+                        raise _Nothing
             except _Nothing:
                 continue
             if node.scope.condition is None or self.value(node.scope.condition, case, sets):
                 yield case, sets
+
+    def has_row(self, value, at, sets):
+        first, dimensions = self.instance.decisions[0], self.schema.decisions[value.name].dimensions
+        keys = dict(zip(dimensions, value.arguments, strict=True))
+        return self.call(
+            s.Call(first.name, tuple(keys.get(d, s.Wildcard()) for d in first.dimensions)), at, sets
+        )
 
     def moved(self, label, step, set_name):
         if isinstance(label, date):
@@ -441,6 +470,8 @@ class _World:
             found = [self.decided[name][place] for place in itertools.product(*places)]
             if decision.sort is s.Sort.BOOLEAN:
                 return any(found)
+            if self.schema.is_value(call) and not self.has_row(call, at, sets):
+                return 0
             return decision.categories[int(found[0])] if decision.categories else found[0]
         if name in self.instance.relations:
             for argument, set_name in zip(arguments, self.schema.keys(name), strict=False):
@@ -472,8 +503,20 @@ class _World:
             if len(values) == 1 and not any(isinstance(part, s.Aggregate) for part in parts):
                 (call,) = values
                 cases = [(c | {call: v}, inner) for c, inner in cases for v in self.chosen(call, c, inner)]
+        if aggregate.fold in (s.Fold.NO_OVERLAP, s.Fold.PEAK):
+            parts = (*aggregate.term.arguments, s.Number(1))[:3]
+            spans = [[_hours(self.value(part, *case)) for part in parts] for case in cases]
+            loads = [
+                sum(max(amount, 0) for start, length, amount in spans if start <= moment < start + length)
+                for moment, _, _ in spans
+            ]
+            return max(loads, default=0) if aggregate.fold is s.Fold.PEAK else max(loads, default=0) <= 1
         terms = [self.value(aggregate.term, *case) for case in cases]
         match aggregate.fold:
+            case s.Fold.DISTINCT:
+                return len({round(term, 9) if isinstance(term, float) else term for term in terms})
+            case s.Fold.GAPLESS:
+                return sorted(round(_hours(term), 9) for term in terms) == list(range(1, len(terms) + 1))
             case s.Fold.ALL:
                 return all(terms)
             case s.Fold.ALLDIFFERENT:

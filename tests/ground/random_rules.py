@@ -245,3 +245,31 @@ class _Writer:
             lambda: self.folded("all", self.condition, bound, less),
             lambda: self.folded("alldifferent", self.number, bound, less),
         )
+
+
+def random_global(seed, instance, force=s.Force.MUST):
+    """As `random_rule`, with the global constraints, and `min` and `max` over decided scopes."""
+    return parse_rule(_GlobalWriter(seed, instance).rule(force))
+
+
+class _GlobalWriter(_Writer):
+    def interval(self, parts):
+        return lambda bound, _: f"interval({', '.join(_Writer.number(self, bound, 0) for _ in range(parts))})"
+
+    def number(self, bound, depth):
+        if depth <= 0 or self.draw.random() < 0.3:
+            return super().number(bound, depth)
+        return self.pick(
+            lambda: self.folded("peak", self.interval(self.pick(2, 3)), bound, 0),
+            lambda: self.folded(self.pick("distinct", "min", "max", "product"), self.number, bound, 0),
+            lambda: f"({self.number(bound, 0)} * floor(distance(0, {self.known(bound)}, 1, 2)))",
+        )
+
+    def condition(self, bound, depth):
+        if depth <= 0 or self.draw.random() < 0.4:
+            return super().condition(bound, depth)
+        return self.pick(
+            lambda: self.folded("no_overlap", self.interval(2), bound, 0),
+            lambda: self.folded("gapless", self.number, bound, 0),
+            lambda: f"{self.folded('peak', self.interval(3), bound, 0)} <= {self.number(bound, 0)}",
+        )

@@ -1,10 +1,11 @@
 import random
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
-from tests.reference import amount, assignments, random_rule, tiny_instance
+from tests.reference import amount, assignments, random_global, random_rule, tiny_instance
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.data.instance import Column, Objects
@@ -19,7 +20,14 @@ FORCES = (s.Force.MUST, s.Force.PREFER, s.Force.MINIMISE, s.Force.PREFER_NEAR)
 
 
 def grounded(rule, pairs):
-    return amounts([rule], [Example("", i, np.array(values, float)) for i, values in pairs])[0].tolist()
+    """The amounts, which must be the same whether the decisions are columns or given facts."""
+    examples = [Example("", i, np.array(values, float)) for i, values in pairs]
+    found = []
+    for given in (False, True):
+        with patch("unwritten.ground.batch._is_better_given", return_value=given):
+            found.append(amounts([rule], examples)[0].tolist())
+    assert found[0] == pytest.approx(found[1]), rule_text(rule)
+    return found[0]
 
 
 def some(instance, seed, most):
@@ -61,6 +69,12 @@ def test_the_grounder_agrees_with_the_interpreter_on_many_rules():
     for seed in range(40, 340):
         instance = tiny_instance(seed)
         assert_agrees(random_rule(seed, instance, FORCES[seed // 8 % 4]), some(instance, seed, 8))
+
+
+def test_the_global_constraints_agree_with_the_interpreter():
+    for seed in range(250):
+        instance = tiny_instance(seed, ("mixed", "numbers", "mixed", "times", "reals")[seed % 5])
+        assert_agrees(random_global(seed, instance, FORCES[seed // 5 % 4]), some(instance, seed, 8))
 
 
 def test_a_stack_of_instances_agrees_with_each_alone():

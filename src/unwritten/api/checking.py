@@ -1,21 +1,25 @@
 """`check`."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, options_of, require_solutions
 from unwritten.api.rules import RulesSource, model_of
+from unwritten.checking.blanks import holes
+from unwritten.checking.implied import ONCE, ONCE_ENGLISH, absence_rules, repeats
 from unwritten.checking.message import messages
 from unwritten.checking.verdict import Verdict, verdicts
-from unwritten.data.examples import Example
+from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Value
 from unwritten.errors import InputError
 from unwritten.ground.typecheck import typecheck
 from unwritten.io.options import DataOptions
 from unwritten.io.read import stream_examples
+from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id
 from unwritten.rules.syntax import Model, Rule
 
@@ -25,6 +29,7 @@ class Violation:
     rule: str  # its id
     where: Mapping[str, Value]  # the object of each of the rule's variables
     message: str
+    english: str = ""  # the rule's sentence
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Checked:
     source: str
     violations: tuple[Violation, ...]
     costs: Mapping[str, float]
+    warnings: tuple[str, ...] = ()  # what could not be checked: a rule without a case, or a missing fact
 
     @property
     def valid(self) -> bool:
@@ -49,7 +55,9 @@ class Checked:
 
 
 class _Results(list[Checked]):
-    """A list that a notebook shows as a table."""
+    """A list that a notebook shows as a table. `notes` are about the data and the rules as a whole."""
+
+    notes: tuple[str, ...] = ()
 
     def _repr_html_(self) -> str:
         from unwritten.reporting.fragments import checked_html
@@ -64,7 +72,10 @@ def check(
 
     With rules from `formulas`, each workbook or CSV file is an example, and `tables` may name its ranges.
     """
-    return _Results(check_each(rules, data, reading, lambda note: None, tables))
+    notes: list[str] = []
+    results = _Results(check_each(rules, data, reading, notes.append, tables))
+    results.notes = tuple(notes)
+    return results
 
 
 def check_each(
@@ -74,7 +85,7 @@ def check_each(
     note: Callable[[str], None],
     tables: str | Sequence[str] = (),
 ) -> Iterator[Checked]:
-    """The verdicts one by one, without holding all the examples. Notes and warnings go to `note`."""
+    """The verdicts one by one, without holding all the examples. Notes about them all go to `note`."""
     model = model_of(rules)
     if not model.decisions:
         for path in data if isinstance(data, list | tuple) else [data]:
@@ -82,10 +93,16 @@ def check_each(
         return
     if tables:
         raise InputError("--table is for rules about a spreadsheet, as `unwritten formulas` writes them")
-    ids = {rule: rule_id(rule) for rule in model.active}
+    yield from judge(model, stream_examples(data, options_of(reading), model), note)
+
+
+def judge(model: Model, batches: Iterable[Examples], note: Callable[[str], None]) -> Iterator[Checked]:
+    """The verdicts on examples that have been read in the model's terms."""
     told: set[str] = set()
     warnings: list[str] | None = None
-    for examples in stream_examples(data, options_of(reading), model):
+    idle = list(model.active)  # the rules that no example has had a case for, nor a warning about
+    sentence = cache(lambda rule: english(rule, model.decisions))
+    for examples in batches:
         require_solutions(examples)
         found = typecheck(model.active, examples.instances, model.file)
         warnings = [warning for warning in found if warnings is None or warning in warnings]
@@ -93,10 +110,27 @@ def check_each(
             if text not in told:
                 told.add(text)
                 note(text)
-        for example, verdict in zip(examples, verdicts(model.active, examples.items), strict=True):
-            yield _checked(example, verdict, ids)
+        rules = (*model.active, *(rule for rule in absence_rules(examples) if rule not in model.active))
+        ids = {rule: rule_id(rule) for rule in rules}
+        unseen = {instance: tuple(holes(model.active, instance)) for instance in examples.instances}
+        for example, verdict in zip(examples, verdicts(rules, examples.items), strict=True):
+            idle = [rule for rule in idle if verdict.idle.get(rule) is False]
+            blanks = (*unseen[example.instance], *_blanks(verdict, sentence))
+            yield replace(_checked(example, verdict, ids, sentence), warnings=blanks)
     for warning in warnings or ():
         note(warning)
+    for rule in idle:
+        note(f'no example has a case of the rule "{sentence(rule)}"')
+
+
+def _blanks(verdict: Verdict, sentence: Callable[[Rule], str]) -> Iterator[str]:
+    for rule in {**verdict.lacks, **verdict.idle}:
+        cause = "; ".join(verdict.lacks.get(rule, ()))
+        if cause and rule not in verdict.idle:
+            yield f'{cause}, so this rule was checked only in part: "{sentence(rule)}"'
+        elif cause or verdict.idle[rule]:
+            cause = cause or "each case needs an object that the data lack, such as the very next day"
+            yield f'{cause}, so this rule has no case and was not checked: "{sentence(rule)}"'
 
 
 def _checked_sheet(
@@ -126,17 +160,22 @@ def _checked_sheet(
         find_tables(regions(book, [tables] if isinstance(tables, str) else tables, options.sheets)),
         book.file,
     )
-    violations = tuple(Violation(rule_id(fault.rule), fault.where, fault.message) for fault in found)
+    violations = tuple(
+        Violation(rule_id(fault.rule), fault.where, fault.message, english(fault.rule, ())) for fault in found
+    )
     return Checked(Path(path).stem, book.file, violations, {})
 
 
-def _checked(example: Example, verdict: Verdict, ids: Mapping[Rule, str]) -> Checked:
-    violations = tuple(
-        Violation(ids[rule], where, message)
+def _checked(
+    example: Example, verdict: Verdict, ids: Mapping[Rule, str], sentence: Callable[[Rule], str]
+) -> Checked:
+    violations = [Violation(ONCE, where, message, ONCE_ENGLISH) for where, message in repeats(example)]
+    violations += (
+        Violation(ids[rule], where, message, sentence(rule))
         for rule, wheres in verdict.broken.items()
         for where, message in zip(wheres, messages(rule, example, wheres), strict=True)
     )
     costs: dict[str, float] = {}
     for rule, cost in verdict.costs.items():
         costs[ids[rule]] = round(costs.get(ids[rule], 0) + cost, 9)
-    return Checked(example.id, example.source, violations, costs)
+    return Checked(example.id, example.source, tuple(violations), costs)

@@ -1,9 +1,7 @@
 """The figures and objects behind a rule's broken cases, fetched for all the cases at once."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from unwritten.data.examples import Example
 from unwritten.data.instance import Value
@@ -12,10 +10,6 @@ from unwritten.rules.build import all_of
 from unwritten.rules.syntax import Expression, Scope
 
 Where = Mapping[str, Value]
-
-# Up to this many cases are asked about one by one, at a millisecond or so each. Beyond it, one question
-# about every case of the rule is quicker.
-_FEW = 30
 
 
 class Evidence:
@@ -36,20 +30,10 @@ class Evidence:
 
     def cases(self, scope: Scope, where: Where) -> list[Where]:
         """The cases of a scope that lies within this one, each with all its variables."""
-        if len(self.wheres) <= _FEW:
-            return [{**where, **case} for case in self.probe.cases(scope, where)]
         if scope not in self._cases:
-            found: dict[tuple[Value, ...], list[Where]] = {}
-            for case in self.probe.cases(self.around(scope), {}):
-                found.setdefault(tuple(case[v] for v in where), []).append(case)
-            # Binders such as `leave(n, _)` give one case several times, and its inner cases with it.
-            repeats = Counter(tuple(case[v] for v in where) for case in self._everywhere)
-            self._cases[scope] = {key: some[: len(some) // repeats[key]] for key, some in found.items()}
+            found = zip(self.wheres, self.probe.cases_of_each(scope, self.wheres), strict=True)
+            self._cases[scope] = {tuple(w.values()): [{**w, **case} for case in some] for w, some in found}
         return self._cases[scope].get(tuple(where.values()), [])
-
-    @cached_property
-    def _everywhere(self) -> Sequence[Where]:
-        return self.probe.cases(self.scope, {})
 
     def around(self, scope: Scope) -> Scope:
         return Scope((*self.scope.binders, *scope.binders), all_of([self.scope.condition, scope.condition]))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Of one rule in one example. The JSON has them all.
 _VIOLATIONS_SHOWN = 20
+_WARNINGS_SHOWN = 20  # different ones, of all the examples
 
 
 def check(
@@ -42,26 +43,45 @@ def check(
     from unwritten.api.rules import Rules
 
     loaded = Rules.load(rules)
-    results = check_each(loaded, data, flags.reading, note, tables)
+    warned: set[str] = set()
+
+    def name(result: "Checked") -> str:
+        origin = f" of {result.source}" * (len(data) > 1)
+        return (
+            result.source
+            if Path(result.source).stem == result.example
+            else f"Example {result.example}{origin}"
+        )
+
+    def warn(result: "Checked") -> "Checked":
+        for warning in result.warnings:
+            if warning not in warned and len(warned) < _WARNINGS_SHOWN:
+                warned.add(warning)
+                note(f"{name(result)}: {warning}")
+        return result
+
+    results: Iterator[Checked] = map(warn, check_each(loaded, data, flags.reading, note, tables))
     # Take the first verdict before printing, so that bad input leaves standard output empty.
     results = chain(list(islice(results, 1)), results)
     if as_json:
         return _show_json(results)
     sentences = {rule.id: rule.english for rule in loaded}
-    total = invalid = 0
+    total = invalid = partly = 0
     for result in results:
-        total, invalid = total + 1, invalid + (not result.valid)
-        is_file = Path(result.source).stem == result.example
-        origin = f" of {result.source}" * (len(data) > 1)
-        _show_one(result.source if is_file else f"Example {result.example}{origin}", result, sentences)
+        total, invalid, partly = total + 1, invalid + (not result.valid), partly + bool(result.warnings)
+        _show_one(name(result), result, sentences)
+    kept = "every rule that could be checked" if partly else "every rule"
     if total == 1:
-        show("The example breaks the rules." if invalid else "The example keeps every rule.")
+        show("The example breaks the rules." if invalid else f"The example keeps {kept}.")
     else:
         show(
             f"{invalid:,} of {total:,} examples break a rule."
             if invalid
-            else f"All {total:,} examples keep every rule."
+            else f"All {total:,} examples keep {kept}."
         )
+    if partly:
+        which = "It" if total == 1 else counted(partly, "example")
+        show(f"{which} could not be checked in full. See the notes; --json has each example's warnings.")
     return BROKEN if invalid else DONE
 
 
@@ -103,9 +123,9 @@ def _show_one(name: str, result: "Checked", sentences: dict[str, str]) -> None:
         return
     state = "valid" if result.valid else counted(len(result.violations), "violation")
     show(f"{name}: {state}" + f", cost {result.cost:g}" * bool(result.costs))
-    for rule, group in groupby(result.violations, lambda violation: violation.rule):
+    for _, group in groupby(result.violations, lambda violation: violation.rule):
         violations = list(group)
-        show(f"  {sentences[rule]}")
+        show(f"  {violations[0].english}")
         for violation in violations[:_VIOLATIONS_SHOWN]:
             show(f"    - {violation.message}")
         if len(violations) > _VIOLATIONS_SHOWN:

@@ -20,7 +20,7 @@ from unwritten.rules.build import negate
 from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id, rule_text
 from unwritten.rules.walk import fresh
-from unwritten.solving.domains import domains, reach_of
+from unwritten.solving.domains import Scale, domains
 
 WIDTH = 100  # of a line that can be broken
 _DIGITS = 9  # of a number without a range: Gecode's integers have 32 bits
@@ -61,7 +61,9 @@ class Task:
         return found
 
     def _reach(self, position: int) -> tuple[float, float]:
-        domain = domains(self.instance, reach_of(list(self.rows.values())), None, _DIGITS, True)[position]
+        domain = domains(self.instance, Scale.of(self.instance, list(self.rows.values())), digits=_DIGITS)[
+            position
+        ]
         return float(domain.low * domain.unit), float(domain.high * domain.unit)
 
     def caption(self, rule: s.Rule) -> str:

@@ -1,11 +1,9 @@
 """Conditions -> the demands that they make, or their truth, in each case of a frame."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from unwritten.data.instance import Kind
-from unwritten.ground import demands
+from unwritten.ground import aggregates, demands
 from unwritten.ground.demands import OPPOSITE, Demand, between, clause, unless
 from unwritten.ground.frame import Frame, Term
 from unwritten.ground.operators import as_sums
@@ -25,13 +23,13 @@ class Conditions(Terms):
         match expression:
             case s.Not(operand):
                 return _negated(self.term(operand, frame))
-            case s.Compare((left, right), (operator,)) if not self.uses(expression)[1]:
+            case s.Compare((left, right), (operator,)) if not self.is_open(expression):
                 first, second = self._comparable(left, operator, right, frame)
                 assert isinstance(first, Facts)
                 assert isinstance(second, Facts)
                 return truths(_holds(first, operator, second))
         needs = self.demands(expression, frame)
-        if self.uses(expression)[1]:
+        if self.is_open(expression):
             return demands.truth(needs, len(frame), self.circuit)
         holds = np.ones(len(frame), bool)
         for need in needs:
@@ -51,6 +49,10 @@ class Conditions(Terms):
                 )
             case s.Iff(left, right):
                 return [between(as_sums(self.term(left, frame)) - as_sums(self.term(right, frame)), 0, 0)]
+            case s.Compare((s.Aggregate(s.Fold.PEAK) as peak, limit), ("<=",)) if self.is_open(peak):
+                items, most = self.intervals(peak, frame), as_sums(self.term(limit, frame))
+                beyond = as_sums(aggregates.loads(items, self.circuit)) - most.take(items.case)
+                return [between(beyond, -np.inf, 0).of(items.case), between(most, 0, np.inf)]
             case s.Compare(operands, operators):
                 return [
                     self._comparison(a, o, b, frame)
@@ -62,18 +64,22 @@ class Conditions(Terms):
                 return [clause(self.term(s.Aggregate(s.Fold.COUNT, None, scope), frame))]
             case s.Aggregate(s.Fold.ALL, term, scope) if term:
                 inner = self.expand(scope, frame)
-                return [replace(need, case=inner.origin[need.case]) for need in self.in_each(term, inner)]
+                return [need.of(inner.origin) for need in self.in_each(term, inner)]
             case s.Aggregate(s.Fold.ALLDIFFERENT, term, scope) if term:
-                return [self._all_different(term, scope, frame)]
+                return [aggregates.all_different(self.items(scope, [term], frame), self.circuit)]
+            case s.Aggregate(s.Fold.GAPLESS, term, scope):
+                return aggregates.gapless(self.items(scope, [term], frame), self.circuit)
+            case s.Aggregate(s.Fold.NO_OVERLAP):
+                return [aggregates.no_overlap(self.intervals(expression, frame), self.circuit)]
             case s.Not(s.And(operands)):
                 return self.demands(s.Or(tuple(map(negate, operands))), frame)
             case s.Not(s.Compare(operands, (operator,))):
                 return self.demands(s.Compare(operands, (OPPOSITE[operator],)), frame)
-            case s.Not(s.Call(name, arguments) as call) if self._is_open(name, arguments):
+            case s.Not(s.Call(name, arguments) as call) if self._is_several(name, arguments):
                 return [between(as_sums(self.term(count(call), frame)), -np.inf, 0)]
         return [clause(self.term(expression, frame))]
 
-    def _is_open(self, name: str, arguments: tuple[s.Expression, ...]) -> bool:
+    def _is_several(self, name: str, arguments: tuple[s.Expression, ...]) -> bool:
         return name in self.stack.decisions and any(map(is_several, arguments))
 
     def waived(self, expression: s.Expression, excuses: list[Term], frame: Frame) -> list[Demand]:
@@ -86,7 +92,10 @@ class Conditions(Terms):
 
     def in_each(self, expression: s.Expression, frame: Frame) -> list[Demand]:
         """The condition's demands in the cases of the frame that exist."""
-        needs = self.waived(expression, [guard.negated() for guard in frame.guards], frame)
+        own, shared = len(frame.guards), len(self.root.guards)
+        needs = self.waived(expression, [guard.negated() for guard in self.guards(frame)], frame)
+        later = [*frame.guards[own:], *(guard.take(frame.member) for guard in self.root.guards[shared:])]
+        needs = [unless(need, [guard.negated() for guard in later], self.circuit) for need in needs]
         return [need.where(~frame.void[need.case]) for need in needs]
 
     def misses(self, comparison: s.Compare, frame: Frame) -> list[Demand]:
@@ -127,6 +136,13 @@ class Conditions(Terms):
         self, left: s.Expression, operator: s.Comparator, right: s.Expression, frame: Frame
     ) -> Demand:
         first, second = self._comparable(left, operator, right, frame)
+        is_given = self.stack.given is not None and operator in ("<=", "=", ">=")
+        if is_given and all(isinstance(t, Facts) and t.kind is not Kind.TEXT for t in (first, second)):
+            # The row keeps its figure, as it would with open decisions, so that one can see how near it came.
+            if self.uses(left)[1]:
+                first = as_sums(first)
+            elif self.uses(right)[1]:
+                second = as_sums(second)
         return self._compared(first, operator, second)
 
     def _compared(self, first: Term, operator: s.Comparator, second: Term) -> Demand:
@@ -169,13 +185,6 @@ class Conditions(Terms):
             ),
             frame,
         )
-
-    def _all_different(self, term: s.Expression, scope: s.Scope, frame: Frame) -> Demand:
-        inner = self.expand(scope, frame)
-        terms, present = self.term(term, inner), self.present(inner)
-        kept = np.flatnonzero(~inner.void)
-        present = None if present is None else present.take(kept)
-        return demands.all_different(terms.take(kept), present, inner.origin[kept], self.circuit)
 
 
 def _negated(truth: Term) -> Term:

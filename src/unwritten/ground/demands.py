@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from unwritten.ground.arrays import groups, join
 from unwritten.ground.frame import Term
 from unwritten.ground.operators import as_sums
 from unwritten.ground.rows import MARGIN, TOLERANCE, Floats, Ints, Mask, Operation, excess
@@ -31,6 +30,10 @@ class Demand:
             return self
         rows = np.flatnonzero(kept)
         return Demand(self.sums.take(rows), self.low[rows], self.high[rows], self.case[rows], self.is_clause)
+
+    def of(self, cases: Ints) -> "Demand":
+        """The rows as those of wider cases: `cases` has one for each of their own."""
+        return replace(self, case=cases[self.case])
 
     def open(self) -> "Demand":
         """Without the rows that no decision can break."""
@@ -114,22 +117,3 @@ def comparison(left: Sums, operator: Comparator, right: Term, circuit: Circuit) 
         case "<":
             return between(sums, -np.inf, bound - MARGIN)
     return between(sums, bound + MARGIN, np.inf)
-
-
-def all_different(terms: Term, present: Sums | None, case: Ints, circuit: Circuit) -> Demand:
-    """No two terms of a case are equal. `present` says which terms count, where decisions settle that."""
-    if isinstance(terms, Facts):
-        first, group = groups([case, terms.values.round(9)])
-        counts = (Sums.of_constants(np.ones(len(case))) if present is None else present).totals(
-            group, len(first)
-        )
-        return replace(between(counts, -np.inf, 1), case=case[first]).where(
-            np.bincount(group, minlength=len(first)) > 1
-        )
-    one, other = join([case], [case])
-    one, other = one[one < other], other[one < other]
-    absent: list[Term] = (
-        [] if present is None else [present.negated().take(one), present.negated().take(other)]
-    )
-    differ = unless(comparison(terms.take(one), "!=", terms.take(other), circuit), absent, circuit)
-    return replace(differ, case=case[one][differ.case])

@@ -9,6 +9,18 @@ import numpy as np
 from unwritten.ground.rows import Ints, Mask
 from unwritten.ground.stack import Facts
 from unwritten.ground.sums import Sums
+from unwritten.rules.syntax import Expression
+
+
+@dataclass(frozen=True, eq=False)
+class Lack:
+    """A fact that was asked for and is not there, in some cases."""
+
+    term: Expression  # an attribute, a relation's value, a small table, or an object in quotes
+    table: str  # the set or the relation
+    member: Ints
+    keys: list[Facts]  # what it was asked of
+
 
 Term = Facts | Sums  # what an expression comes to in each case: a known value, or a sum of decisions
 

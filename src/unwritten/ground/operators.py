@@ -11,13 +11,14 @@ from unwritten.rules.syntax import ArithmeticOperator, Fold
 
 _REDUCERS = {Fold.MIN: np.minimum, Fold.MAX: np.maximum, Fold.PRODUCT: np.multiply}
 OF_FACTS = (Fold.MEAN, Fold.FIRST, Fold.LAST)  # these cannot depend on decisions
+_TICKS_A_DAY = 86_400_000  # milliseconds
 
 
 def as_sums(term: Term) -> Sums:
     return term if isinstance(term, Sums) else Sums.of_constants(term.values)
 
 
-def _number(values: Floats) -> Facts:
+def number(values: Floats) -> Facts:
     return Facts(values, Kind.NUMBER)
 
 
@@ -26,14 +27,16 @@ def arithmetic(operator: ArithmeticOperator, left: Term, right: Term, circuit: C
         if isinstance(left, Sums) or isinstance(right, Sums):
             return as_sums(left) + as_sums(right) if operator == "+" else as_sums(left) - as_sums(right)
         values = left.values + right.values if operator == "+" else left.values - right.values
+        if left.kind is Kind.DATE:  # a float holds a date to some microseconds, and no dust may be left
+            values = np.round(values * _TICKS_A_DAY) / _TICKS_A_DAY
         # An object plus a number still stands for an object, and a date for a date.
         if left.kind in (Kind.DATE, Kind.TIME):
-            return _number(values) if right.kind is left.kind else Facts(values, left.kind, left.set)
+            return number(values) if right.kind is left.kind else Facts(values, left.kind, left.set)
         return Facts(values, Kind.NUMBER, None if right.set else left.set)
     if operator == "*":
         if isinstance(right, Facts):
             return (
-                _number(left.values * right.values) if isinstance(left, Facts) else left.scaled(right.values)
+                number(left.values * right.values) if isinstance(left, Facts) else left.scaled(right.values)
             )
         return (
             right.scaled(left.values)
@@ -42,7 +45,7 @@ def arithmetic(operator: ArithmeticOperator, left: Term, right: Term, circuit: C
         )
     assert isinstance(right, Facts)
     quotient = (
-        _number(left.values / right.values) if isinstance(left, Facts) else left.scaled(1 / right.values)
+        number(left.values / right.values) if isinstance(left, Facts) else left.scaled(1 / right.values)
     )
     if operator == "/":
         return quotient
@@ -53,24 +56,27 @@ def arithmetic(operator: ArithmeticOperator, left: Term, right: Term, circuit: C
 
 
 def negative(term: Term) -> Term:
-    return -term if isinstance(term, Sums) else _number(-term.values)
+    return -term if isinstance(term, Sums) else number(-term.values)
 
 
 def function(name: str, arguments: list[Term], circuit: Circuit) -> Term:
     """One of the numeric functions."""
     first = arguments[0]
+    if name == "distance":
+        x1, y1, x2, y2 = (term.values for term in arguments if isinstance(term, Facts))
+        return number(np.hypot(x2 - x1, y2 - y1))
     match name, first:
         case "floor", Facts():
-            return _number(np.floor(first.values + TOLERANCE))
+            return number(np.floor(first.values + TOLERANCE))
         case "floor", Sums():
             return circuit.gate(Operation.FLOOR, first)
         case "sqrt", Facts():
-            return _number(np.sqrt(first.values))
+            return number(np.sqrt(first.values))
         case "ceil", _:
             return negative(function("floor", [negative(first)], circuit))
         case "round", _:
             return function(
-                "floor", [arithmetic("+", first, _number(np.full(len(first), 0.5)), circuit)], circuit
+                "floor", [arithmetic("+", first, number(np.full(len(first), 0.5)), circuit)], circuit
             )
         case "abs", _:
             return function("max", [first, negative(first)], circuit)
@@ -106,7 +112,7 @@ def reduce(fold: Fold, terms: Term, group: Ints, groups: int, circuit: Circuit) 
     empty = np.ones(groups)
     if isinstance(terms, Facts) and fold is Fold.MEAN:
         empty[filled] = np.add.reduceat(terms.values, starts) / counts
-        return _number(empty)
+        return number(empty)
     if isinstance(terms, Facts) and fold in OF_FACTS:
         picked = np.full(groups, np.nan)
         picked[filled] = terms.values[starts if fold is Fold.FIRST else starts + counts - 1]

@@ -6,16 +6,15 @@ from datetime import date, time
 import numpy as np
 
 from unwritten.data.examples import Example
-from unwritten.data.instance import Kind, Value
+from unwritten.data.instance import Hours, Kind, Value
+from unwritten.ground.batch import completed
 from unwritten.ground.conditions import Conditions
-from unwritten.ground.demands import between
-from unwritten.ground.frame import Frame, Term
-from unwritten.ground.grounder import rows_of
-from unwritten.ground.rows import Floats
+from unwritten.ground.frame import Frame
+from unwritten.ground.midnight import past_midnight
 from unwritten.ground.stack import Facts, Stack
-from unwritten.ground.sums import Sums
 from unwritten.rules.expand import expanded
-from unwritten.rules.syntax import Expression, Rule, Scope, Truth
+from unwritten.rules.syntax import Aggregate, Expression, Fold, Rule, Scope
+from unwritten.rules.values import guarded
 
 Where = Mapping[str, Value]
 
@@ -25,14 +24,15 @@ class Probe:
 
     def __init__(self, example: Example, scope: Scope | None = None) -> None:
         self.example = example
-        self._stack = Stack([example.instance])
+        values, self._certain = completed(example)
+        self._stack = Stack([example.instance], [values])
         self._types: dict[str, Facts] = {}
         if scope:
-            evaluator = Conditions(self._stack)
-            self._types = evaluator.expand(self._expanded(scope, Truth(True)).scope, evaluator.root).own
+            evaluator, none = Conditions(self._stack), np.zeros(0, np.int64)
+            self._types = evaluator.expand(self._scope(scope, {}), Frame(none, evaluator.root, none)).own
 
     def value(self, expression: Expression, where: Where) -> Value | None:
-        """None where the expression names nothing. A condition on decisions gives 1 or 0."""
+        """None where the expression names nothing."""
         return self.values(expression, [where])[0]
 
     def values(self, expression: Expression, wheres: Sequence[Where]) -> list[Value | None]:
@@ -40,36 +40,45 @@ class Probe:
             return []
         evaluator = Conditions(self._stack)
         frame = self._frame(evaluator, wheres)
-        term = evaluator.term(self._expanded(Scope(), expression).body, frame)
-        codes = self._codes(term, frame, evaluator)
-        void = frame.void | evaluator.root.void[0] | np.isnan(codes)
-        if isinstance(term, Sums) and term.categories:
-            return [
-                None if gone else term.categories[int(code)] for code, gone in zip(codes, void, strict=True)
-            ]
-        kind = term.kind if isinstance(term, Facts) else Kind.NUMBER
+        rule = self._plain(expression, frame.own)
+        facts = evaluator.facts(rule.body, frame)
+        void = frame.void | evaluator.root.void[0]
+        if rule.scope.condition:
+            void |= evaluator.facts(rule.scope.condition, frame).values == 0
+        codes = facts.values.round(9) if evaluator.uses(expression)[1] else facts.values
         return [
-            None if gone else self._stack.decode(code, kind) for code, gone in zip(codes, void, strict=True)
+            None if gone else self._stack.decode(code, facts.kind)
+            for code, gone in zip(codes, void | np.isnan(codes), strict=True)
         ]
 
     def cases(self, scope: Scope, where: Where) -> list[dict[str, Value]]:
         """The bindings of the scope's own variables that hold in this example."""
+        return self.cases_of_each(scope, [where])[0]
+
+    def cases_of_each(self, scope: Scope, wheres: Sequence[Where]) -> list[list[dict[str, Value]]]:
         evaluator = Conditions(self._stack)
-        frame = evaluator.expand(self._expanded(scope, Truth(True)).scope, self._frame(evaluator, [where]))
-        holds = ~frame.void
-        for guard in frame.guards:
-            holds &= self._codes(guard, frame, evaluator) == 1
-        cases = rows_of([between(Sums.of_constants(np.zeros(0)), 0, 0)], frame, evaluator)
-        return [cases.binding(case) for case in np.flatnonzero(holds).tolist()]
+        outer = self._frame(evaluator, wheres)
+        frame = evaluator.expand(self._scope(scope, outer.own), outer)
+        named = {name: facts for name, facts in frame.own.items() if not name.startswith("\0")}
+        found: list[list[dict[str, Value]]] = [[] for _ in wheres]
+        for case in np.flatnonzero(~frame.void).tolist():
+            binding = {name: self._stack.decode(f.values[case], f.kind) for name, f in named.items()}
+            found[frame.origin[case]].append(binding)
+        return found
 
-    def _expanded(self, scope: Scope, body: Expression) -> Rule:
-        return expanded(Rule(scope, body), self.example.instance.decisions)
+    def _scope(self, scope: Scope, around: Mapping[str, Facts]) -> Scope:
+        counted = self._plain(Aggregate(Fold.COUNT, None, scope), around).body
+        assert isinstance(counted, Aggregate)
+        return counted.scope
 
-    def _codes(self, term: Term, frame: Frame, evaluator: Conditions) -> Floats:
-        if isinstance(term, Facts):
-            return term.values
-        rows = rows_of([between(term, -np.inf, np.inf)], frame, evaluator)
-        return rows.values(self.example.values.astype(float)[:, None])[:, 0].round(9)
+    def _plain(self, expression: Expression, around: Mapping[str, Facts]) -> Rule:
+        """The body is the expression as the grounder takes it, and the condition says if it exists."""
+        decisions, horizon = self.example.instance.decisions, self._stack.horizon
+        rule = guarded(expanded(Rule(Scope(), expression), decisions), decisions, self._certain)
+        body = past_midnight(rule.body, self._stack.overnight)
+        if horizon:
+            body = horizon.narrowed(body, around, [v for v, f in around.items() if f.set == horizon.day])
+        return Rule(rule.scope, body)
 
     def _frame(self, evaluator: Conditions, wheres: Sequence[Where]) -> Frame:
         zeros = np.zeros(len(wheres), np.int64)
@@ -80,7 +89,7 @@ class Probe:
         codes = np.array([self._stack.encode(value) for value in values], float)
         if variable in self._types:
             return Facts(codes, self._types[variable].kind, self._types[variable].set)
-        kinds = {bool: Kind.BOOLEAN, str: Kind.TEXT, date: Kind.DATE, time: Kind.TIME}
+        kinds = {bool: Kind.BOOLEAN, str: Kind.TEXT, date: Kind.DATE, time: Kind.TIME, Hours: Kind.TIME}
         kind = next((kind for type_, kind in kinds.items() if isinstance(values[0], type_)), Kind.NUMBER)
         owners = [
             name

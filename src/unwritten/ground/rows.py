@@ -129,3 +129,21 @@ class Rows:
     def binding(self, case: int) -> dict[str, Value]:
         """The object or value of each variable in one case."""
         return {variable: label(case) for variable, label in self.where.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """In each case and at any moment, the amounts of the present intervals fit the capacity.
+
+    `rows` must hold too, and its gates define the columns that the forms use. A present interval has a
+    length above zero, and an amount that is not below zero.
+    """
+
+    rows: Rows
+    start: Forms
+    length: Forms
+    amount: Forms
+    present: Forms  # 0 or 1
+    case: Ints  # per interval
+    capacity: Forms  # per case
+    exclusive: bool  # every amount and capacity is 1

@@ -7,9 +7,9 @@ import numpy as np
 
 from unwritten.data.instance import Kind
 from unwritten.ground.arrays import groups, join, spread
-from unwritten.ground.frame import Frame, Term
+from unwritten.ground.frame import Frame, Lack, Term
 from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask
-from unwritten.ground.stack import Facts, Stack
+from unwritten.ground.stack import Facts, RelationArrays, Stack
 from unwritten.ground.sums import Sums
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts
@@ -35,6 +35,7 @@ class Scopes(ABC):
     def __init__(self, stack: Stack) -> None:
         self.stack = stack
         self.root = Frame(np.arange(len(stack)))
+        self.lacks: list[Lack] = []
         self._uses: dict[int, tuple[s.Node, frozenset[str], bool]] = {}
 
     @abstractmethod
@@ -60,6 +61,27 @@ class Scopes(ABC):
             self._uses[id(node)] = node, names | {node.name} if isinstance(node, s.Name) else names, decided
         return self._uses[id(node)][1:]
 
+    def is_open(self, node: s.Node) -> bool:
+        """The node depends on decisions that are not given."""
+        return self.stack.given is None and self.uses(node)[1]
+
+    def table(self, name: str) -> RelationArrays | None:
+        """A relation, or the true decisions where they are given."""
+        return (
+            None
+            if self.stack.given is None and name in self.stack.decisions
+            else self.stack.relations.get(name)
+        )
+
+    def note_lack(
+        self, term: s.Expression, table: str, frame: Frame, lacking: Mask, keys: list[Facts]
+    ) -> None:
+        rows = np.flatnonzero(lacking & ~frame.void)
+        for key in keys:
+            rows = rows[np.isfinite(key.values[rows])]
+        if len(rows):
+            self.lacks.append(Lack(term, table, frame.member[rows], [key.take(rows) for key in keys]))
+
     def belongs_outside(self, node: s.Node, frame: Frame) -> bool:
         """A term without this scope's variables is evaluated, and may void cases, in the scope around it."""
         return frame.outer is not None and self.uses(node)[0].isdisjoint(frame.own)
@@ -73,6 +95,8 @@ class Scopes(ABC):
         if facts.set == set_name and facts.objects is not None:
             return facts.objects
         objects = arrays.find(frame.member, facts.values)
+        if isinstance(expression, s.Constant):
+            self.note_lack(expression, set_name, frame, objects < 0, [])
         frame.void |= objects < 0
         return objects
 
@@ -84,10 +108,10 @@ class Scopes(ABC):
         for binder in scope.binders:
             if isinstance(binder, s.Each):
                 frame = self._bind(binder.variable, binder.collection, frame, pending, unbound)
-            elif binder.name in self.stack.decisions:
-                frame = self._match_decision(binder, frame, pending, unbound)
+            elif self.table(binder.name):
+                frame = self._match_relation(binder, frame, pending, unbound)
             else:
-                frame = self._match_relation(binder, frame)
+                frame = self._match_decision(binder, frame, pending, unbound)
             frame = self._filter(frame, pending, unbound)
         frame = self._filter(frame, pending, unbound)
         for condition in pending:
@@ -104,8 +128,7 @@ class Scopes(ABC):
     def _filter(self, frame: Frame, pending: list[s.Expression], unbound: set[str]) -> Frame:
         unbound -= frame.own.keys()
         for condition in list(pending):
-            names, decided = self.uses(condition)
-            if not decided and names.isdisjoint(unbound):
+            if not self.is_open(condition) and self.uses(condition)[0].isdisjoint(unbound):
                 pending.remove(condition)
                 frame = frame.take(np.flatnonzero(self.facts(condition, frame).values == 1))
         return frame
@@ -134,7 +157,7 @@ class Scopes(ABC):
                 continue
             for key, wanted in (condition.operands, condition.operands[::-1]):
                 alone = {n for n in self.uses(key)[0] if n in unbound or frame.binds(n)} == {variable}
-                if alone and self.uses(wanted)[0].isdisjoint(unbound) and not self.uses(condition)[1]:
+                if alone and self.uses(wanted)[0].isdisjoint(unbound) and not self.is_open(condition):
                     every = Frame(arrays.member, self.root, arrays.member)
                     every.own[variable] = arrays.facts(np.arange(len(every)))
                     keys = self.facts(key, every)
@@ -143,7 +166,36 @@ class Scopes(ABC):
                         [frame.member, values.round(9)], [every.member, keys.values.round(9)]
                     )
                     return rows, arrays.facts(objects)
+        for condition in pending:
+            if isinstance(condition, s.Call) and (
+                related := self._related(variable, set_name, condition, frame)
+            ):
+                return related
         return self.members(s.Name(set_name), frame)
+
+    def _related(self, variable: str, set_name: str, call: s.Call, frame: Frame) -> tuple[Ints, Facts] | None:
+        """The objects that a condition such as `edge(a, b)` leaves for `b`, given `a`."""
+        if not (relation := self.table(call.name)):
+            return None
+        left: list[Keys] = [frame.member]
+        right: list[Keys] = [relation.member]
+        own = None
+        for argument, column in zip(call.arguments, relation.columns.values(), strict=False):
+            if argument == s.Name(variable) and column.set == set_name:
+                own = column
+            elif (
+                isinstance(argument, s.Name)
+                and frame.binds(argument.name)
+                and column.set
+                and column.objects is not None
+            ):
+                left.append(self.locate(argument, column.set, frame))
+                right.append(column.objects)
+        if own is None or own.objects is None:
+            return None
+        some = groups([*right, own.objects])[0]
+        rows, found = join(left, [key[some] for key in right])
+        return rows, own.take(some[found])
 
     def members(
         self, collection: s.Expression, frame: Frame, within: str | None = None
@@ -185,13 +237,14 @@ class Scopes(ABC):
         frames = [frame]
         while (outer := frames[-1].outer) is not None:
             frames.append(outer)
-        before = [each.void for each in frames]
+        before, lacks = [each.void for each in frames], len(self.lacks)
         for each in frames:
             each.void = np.zeros(len(each), bool)
         values, rows = self.facts(term, frame).values, np.arange(len(frame))
         for each, void in zip(frames, before, strict=True):
             values = np.where(each.void[rows], np.nan, values)
             rows, each.void = rows if each.outer is None else each.origin[rows], void
+        del self.lacks[lacks:]
         return values
 
     def _range(
@@ -245,15 +298,23 @@ class Scopes(ABC):
             column[numbers < 0] = -1
         return column
 
-    def _match_relation(self, call: s.Call, frame: Frame) -> Frame:
+    def _match_relation(
+        self, call: s.Call, frame: Frame, pending: list[s.Expression], unbound: set[str]
+    ) -> Frame:
         relation = self.stack.relations[call.name]
         columns = list(relation.columns.values())
         arguments = list(call.arguments)
+        # In `edge(a, a + 1)`, `a` must be bound before the rows can be matched.
+        needed = {name for a in arguments if not isinstance(a, s.Name) for name in self.uses(a)[0]}
+        for argument, key in zip(arguments, relation.keys, strict=False):
+            if isinstance(argument, s.Name) and argument.name in needed and not frame.binds(argument.name):
+                frame = self._bind(argument.name, s.Name(key.set), frame, pending, unbound)
         for i, argument in enumerate(arguments):
             if isinstance(argument, s.Range | s.Listed):
                 frame, arguments[i] = self._one_of(argument, relation.keys[i].set, frame)
         # A key that recurs with other values is still one case, unless those values are asked for.
-        usable = groups([relation.member, *(column.values for column in columns[: len(arguments)])])[0]
+        asked = [relation.member, *(column.values for column in columns[: len(arguments)])]
+        usable = np.arange(len(relation.member)) if relation.repeats else groups(asked)[0]
         new: dict[str, Facts] = {}
         for i, (argument, column) in enumerate(zip(arguments, columns, strict=False)):
             if isinstance(argument, s.Name) and not frame.binds(argument.name):

@@ -4,17 +4,29 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from unwritten.data.constants import read_as
-from unwritten.data.instance import Column, Instance, Kind, Value
+from unwritten.data.instance import Column, Hours, Instance, Kind, Value
 from unwritten.ground.arrays import Index, position_in
-from unwritten.ground.rows import Floats, Ints
+from unwritten.ground.horizon import Horizon
+from unwritten.ground.midnight import overnight_ends
+from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.rules.names import normal
-from unwritten.rules.syntax import Constant, Decision, Dimension
+from unwritten.rules.syntax import Constant, Decision, Dimension, Sort
 
 _SECONDS_A_DAY = 86400
+KINDS = {
+    Sort.BOOLEAN: Kind.BOOLEAN,
+    Sort.INTEGER: Kind.NUMBER,
+    Sort.REAL: Kind.NUMBER,
+    Sort.CATEGORY: Kind.TEXT,
+    Sort.TIME: Kind.TIME,
+    Sort.DATE: Kind.DATE,
+}
 
 
 class _FarDate(str):
@@ -66,6 +78,7 @@ class SetArrays:
     sizes: Ints  # per member
     starts: Ints  # per member
     member: Ints  # per object
+    firsts: Ints  # per member: its first object that is not history
 
     def facts(self, objects: Ints) -> Facts:
         return Facts(self.labels.values[objects], self.labels.kind, self.name, objects)
@@ -94,6 +107,7 @@ class RelationArrays:
     keys: tuple[Dimension, ...]
     member: Ints
     columns: dict[str, Facts]  # the keys, then the values
+    repeats: bool = False  # a row that recurs counts each time
     _indexes: dict[tuple[int, ...], Index] = field(default_factory=dict)
 
     def index(self, keys: Sequence[Ints | Floats]) -> Index:
@@ -113,14 +127,19 @@ class RelationArrays:
 
 
 class Stack:
-    """Instances (its *members*) with the same `decide` lines. Their decisions are numbered in turn."""
+    """Instances (its *members*) with the same `decide` lines. Their decisions are numbered in turn.
 
-    def __init__(self, instances: Sequence[Instance]) -> None:
+    With values `given` for each member, the decisions are facts, and the true ones a relation. Grounding then
+    costs by their number, not by the product of the dimensions, and makes no columns.
+    """
+
+    def __init__(self, instances: Sequence[Instance], given: Sequence[NDArray[Any]] | None = None) -> None:
         self.instances = tuple(instances)
         self.decisions = {decision.name: decision for decision in instances[0].decisions}
         self.widths = np.array([instance.width for instance in instances], np.int64)
         self.starts = np.cumsum(self.widths) - self.widths
-        self.width = int(self.widths.sum())
+        self.width = int(self.widths.sum()) if given is None else 0
+        self.given = None if given is None else given[0] if len(given) == 1 else np.concatenate(given)
         self._symbols: dict[str, int] = {}
         self._texts: list[str] = []
         self.sets = {name: self._set(name) for name in instances[0].sets}
@@ -129,6 +148,49 @@ class Stack:
             name: self.starts + [instance.spans[name].start for instance in instances]
             for name in self.decisions
         }
+        for decision in self.decisions.values():
+            if given is not None and decision.sort is Sort.BOOLEAN and decision.dimensions:
+                self.relations[decision.name] = self._true(decision, given)
+        self.has_past = given is None and any(instance.past is not None for instance in instances)
+        dated = (name for name, arrays in self.sets.items() if (arrays.firsts > arrays.starts).any())
+        self.horizon = next((Horizon(instances[0], name) for name in dated), None)
+
+    @cached_property
+    def overnight(self) -> dict[str, str]:
+        return overnight_ends(self.instances)
+
+    @cached_property
+    def past(self) -> Floats:
+        """Per column: the value that history has fixed, or NaN."""
+        past = np.full(self.width, np.nan)
+        for start, instance in zip(self.starts.tolist(), self.instances, strict=True):
+            if instance.past is not None:
+                past[start : start + len(instance.past)] = instance.past
+        return past
+
+    @cached_property
+    def booleans(self) -> Mask:
+        lines = [
+            (d, span) for i in self.instances for d, span in zip(i.decisions, i.spans.values(), strict=True)
+        ]
+        return np.repeat(
+            [d.sort is Sort.BOOLEAN for d, _ in lines], [span.stop - span.start for _, span in lines]
+        )
+
+    @cached_property
+    def days(self) -> Ints:
+        """Per column: its place along the dimension whose start is past, or -1."""
+        parts = []
+        for start, instance in zip(self.starts.tolist(), self.instances, strict=True):
+            for decision in instance.decisions:
+                is_past = ~np.isnan(self.past[start:][instance.spans[decision.name]]).reshape(
+                    instance.shape(decision)
+                )
+                axes = [axis for axis in range(is_past.ndim) if np.diff(is_past, axis=axis).any()]
+                parts.append(
+                    (np.indices(is_past.shape)[axes[0]] if axes else np.full(is_past.shape, -1)).ravel()
+                )
+        return np.concatenate(parts)
 
     def __len__(self) -> int:
         return len(self.instances)
@@ -142,6 +204,16 @@ class Stack:
         place += self._firsts[decision.name][member]
         return place
 
+    def decided(self, decision: Decision, column: Ints) -> Facts:
+        """The given values in these columns; -1 is none."""
+        assert self.given is not None
+        values = np.full(len(column), np.nan)
+        values[column >= 0] = self.given[column[column >= 0]]
+        if decision.sort is Sort.CATEGORY:
+            codes = np.array([*map(self.encode, decision.categories), np.nan])
+            return Facts(codes[np.nan_to_num(values, nan=-1).astype(np.int64)], Kind.TEXT)
+        return Facts(np.minimum(values, 1) if decision.sort is Sort.BOOLEAN else values, KINDS[decision.sort])
+
     def encode(self, value: Value | None) -> float:
         match value:
             case None:
@@ -154,11 +226,13 @@ class Stack:
                     self._texts.append(value)
                 return self._symbols[value]
             case datetime():
-                return value.toordinal() + self.encode(value.time()) / 24
+                return (
+                    value.toordinal() * _SECONDS_A_DAY + round(Hours.at(value.time()) * 3600)
+                ) / _SECONDS_A_DAY
             case date():
                 return value.toordinal()
             case time():
-                return value.hour + value.minute / 60 + value.second / 3600
+                return Hours.at(value)
         return float(value)
 
     def decode(self, code: float, kind: Kind) -> Value:
@@ -170,7 +244,7 @@ class Stack:
             case Kind.NUMBER:
                 return int(code) if float(code).is_integer() else float(code)
             case Kind.TIME:
-                return (datetime.min + timedelta(seconds=round(code % 24 * 3600) % _SECONDS_A_DAY)).time()
+                return Hours(code).clock
         try:
             moment = datetime.min + timedelta(seconds=round((code - 1) * _SECONDS_A_DAY))
         except OverflowError:
@@ -195,7 +269,26 @@ class Stack:
         }
         labels = self._facts([Column(part.kind, part.labels) for part in parts], padded=True)
         member = np.repeat(np.arange(len(parts)), sizes)
-        return SetArrays(name, labels, attributes, sizes, np.cumsum(sizes) - sizes, member)
+        starts = np.cumsum(sizes) - sizes
+        return SetArrays(name, labels, attributes, sizes, starts, member, starts + [p.history for p in parts])
+
+    def _true(self, decision: Decision, given: Sequence[NDArray[Any]]) -> RelationArrays:
+        """A decision that the data list twice has two rows."""
+        parts = []
+        for instance, values in zip(self.instances, given, strict=True):
+            cells = values[instance.spans[decision.name]]
+            true = np.flatnonzero(cells if cells.dtype == bool else cells > 0)
+            true = np.repeat(true, cells[true].astype(np.int64))
+            parts.append(np.stack(np.unravel_index(true, np.maximum(instance.shape(decision), 1)), 1))
+        member = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+        columns = self._keys(decision.dimensions, member, np.concatenate(parts))
+        return RelationArrays(decision.dimensions, member, columns, repeats=True)
+
+    def _keys(self, keys: tuple[Dimension, ...], member: Ints, rows: Ints) -> dict[str, Facts]:
+        return {
+            normal(key.name): self.sets[key.set].facts(rows[:, i] + self.sets[key.set].starts[member])
+            for i, key in enumerate(keys)
+        }
 
     def _relation(self, name: str) -> RelationArrays:
         parts = [instance.relations[name] for instance in self.instances]
@@ -204,10 +297,7 @@ class Stack:
         rows = np.array([row for part in parts for row in part.rows], np.int64).reshape(
             len(member), len(keys)
         )
-        columns = {
-            normal(key.name): self.sets[key.set].facts(rows[:, i] + self.sets[key.set].starts[member])
-            for i, key in enumerate(keys)
-        }
+        columns = self._keys(keys, member, rows)
         for value in parts[0].values:
             columns[value] = self._facts([part.values[value] for part in parts], padded=False)
         return RelationArrays(keys, member, columns)

@@ -1,14 +1,17 @@
 """Expressions -> their value in each case of a frame."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
+from unwritten.data.constants import read_as
 from unwritten.data.instance import Kind
 from unwritten.errors import InputError
-from unwritten.ground import operators
+from unwritten.ground import aggregates, operators
+from unwritten.ground.aggregates import Items
 from unwritten.ground.arrays import join
 from unwritten.ground.frame import Frame, Term
 from unwritten.ground.rows import TOLERANCE, Mask
@@ -19,7 +22,7 @@ from unwritten.rules import syntax as s
 from unwritten.rules.build import count
 from unwritten.rules.printer import expression_text
 
-_VALUED = (s.Fold.COUNT, s.Fold.SUM, s.Fold.PRODUCT, s.Fold.MIN, s.Fold.MAX, *operators.OF_FACTS)
+TESTS = (s.Fold.ANY, s.Fold.ALL, s.Fold.ALLDIFFERENT, s.Fold.GAPLESS, s.Fold.NO_OVERLAP)  # true or false
 
 
 class Terms(Scopes):
@@ -50,14 +53,15 @@ class Terms(Scopes):
                 return self._relation_value(row, column, frame)
             case s.Attribute(subject, name):
                 set_name = self.facts(subject, frame).set or self._owner(name)
-                return self.stack.sets[set_name].attributes[name].take(self.locate(subject, set_name, frame))
+                arrays, objects = self.stack.sets[set_name], self.locate(subject, set_name, frame)
+                facts = arrays.attributes[name].take(objects)
+                if (empty := np.isnan(facts.values)).any():
+                    self.note_lack(expression, set_name, frame, empty, [arrays.facts(objects)])
+                return facts
             case s.Call(name) if name in self.stack.decisions:
                 return self._decision(expression, frame)
             case s.Call(name) if name in self.stack.relations:
-                if any(isinstance(argument, s.Range | s.Listed) for argument in expression.arguments):
-                    return self.condition(s.Aggregate(s.Fold.ANY, None, s.Scope((expression,))), frame)
-                wanted, held = self.relation_keys(expression, frame)
-                return truths(self.stack.relations[name].index(held).find(wanted)[1] > 0)
+                return self._is_row(expression, frame)
             case s.Call():
                 return self._function(expression, frame)
             case s.Negative(operand):
@@ -72,8 +76,9 @@ class Terms(Scopes):
                 rows, found = join([keys.values], [self.stack.constants([k for k, _ in entries], keys.kind)])
                 values = np.full(len(frame), np.nan)
                 values[rows] = np.array([value.value for _, value in entries])[found]
+                self.note_lack(expression, "", frame, np.isnan(values), [keys])
                 return Facts(values, Kind.NUMBER)
-            case s.Aggregate(fold) if fold in _VALUED:
+            case s.Aggregate(fold) if fold not in TESTS:
                 return self._aggregate(expression, frame)
         return self.condition(expression, frame)
 
@@ -87,27 +92,55 @@ class Terms(Scopes):
             return first, self.facts(right, frame, first.kind)
         if isinstance(right, s.Constant) and isinstance(first, Sums) and first.categories:
             return first, self.facts(right, frame, Kind.TEXT)
+        if isinstance(right, s.Text) and isinstance(first, Sums):
+            kind = next((k for k in (Kind.TIME, Kind.NUMBER, Kind.DATE) if _spells(right, k)), Kind.NUMBER)
+            return first, self.facts(right, frame, kind)
         return first, self.term(right, frame)
+
+    def guards(self, frame: Frame) -> tuple[Sums, ...]:
+        """What must be 1 for a case to exist. Ask after its terms are evaluated, since they may add to it."""
+        return *frame.guards, *(guard.take(frame.member) for guard in self.root.guards)
 
     def present(self, frame: Frame) -> Sums | None:
         """1 where all the frame's guards are; None if it has none."""
-        if len(frame.guards) < 2:
-            return next(iter(frame.guards), None)
-        return self.circuit.at_least(reduce(Sums.__add__, frame.guards), len(frame.guards))
+        if len(guards := self.guards(frame)) < 2:
+            return next(iter(guards), None)
+        return self.circuit.at_least(reduce(Sums.__add__, guards), len(guards))
+
+    def items(self, scope: s.Scope, terms: Sequence[s.Expression | None], frame: Frame) -> Items:
+        """The cases of an aggregate's scope that exist, with the values of these terms."""
+        inner = self.expand(scope, frame)
+        values = [self.term(term, inner) for term in terms if term]
+        items = Items(values, self.present(inner), inner.origin, len(frame))
+        return items.take(np.flatnonzero(~inner.void)) if inner.void.any() else items
+
+    def intervals(self, aggregate: s.Aggregate, frame: Frame) -> Items:
+        assert isinstance(aggregate.term, s.Call)
+        return aggregates.intervals(
+            self.items(aggregate.scope, aggregate.term.arguments, frame), self.circuit
+        )
 
     def _owner(self, attribute: str) -> str:
         return next(name for name, arrays in self.stack.sets.items() if attribute in arrays.attributes)
 
     def _decision(self, call: s.Call, frame: Frame) -> Term:
         decision = self.stack.decisions[call.name]
+        if self.stack.given is not None and any(map(is_several, call.arguments)):
+            return self._is_row(call, frame)
         if any(isinstance(argument, s.Range) for argument in call.arguments):
             return self.circuit.at_least(operators.as_sums(self.term(count(call), frame)), 1)
         if any(map(is_several, call.arguments)):
             return self._view(call, frame)
         column = self.decision_column(decision, list(call.arguments), frame)
-        return replace(
-            Sums.of_columns(column, decision.sort is not s.Sort.REAL), categories=decision.categories
-        )
+        if self.stack.given is not None:
+            return self.stack.decided(decision, column)
+        return replace(Sums.of_columns(column, not decision.sort.fractional), categories=decision.categories)
+
+    def _is_row(self, call: s.Call, frame: Frame) -> Term:
+        if any(isinstance(argument, s.Range | s.Listed) for argument in call.arguments):
+            return self.condition(s.Aggregate(s.Fold.ANY, None, s.Scope((call,))), frame)
+        wanted, held = self.relation_keys(call, frame)
+        return truths(self.stack.relations[call.name].index(held).find(wanted)[1] > 0)
 
     def _view(self, call: s.Call, frame: Frame) -> Sums:
         """`works(n, d, _)`. Its gates are made once, and serve `works(n, d + 1, _)` as well."""
@@ -143,20 +176,27 @@ class Terms(Scopes):
         if not np.array_equal(values[cases], column.values[found], equal_nan=True):
             cause = f"{expression_text(row)} has several values of {name}. Bind each as a further argument."
             raise InputError(cause, None, *(row.at or ()))
+        if (lacking := np.isnan(values)).any():
+            # A table with rows for few of the keys, such as one of requests, means to leave the rest out.
+            if 2 * len(cases) < np.count_nonzero(~frame.void):
+                lacking &= np.bincount(cases, minlength=len(frame)) > 0
+            asked = [self.facts(a, frame) for a in row.arguments if not isinstance(a, s.Wildcard)]
+            self.note_lack(s.Attribute(row, name), row.name, frame, lacking, asked)
         return Facts(values, column.kind, column.set)
 
     def _function(self, call: s.Call, frame: Frame) -> Term:
         match call:
             case s.Call("size" | "first" | "last" as name, (s.Name(set_name),)):
                 arrays = self.stack.sets[set_name]
-                start, size = arrays.starts[frame.member], arrays.sizes[frame.member]
+                start = arrays.firsts[frame.member]
+                size = (arrays.starts + arrays.sizes)[frame.member] - start
                 if name == "size":
                     return Facts(size.astype(float), Kind.NUMBER)
                 return arrays.facts(np.where(size == 0, -1, start if name == "first" else start + size - 1))
             case s.Call("position", (subject,)):
                 arrays = self.stack.sets[str(self.facts(subject, frame).set)]
                 return Facts(
-                    self.locate(subject, arrays.name, frame) - arrays.starts[frame.member] + 1.0, Kind.NUMBER
+                    self.locate(subject, arrays.name, frame) - arrays.firsts[frame.member] + 1.0, Kind.NUMBER
                 )
         return operators.function(call.name, [self.term(a, frame) for a in call.arguments], self.circuit)
 
@@ -181,8 +221,9 @@ class Terms(Scopes):
                 s.Compare((s.Attribute(s.Name(owner), name), limit), ("<" | ">" as sign,)),
             ) if owner == variable and len(self.stack) == 1:
                 column = self.stack.sets[set_name].column(name)
-                names, decided = self.uses(limit)
-                if column.kind is Kind.NUMBER and not (decided or variable in names):
+                if column.kind is Kind.NUMBER and not (
+                    self.is_open(limit) or variable in self.uses(limit)[0]
+                ):
                     up = 1 if sign == "<" else -1
                     limits = up * self.facts(limit, frame, Kind.NUMBER).values - TOLERANCE
                     counts = np.searchsorted(np.sort(up * column.values), np.nan_to_num(limits, nan=-np.inf))
@@ -192,23 +233,32 @@ class Terms(Scopes):
     def _aggregate(self, aggregate: s.Aggregate, frame: Frame) -> Term:
         if (rank := self._rank(aggregate, frame)) is not None:
             return rank
-        inner = self.expand(aggregate.scope, frame)
-        terms = self.term(aggregate.term, inner) if aggregate.term else None
-        if (present := self.present(inner)) is not None:
-            terms = present if terms is None else operators.arithmetic("*", present, terms, self.circuit)
-        elif terms is None:
-            terms = Facts(np.ones(len(inner)), Kind.NUMBER)
-        origin = inner.origin
-        if inner.void.any():
-            kept = np.flatnonzero(~inner.void)
-            terms, origin = terms.take(kept), origin[kept]
-        if aggregate.fold in (s.Fold.COUNT, s.Fold.SUM):
-            if isinstance(terms, Sums):
-                return terms.totals(origin, len(frame))
-            return Facts(np.bincount(origin, terms.values, len(frame)).astype(float), Kind.NUMBER)
-        if aggregate.fold is not s.Fold.PRODUCT:
-            frame.void |= np.bincount(origin, minlength=len(frame)) == 0
-        return operators.reduce(aggregate.fold, terms, origin, len(frame), self.circuit)
+        fold, circuit = aggregate.fold, self.circuit
+        if fold is s.Fold.PEAK:
+            return aggregates.peak(self.intervals(aggregate, frame), circuit)
+        items = self.items(aggregate.scope, [aggregate.term], frame)
+        if fold is s.Fold.DISTINCT:
+            return aggregates.distinct(items, circuit)
+        terms, case = items.terms[0] if items.terms else items.counted, items.case
+        if fold in (s.Fold.COUNT, s.Fold.SUM):
+            if items.terms and items.present is not None:
+                terms = operators.arithmetic("*", items.present, terms, circuit)
+            return aggregates.total(terms, case, len(frame))
+        if fold is not s.Fold.PRODUCT:
+            frame.void |= np.bincount(case, minlength=len(frame)) == 0
+        if items.present is not None:
+            # An item that does not count is given a value that cannot change the result.
+            neutral: Term = operators.number(np.ones(len(case)))
+            if fold is not s.Fold.PRODUCT:
+                opposite = s.Fold.MIN if fold is s.Fold.MAX else s.Fold.MAX
+                neutral = operators.reduce(opposite, terms, case, len(frame), circuit).take(case)
+                frame.guards += (circuit.at_least(items.present.totals(case, len(frame)), 1),)
+            terms = operators.choose(items.present, terms, neutral, circuit)
+        return operators.reduce(fold, terms, case, len(frame), circuit)
+
+
+def _spells(text: s.Text, kind: Kind) -> bool:
+    return (kind is not Kind.TIME or ":" in text.value) and read_as(text, kind) is not None
 
 
 def truths(mask: Mask) -> Facts:

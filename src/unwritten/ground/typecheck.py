@@ -9,13 +9,28 @@ from unwritten.data.instance import Column, Instance, Kind
 from unwritten.errors import InputError, did_you_mean
 from unwritten.ground.operators import OF_FACTS
 from unwritten.ground.scopes import is_several, kind_of
+from unwritten.ground.stack import KINDS
+from unwritten.ground.terms import TESTS
 from unwritten.rules import syntax as s
 from unwritten.rules.expand import RUNS, run_limit
 from unwritten.rules.names import normal
 from unwritten.rules.printer import expression_text
 from unwritten.rules.walk import children
 
-_FUNCTIONS = ("abs", "ceil", "first", "floor", "last", "max", "min", "position", "round", "size", "sqrt")
+_FUNCTIONS = (
+    "abs",
+    "ceil",
+    "distance",
+    "first",
+    "floor",
+    "last",
+    "max",
+    "min",
+    "position",
+    "round",
+    "size",
+    "sqrt",
+)
 _QUANTITIES = (Kind.NUMBER, Kind.BOOLEAN, Kind.TIME, None)
 _NOUNS = {Kind.BOOLEAN: "a condition", Kind.TEXT: "text", None: "empty"}
 
@@ -297,6 +312,8 @@ class _Checker:
         decision = self.decisions.get(call.name)
         if not decision and call.name not in self.relations and call.name in _FUNCTIONS:
             return self.function(call, variables)
+        if not decision and call.name not in self.relations and call.name == "interval":
+            self.fail(call, "an interval can only be the term of no_overlap or peak")
         is_value = bool(decision and call.arguments and len(call.arguments) == len(decision.dimensions) - 1)
         parameters = self.parameters(call, missing=is_value)
         if is_value and not (
@@ -309,7 +326,7 @@ class _Checker:
             return _Type(Kind.BOOLEAN, decided=decision is not None)
         if any(map(is_several, call.arguments)):
             self.fail(call, f"this use of {call.name} needs single objects as arguments")
-        return _Type(Kind.TEXT if decision.categories else Kind.NUMBER, decided=True)
+        return _Type(Kind.NUMBER if is_value else KINDS[decision.sort], decided=True)
 
     def function(self, call: s.Call, variables: _Variables) -> _Type:
         match call:
@@ -320,11 +337,16 @@ class _Checker:
                 return _Type(Kind.NUMBER)
             case s.Call("sqrt", (operand,)):
                 return self.known(call, self.quantity(operand, variables), "sqrt")
+            case s.Call("distance", (_, _, _, _) as coordinates):
+                for coordinate in coordinates:
+                    self.known(coordinate, self.quantity(coordinate, variables), "distance")
+                return _Type(Kind.NUMBER)
             case s.Call("abs" | "ceil" | "floor" | "round", (_,)) | s.Call("min" | "max", (_, _, *_)):
                 return replace(
                     _truth([self.quantity(a, variables) for a in call.arguments]), kind=Kind.NUMBER
                 )
         needs = {"position": "an object", "min": "two numbers or more", "max": "two numbers or more"}
+        needs["distance"] = "four numbers: x1, y1, x2, y2"
         need = (
             "a set's name" if call.name in ("size", "first", "last") else needs.get(call.name, "one number")
         )
@@ -336,14 +358,15 @@ class _Checker:
             self.expression(expression.right, variables),
         )
         if expression.operator in "+-" and left.kind in (Kind.DATE, Kind.TIME) and right.kind is left.kind:
-            return _Type(Kind.NUMBER)
+            return _Type(Kind.NUMBER, decided=left.decided or right.decided)
         if right.kind not in _QUANTITIES:
             self.quantity(expression.right, variables)
         if expression.operator in "+-" and (
             left.kind in (Kind.DATE, Kind.TIME) or (left.set and left.kind is Kind.TEXT)
         ):
-            self.known(expression.right, right, "a step")
-            return left
+            if left.kind is Kind.TEXT:
+                self.known(expression.right, right, "a step")
+            return _Type(left.kind, decided=True) if right.decided else left
         if left.kind not in _QUANTITIES:
             self.quantity(expression.left, variables)
         if expression.operator in ("/", "div", "mod"):
@@ -363,7 +386,7 @@ class _Checker:
             self.fail(left, f"{expression_text(left)} is text, which has no order")
         if isinstance(left, s.Name | s.Call) and isinstance(right, s.Text) and left.name in self.decisions:
             categories = self.decisions[left.name].categories
-            if right.value not in categories:
+            if categories and right.value not in categories:
                 self.warn(
                     right, f'{left.name} is never "{right.value}".{did_you_mean(right.value, categories)}'
                 )
@@ -388,15 +411,33 @@ class _Checker:
             return self.known(
                 aggregate, replace(found, decided=decided or found.decided), aggregate.fold.value
             )
-        if decided and aggregate.fold in (s.Fold.MIN, s.Fold.MAX, s.Fold.PRODUCT):
-            self.fail(aggregate, f"the scope of {aggregate.fold.value} cannot depend on decisions")
-        if aggregate.term:
-            check = {s.Fold.ALL: self.condition, s.Fold.ALLDIFFERENT: self.expression}.get(
-                aggregate.fold, self.quantity
-            )
-            decided |= check(aggregate.term, inner).decided
-        is_condition = aggregate.fold in (s.Fold.ANY, s.Fold.ALL, s.Fold.ALLDIFFERENT)
-        return _Type(Kind.BOOLEAN if is_condition else Kind.NUMBER, decided=decided)
+        kind: Kind | None = Kind.BOOLEAN if aggregate.fold in TESTS else Kind.NUMBER
+        match aggregate.fold, aggregate.term:
+            case (s.Fold.NO_OVERLAP, s.Call("interval", (start, *rest))) if len(rest) == 1:
+                parts = [self.moment(start, inner), *(self.quantity(part, inner) for part in rest)]
+            case (s.Fold.PEAK, s.Call("interval", (start, *rest))) if len(rest) in (1, 2):
+                parts = [self.moment(start, inner), *(self.quantity(part, inner) for part in rest)]
+            case s.Fold.NO_OVERLAP | s.Fold.PEAK, _:
+                form = "START, LENGTH" + ", AMOUNT" * (aggregate.fold is s.Fold.PEAK)
+                self.fail(aggregate, f"write this as {aggregate.fold.value}(interval({form}) for SCOPE)")
+            case _, None:
+                parts = []
+            case s.Fold.ALL, s.Node() as term:
+                parts = [self.condition(term, inner)]
+            case s.Fold.ALLDIFFERENT | s.Fold.DISTINCT, s.Node() as term:
+                parts = [self.expression(term, inner)]
+            case s.Fold.MIN | s.Fold.MAX, s.Node() as term:
+                parts = [self.moment(term, inner)]
+                kind = parts[0].kind
+            case _, s.Node() as term:
+                parts = [self.quantity(term, inner)]
+        return _Type(kind, decided=decided or _truth(parts).decided)
+
+    def moment(self, expression: s.Expression, variables: _Variables) -> _Type:
+        """A number, a time or a date."""
+        found = self.expression(expression, variables)
+        is_moment = found.kind in (Kind.DATE, Kind.TIME)
+        return replace(found, set=None) if is_moment else self.quantity(expression, variables)
 
 
 def _truth(parts: list[_Type]) -> _Type:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, count
 from typing import Any, TypeVar
 
-from unwritten.rules.syntax import Each, Expression, Name, Node
+from unwritten.rules.syntax import Each, Expression, Name, Node, Scope
 
 N = TypeVar("N", bound=Node)
 
@@ -35,6 +35,13 @@ def names(node: Node) -> set[str]:
         for part in descendants(node)
         if isinstance(part, Name | Each)
     }
+
+
+def variables(scope: Scope) -> set[str]:
+    """The names that the scope binds, unless a scope around it has."""
+    found = {binder.variable for binder in scope.binders if isinstance(binder, Each)}
+    calls = (binder for binder in scope.binders if not isinstance(binder, Each))
+    return found | {a.name for call in calls for a in call.arguments if isinstance(a, Name)}
 
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:

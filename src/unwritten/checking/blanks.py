@@ -1,0 +1,77 @@
+"""What a rule could not see: facts that are not there, and days that nobody lists."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from unwritten.data.instance import Instance, Value
+from unwritten.ground.arrays import groups
+from unwritten.ground.frame import Lack
+from unwritten.ground.stack import Stack
+from unwritten.rules import syntax as s
+from unwritten.rules.english.words import listing, spelt
+from unwritten.rules.printer import expression_text
+
+_NAMED = 4  # objects in one warning
+# With more holes than this for each object, the objects are no regular run: they are ids, or chosen dates.
+_HOLES = 0.25
+
+
+def lacking(lacks: Sequence[Lack], stack: Stack) -> dict[int, list[str]]:
+    """By member of the stack: `shift N has no hours`."""
+    found: dict[int, dict[str, None]] = {}
+    for lack in lacks:
+        different = groups([lack.member, *(key.values for key in lack.keys)])[0]
+        for rows in np.split(different, np.flatnonzero(np.diff(lack.member[different])) + 1):
+            labels = [
+                " ".join(spelt(stack.decode(key.values[row], key.kind)) for key in lack.keys)
+                for row in rows[:_NAMED]
+            ]
+            found.setdefault(int(lack.member[rows[0]]), {})[_told(lack, _some(labels, len(rows)), stack)] = (
+                None
+            )
+    return {member: list(facts) for member, facts in found.items()}
+
+
+def _some(labels: list[str], total: int) -> str:
+    return listing([*labels, *[f"{total - len(labels):,} more"] * (total > len(labels))])
+
+
+def _told(lack: Lack, objects: str, stack: Stack) -> str:
+    match lack.term:
+        case s.Attribute(_, column) if lack.table in stack.sets:
+            return f'"{column}" is empty for {lack.table} {objects}'
+        case s.Attribute(_, column):
+            return f'{lack.table} has no "{column}" for {objects}'
+        case s.Lookup():
+            return f"the rule has no figure for {objects}"
+    return f"there is no {lack.table} {expression_text(lack.term)}"
+
+
+def holes(rules: Sequence[s.Rule], instance: Instance) -> Iterator[str]:
+    """A date or a number that is missing from a run of them is no object, so no rule is held to it."""
+    sets = [
+        binder.collection for rule in rules for binder in rule.scope.binders if isinstance(binder, s.Each)
+    ]
+    for name in dict.fromkeys(collection.name for collection in sets if isinstance(collection, s.Name)):
+        if not instance.sets[name].listed and (missing := _missing(instance.sets[name].labels)):
+            labels = _some(list(map(spelt, missing[:_NAMED])), len(missing))
+            yield f"no row has the {name} {labels}, so no rule was checked there. List it in {name}.csv"
+
+
+def _missing(labels: Sequence[Value]) -> list[Value]:
+    dates = [label for label in labels if type(label) is date]
+    numbers = [label.toordinal() for label in dates] or [label for label in labels if type(label) is int]
+    if len(numbers) < max(len(labels), 2):
+        return []
+    step = min(later - earlier for earlier, later in pairwise(numbers))
+    if (numbers[-1] - numbers[0]) // step > 7 * len(numbers) or any((n - numbers[0]) % step for n in numbers):
+        return []
+    absent = sorted(set(range(numbers[0], numbers[-1], step)).difference(numbers))
+    missing: list[Value] = [*absent]
+    if dates:  # a weekday that never occurs over several weeks is a day of rest
+        weekdays = {n % 7 for n in numbers} if dates[-1] - dates[0] >= timedelta(7) else range(7)
+        missing = [date.fromordinal(n) for n in absent if n % 7 in weekdays]
+    return missing if len(missing) <= _HOLES * len(labels) else []

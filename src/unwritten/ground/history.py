@@ -1,0 +1,94 @@
+"""A slip in the past is not held against the plan: rows that history has settled are dropped or eased."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from unwritten.ground.frame import Frame
+from unwritten.ground.rows import TOLERANCE, Floats, Forms, Gates, Mask, Operation, Rows, excess
+from unwritten.ground.stack import Stack
+
+_FAR = 1e15  # stands for no bound, where infinity would turn a product with zero into NaN
+
+
+def eased(rows: Rows, frame: Frame, stack: Stack) -> Rows:
+    """`frame` has the rows' cases."""
+    is_past, dated = ~np.isnan(stack.past), np.zeros(len(frame), bool)
+    for facts in frame.own.values():
+        if stack.horizon and facts.set == stack.horizon.day:
+            days = stack.sets[stack.horizon.day]
+            dated |= days.find(frame.member, facts.values) < days.firsts[frame.member]
+    looks_back, looks_ahead = _reaches(rows, is_past) | dated[rows.case], _reaches(rows, ~is_past)
+    least, most = _attainable(rows, stack)
+    lost = looks_back & ((least > rows.high + TOLERANCE) | (most < rows.low - TOLERANCE))
+    # Such a row asks only for no worse than an empty plan, so a limit that is used up allows no more.
+    idle = rows.values(np.nan_to_num(stack.past)[:, None])[:, 0]
+    low = np.where(lost, np.minimum(rows.low, idle), rows.low)
+    high = np.where(lost, np.maximum(rows.high, idle), rows.high)
+    is_excused = np.isin(rows.case, rows.case[lost]) & ~lost
+    kept = np.flatnonzero(~looks_back | (looks_ahead & ~is_excused))
+    forms = Forms(rows.forms.matrix[kept], rows.forms.offset[kept])
+    return replace(rows, forms=forms, low=low[kept], high=high[kept], case=rows.case[kept])
+
+
+def _reaches(rows: Rows, decisions: Mask) -> Mask:
+    """The rows that depend on any of these decisions."""
+
+    def touched(forms: Forms) -> Floats:
+        return np.asarray(abs(forms.matrix) @ columns[: forms.matrix.shape[1]] > 0, float)
+
+    columns = decisions.astype(float)
+    for gates in rows.gates:
+        columns = np.append(columns, sum(map(touched, gates.inputs)))
+    return touched(rows.forms) > 0
+
+
+def _attainable(rows: Rows, stack: Stack) -> tuple[Floats, Floats]:
+    """Bounds on each row's value, whatever the plan."""
+    is_open = np.isnan(stack.past)
+    low = np.where(is_open, np.where(stack.booleans, 0, -_FAR), stack.past)
+    high = np.where(is_open, np.where(stack.booleans, 1, _FAR), stack.past)
+    for gates in rows.gates:
+        least, most = _outputs(gates, [_range(forms, low, high) for forms in gates.inputs])
+        low, high = np.append(low, least), np.append(high, most)
+    least, most = _range(rows.forms, low, high)
+    return least, most - _beyond_pace(rows, stack)
+
+
+def _beyond_pace(rows: Rows, stack: Stack) -> Floats:
+    """The part of each row's greatest value that would take more on one day than any history day has.
+
+    Two shifts short with one day of the week left, a person cannot make up for it, though that day has three.
+    """
+    if not len(rows.low) or not stack.width:
+        return np.zeros(len(rows.low))
+    is_open = np.isnan(stack.past) & stack.booleans & (stack.days >= 0)
+    gains = rows.forms.matrix[:, : stack.width].maximum(0)
+
+    def daily(values: Floats) -> csr_array:
+        some = np.flatnonzero((values != 0) & (stack.days >= 0))
+        return gains @ csr_array(
+            (values[some], (some, stack.days[some])), (stack.width, stack.days.max(initial=0) + 1)
+        )
+
+    pace = np.maximum(*(m.max(axis=1).toarray().ravel() for m in (gains, daily(np.nan_to_num(stack.past)))))
+    offered = daily(is_open.astype(float)).tocoo()
+    return np.bincount(offered.row, np.maximum(offered.data - pace[offered.row], 0), len(pace)).astype(float)
+
+
+def _range(forms: Forms, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    up, down, width = forms.matrix.maximum(0), forms.matrix.minimum(0), forms.matrix.shape[1]
+    low, high = low[:width], high[:width]
+    return up @ low + down @ high + forms.offset, up @ high + down @ low + forms.offset
+
+
+def _outputs(gates: Gates, inputs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    least, most = inputs[0]
+    if gates.operation is Operation.WITHIN:
+        surely = (excess(least, gates.low, gates.high) == 0) & (excess(most, gates.low, gates.high) == 0)
+        never = (least > gates.high + TOLERANCE) | (most < gates.low - TOLERANCE)
+        return surely.astype(float), (~never).astype(float)
+    # The other operations are at their extremes where their inputs are.
+    corners = [gates.apply([u, v], None) for u in inputs[0] for v in inputs[-1]]
+    return np.clip(np.min(corners, 0), -_FAR, _FAR), np.clip(np.max(corners, 0), -_FAR, _FAR)
