@@ -18,10 +18,10 @@ def shifts(examples):
 def test_learned_rules_remember_the_codes_that_mean_off(write):
     grid = write("may.csv", GRID)
     text = str(unwritten.learn(grid, layout="grid", columns="nurse,day,shift", off="Off,AL"))
-    assert 'ignore: "Off", "AL"' in text.splitlines()
+    assert {'ignore: "Off"', 'away: "AL"'} <= set(text.splitlines())
     assert shifts(read_examples(grid, model=parse_model(text))) == ("E", "L")
     again = unwritten.learn(grid, given=unwritten.Rules.parse(text), off="off,Sick")
-    assert 'ignore: "Off", "AL", "Sick"' in str(again).splitlines()
+    assert 'away: "AL", "Sick"' in str(again).splitlines()
 
 
 def test_an_ignore_line_is_printed_as_it_is_read_and_leaves_the_word_free():
@@ -48,16 +48,10 @@ def test_rows_with_an_off_code_are_no_decisions_but_their_people_exist(folder, l
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
-        ('objects shift: "E", "L", "AL"', 'give them the line: ignore: "Off"'),
+        ('objects shift: "E", "L", "AL"', 'give them the line: ignore: "X"'),
         ('objects shift: "E", "L", "AL"\nignore: "Off", "al"', '"AL" cannot both mean off and be a shift'),
     ],
 )
 def test_a_code_that_the_rules_leave_in_doubt_is_refused(write, lines, message):
     with pytest.raises(InputError, match=message):
-        read_examples(write("may.csv", GRID), model=parse_model(HEAD + lines))
-
-
-def test_leave_that_is_marked_on_an_empty_month_is_said_to_count_as_empty(write):
-    month = write("june.csv", "nurse,1,2,3,4,5,6,7\nAnn,,AL,,,,,\nBo,,,,,,,\n")
-    model = parse_model(f'{HEAD}objects shift: "E"\nignore: "AL"')
-    assert any('"AL" counts as empty' in note for note in read_examples(month, model=model).notes)
+        read_examples(write("may.csv", GRID.replace("Off", "X")), model=parse_model(HEAD + lines))

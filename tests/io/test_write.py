@@ -70,7 +70,7 @@ def copied(request, workbook, tmp_path):
 
 def test_facts_that_stood_on_a_grid_are_written_with_it(copied, content):
     given, path = copied
-    assert content(read_examples(path))[0][1:] == content(given)[0][1:]
+    assert content(read_examples(path, DataOptions(layout="grid")))[0][1:] == content(given)[0][1:]
 
 
 @pytest.mark.parametrize("copied", ["Fri Sat Sun Mon Tue Wed Thu Fri"], indirect=True)
@@ -79,7 +79,7 @@ def test_totals_added_to_a_written_grid_are_left_out(copied, content):
     book = load_workbook(path)
     book.active.append(["Total", None, None, *[2] * 8])
     book.save(path)
-    assert content(read_examples(path))[0][1:] == content(given)[0][1:]
+    assert content(read_examples(path, DataOptions(layout="grid")))[0][1:] == content(given)[0][1:]
 
 
 def test_a_written_grid_is_still_known_after_a_spreadsheet_has_saved_it(tmp_path, write, program):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from unwritten.api.data import Data, Reading, named_examples, options_of
 from unwritten.checking.verdict import amounts
@@ -11,7 +11,8 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Value
 from unwritten.errors import InputError
 from unwritten.io.read import read_decisions
-from unwritten.io.write import cells, write_examples
+from unwritten.io.write import cells, decided, listed, write_examples
+from unwritten.io.write_grid import settled
 from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id
 from unwritten.rules.syntax import Force, Model, Sort
@@ -25,7 +26,7 @@ Status = Literal["optimal", "feasible", "impossible", "unknown"]
 
 @dataclass(frozen=True)
 class Solution:
-    """`decisions` has the objects of each true decision or, for a table, each variable with its value."""
+    """`decisions` has each true decision's objects and values or, for a table, each variable's value."""
 
     example: str
     cost: float
@@ -70,6 +71,13 @@ class Solved:
             raise InputError("there are no solutions to write", path)
         write_examples(path, self._examples)
 
+    def to_frame(self) -> Any:
+        """The solutions as a pandas data frame, in the form of the .csv file. Without any, it is empty."""
+        import pandas  # type: ignore[import-untyped]
+
+        header, *rows = [()] if self._examples is None else listed(self._examples)
+        return pandas.DataFrame(rows, columns=header)
+
     def _repr_html_(self) -> str | None:
         """Without solutions there is nothing to draw, and a notebook shows the status as text."""
         from unwritten.reporting.fragments import examples_html
@@ -88,15 +96,20 @@ def solutions_of(model: Model, examples: Sequence[Example]) -> list[Solution]:
 
 def decisions_of(example: Example) -> tuple[tuple[Value | None, ...], ...]:
     decision = example.instance.decisions[0]
-    return tuple(example.true(decision) if decision.dimensions else cells(example).items())
+    return tuple(decided(example) if decision.dimensions else cells(example).items())
 
 
 def one_example(examples: Examples, wanted: object, model: Model) -> Example:
-    """The one whose objects and facts are meant. Its categories are the declared ones, if there are any."""
-    first, *others = named_examples(examples, wanted)
-    if any(other.instance is not first.instance for other in others):
+    """The one whose objects and facts are meant, which among grids is the first that is yet to be planned.
+
+    Its categories are the declared ones, if there are any.
+    """
+    every = replace(examples, items=(*examples.unplanned, *examples.items))
+    named = named_examples(every, wanted)
+    first, *others = [one for one in named if one.origin and one.origin.is_unplanned][:1] or named
+    if any(other.instance is not first.instance or other.origin for other in others):
         raise InputError(
-            f"the {len(examples):,} examples have different objects or facts. "
+            f"the {len(examples):,} examples have different objects, facts or filled-in cells. "
             f'Choose one, as in --example "{first.id}"',
             first.source,
         )
@@ -109,6 +122,11 @@ def one_example(examples: Examples, wanted: object, model: Model) -> Example:
                 model.file,
             )
     return replace(first, instance=replace(first.instance, decisions=decisions or first.instance.decisions))
+
+
+def kept(example: Example, afresh: bool) -> list[Pin]:
+    """What a plan keeps of the grid that it fills in, beside its absences and history."""
+    return [] if afresh else [Pin(at, float(example.values[at])) for at in settled(example)]
 
 
 def pins_of(pin: Data | None, forbid: Data | None, instance: Instance, reading: Reading) -> list[Pin]:

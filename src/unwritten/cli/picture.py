@@ -3,14 +3,19 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
+from operator import itemgetter
 
 from rich.cells import cell_len
 
 from unwritten.data.examples import Example, Examples
+from unwritten.data.instance import Hours
 from unwritten.io.cells import Row
-from unwritten.io.write import listed, title
-from unwritten.io.write_grid import axes, grid
+from unwritten.io.history import without_history
+from unwritten.io.write import listed
+from unwritten.io.write_grid import axes_of, grid, title
 from unwritten.rules.english.words import spelt
+from unwritten.rules.syntax import Sort
 
 _NOTHING = "."
 _WIDEST_BOARD = 31  # columns: a month
@@ -18,19 +23,43 @@ _WIDEST_BOARD = 31  # columns: a month
 
 def picture(examples: Examples, example: Example) -> Iterator[str]:
     """The lines that show one example."""
-    decision = examples.decisions[0]
+    example = without_history(example)
+    decision, *values = examples.decisions
     titles = [title(examples, dimension.name) for dimension in decision.dimensions]
-    sets = [dimension.set for dimension in decision.dimensions]
-    match len(titles):
-        case 0:
-            header, row = listed(replace(examples, items=(example,)))
-            return _aligned(list(zip(header, row, strict=True))[1:])
-        case 2:
-            return _aligned(_marks(example, titles) or _grouped(example, titles))
-        case 3 if len(set(sets)) == 3:
-            down, across, _ = axes(decision)
-            return _aligned(grid(example, f"{titles[down]} \\ {titles[across]}"))
-    return _aligned([titles, *example.true(decision)])
+    header, *rows = (row[1:] for row in listed(replace(examples, items=(example,))))
+    if not titles:
+        return _aligned(list(zip(header, *rows, strict=True)))
+    if len(titles) == 2 and not values:
+        return _aligned(_marks(example, titles) or _grouped(example, titles))
+    if len({dimension.set for dimension in decision.dimensions}) == len(titles) == 3 and not values:
+        down, across, _ = axes_of(example)
+        days, *body = grid(example, f"{titles[down]} \\ {titles[across]}")
+        return _aligned([*_calendar(days), *body])
+    return _aligned([header, *_in_order(examples, rows)])
+
+
+def _calendar(header: Row) -> list[Row]:
+    """Dates as a weekday over a number, so that a month fits."""
+    days = [day for day in header[1:] if type(day) is date]
+    if len(days) < len(header) - 1:
+        return [header]
+    months = dict.fromkeys(f"{day:%b %Y}" for day in (days[0], days[-1]))
+    return [
+        [" to ".join(months), *(f"{day:%a}"[:2] for day in days)],
+        [header[0], *(day.day for day in days)],
+    ]
+
+
+def _in_order(examples: Examples, rows: list[Row]) -> list[Row]:
+    """A timetable or a route reads by its times or stops, within whatever they do not depend on."""
+    decision, *values = examples.decisions
+    if not values or any(None in row for row in rows):
+        return rows
+    own = {dimension.name for dimension in values[0].dimensions}
+    groups = [at for at, dimension in enumerate(decision.dimensions) if dimension.name not in own]
+    if not groups and values[0].sort is not Sort.TIME:
+        return rows
+    return sorted(rows, key=itemgetter(*groups, len(decision.dimensions)))
 
 
 def _marks(example: Example, titles: Sequence[str]) -> list[Row]:
@@ -52,7 +81,10 @@ def _grouped(example: Example, titles: Sequence[str]) -> list[Row]:
 
 def _aligned(rows: Sequence[Row]) -> Iterator[str]:
     """Columns that do not fit go on in a further block, which repeats the first."""
-    texts = [[_NOTHING if cell is None else spelt(cell) for cell in row] for row in rows]
+    texts = [
+        [_NOTHING if cell is None else str(cell) if isinstance(cell, Hours) else spelt(cell) for cell in row]
+        for row in rows
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
     gap = 1 if len(widths) > 8 else 2
     room = shutil.get_terminal_size((120, 0)).columns

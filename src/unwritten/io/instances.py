@@ -16,6 +16,7 @@ from unwritten.io.cells import spell
 from unwritten.io.census import MAX_POOLED, Census
 from unwritten.io.dates import calendar
 from unwritten.io.days import missing_days
+from unwritten.io.grid.roles import code_set
 from unwritten.io.kinds import Interpreter, Typed, fold
 from unwritten.io.labels import read_labels
 from unwritten.io.objects import Ids, Members, Universe, find_universe
@@ -23,7 +24,6 @@ from unwritten.io.relations import Relations
 from unwritten.io.schema import Listing, Part, Schema
 from unwritten.io.tables import Field, Rows, Table, id_key
 from unwritten.io.titles import DAYS
-from unwritten.io.write_grid import code_set
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Model
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -15,11 +16,12 @@ from unwritten.io.atoms import are_atoms, read_atoms
 from unwritten.io.cells import spell
 from unwritten.io.folders import Folder, Opener, Source, is_path, is_row
 from unwritten.io.grid.read import is_plainly_a_grid, read_grids
+from unwritten.io.grid.roles import code_set
+from unwritten.io.history import with_history
 from unwritten.io.instances import Assembler
 from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.options import DataOptions
 from unwritten.io.schema import find_schema
-from unwritten.io.write_grid import code_set
 from unwritten.rules.syntax import Model
 
 MAX_HELD_BYTES = 2_000_000_000  # of all examples' decisions together
@@ -38,13 +40,21 @@ class _Reading:
     notes: list[str]
     ignored: tuple[str, ...] = ()
     margins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    away: tuple[str, ...] = ()
     reading: tuple[tuple[str, str], ...] = ()
+    unplanned: list[Example] = field(default_factory=list)
+
+    def planned(self) -> Iterator[Example]:
+        for example in self.examples:
+            if example.origin and example.origin.is_set_aside:
+                self.unplanned.append(example)
+            else:
+                yield example
 
     def collect(self, items: Iterable[Example]) -> Examples:
         notes = tuple(dict.fromkeys(self.notes))
-        return Examples(
-            tuple(items), self.solved, notes, self.titles, self.ignored, self.margins, reading=self.reading
-        )
+        examples = Examples(tuple(items), self.solved, notes, self.titles, self.ignored, self.away)
+        return replace(examples, margins=self.margins, unplanned=tuple(self.unplanned), reading=self.reading)
 
 
 def read_examples(
@@ -56,7 +66,7 @@ def read_examples(
     """
     with _open(sources, options, model) as reading:
         items, held = [], 0
-        for example in reading.examples:
+        for example in reading.planned():
             items.append(example)
             held += example.values.nbytes
             if held > MAX_HELD_BYTES:
@@ -75,7 +85,7 @@ def stream_examples(
     with _open(sources, options, model) as reading:
         items: list[Example] = []
         instances, held = set[Instance](), 0
-        for example in reading.examples:
+        for example in reading.planned():
             if held >= _BATCH_BYTES or len(items) == _BATCH_EXAMPLES or len(instances) == _BATCH_INSTANCES:
                 yield reading.collect(items)
                 items, instances, held = [], set(), 0
@@ -107,6 +117,11 @@ def _opener(options: DataOptions, names: Sequence[str]) -> Iterator[Opener]:
 
 @contextmanager
 def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterator[_Reading]:
+    if hasattr(type(sources), "_examples"):  # what `solve` or `repair` made, with its facts and history
+        if (plans := sources._examples) is None:
+            raise InputError(f'there are no solutions: the status is "{sources.status}"')
+        yield _Reading(iter(plans), True, plans.titles, [], plans.ignored, plans.margins, plans.away)
+        return
     named = _named(sources)
     model = model if model and model.decisions else None
     if are_atoms(paths := [source for _, source in named]):
@@ -119,19 +134,19 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         names = [decision.name for decision in model.decisions]
     if is_table and options.off:
         raise InputError("--off does not apply to a table. Leave it out")
-    options = replace(options, off=_ignored(options.off, model), remembered=model.reading if model else ())
+    off = _ignored((*options.off, *(options.away or ())), model)
+    options = replace(options, off=off, remembered=model.reading if model else ())
     with _opener(options, names) as opener:
-        reader = Interpreter(options, opener.notes)
         if is_table:
             from unwritten.io.variables import read_variables
 
-            examples, titles, solved = read_variables(named, opener, reader, model)
+            examples, titles, solved = read_variables(
+                named, opener, Interpreter(options, opener.notes), model
+            )
             yield _Reading(examples, solved, titles, opener.notes, reading=options.memorable)
             return
-        if options.layout == "grid":
-            folders = read_grids(named, opener, model)
-        else:
-            folders = [folder for one in named for folder in _folders(*one, opener, model)]
+        folders, ignored, away = _folders(named, opener, model)
+        reader = Interpreter(replace(options, off=(*ignored, *away)), opener.notes)
         if options.grid_range and not any(folder.headings for folder in folders):
             raise InputError("--grid-range applies only with --layout grid")
         facts = {} if options.facts is None else opener.tables(options.facts, "facts")
@@ -141,35 +156,54 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         schema = find_schema(folders, facts, options, model, opener.notes)
         assembler = Assembler(schema, reader, model, labels)
         solved = any(folder.solutions and folder.solutions.length for folder in folders)
+        examples = with_history(assembler.examples, model, opener.notes)
         yield _Reading(
-            assembler.examples(),
+            examples,
             solved,
             schema.titles(),
             opener.notes,
-            options.off,
+            ignored,
             schema.margins(),
+            away,
             options.memorable,
         )
 
 
-def _folders(name: str, source: Source, opener: Opener, model: Model | None) -> list[Folder]:
-    if opener.options.layout is None and is_plainly_a_grid(source, opener, model):
-        return read_grids([(name, source)], opener, model)
-    return opener.folders(source, name)
+def _folders(
+    named: Sequence[tuple[str, Source]], opener: Opener, model: Model | None
+) -> tuple[list[Folder], tuple[str, ...], tuple[str, ...]]:
+    """With the codes that are days off, and those that are absences. Grids are understood together."""
+    options = opener.options
+    are_grids = [
+        options.layout == "grid" or (options.layout is None and is_plainly_a_grid(source, opener, model))
+        for _, source in named
+    ]
+    if not any(are_grids):
+        absent = set(map(fold, (model.away if model else ()) if options.away is None else options.away))
+        away = tuple(code for code in options.off if fold(code) in absent)
+        folders = [folder for name, source in named for folder in opener.folders(source, name)]
+        return folders, tuple(code for code in options.off if code not in away), away
+    grids = read_grids(list(compress(named, are_grids)), opener, model)
+    made = iter(grids.folders)
+    each = (
+        next(made) if is_grid else opener.folders(x, name)
+        for (name, x), is_grid in zip(named, are_grids, strict=True)
+    )
+    return list(chain.from_iterable(each)), grids.ignored, grids.away
 
 
 def _ignored(off: tuple[str, ...], model: Model | None) -> tuple[str, ...]:
     """The codes of --off, after those that the rules remember."""
-    if model is None:
-        return off
     codes: dict[str, str] = {}
-    for code in (*model.ignored, *off):
+    for code in (*model.ignored, *model.away, *off) if model else off:
         codes.setdefault(fold(code), code)
+    if model is None:
+        return tuple(codes.values())
     for line in (line for line in model.known if line.set == code_set(model.decisions[0])):
         if both := [spell(item.value) for item in line.objects if fold(spell(item.value)) in codes]:
             raise InputError(
                 f'"{both[0]}" cannot both mean off and be a {line.set}. '
-                f'Take it out of --off and "ignore:", or else out of "objects {line.set}:"',
+                f'Take it out of --off, "ignore:" and "away:", or else out of "objects {line.set}:"',
                 model.file,
             )
     return tuple(codes.values())

@@ -4,23 +4,29 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
+import numpy as np
+
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Value
+from unwritten.data.instance import Hours, Value
 from unwritten.errors import InputError
 from unwritten.io.atoms import SUFFIX, atom_lines
 from unwritten.io.cells import Row, spell
 from unwritten.io.files import PathLike, write_atomically
+from unwritten.io.history import without_history
 from unwritten.io.numbers import readings
-from unwritten.rules.names import normal
+from unwritten.io.write_grid import fits_a_grid, title
 from unwritten.rules.syntax import Decision, Sort
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ",", "": ","}  # no suffix, as in /dev/stdout
+_WORKBOOKS = (".xlsx", ".xlsm")
 
 
 def ensure_known_format(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx", SUFFIX):
+    if Path(path).suffix.lower() not in (*_SEPARATORS, *_WORKBOOKS, SUFFIX):
         raise InputError(
             "solutions are written as .csv, .tsv, .xlsx or .db. End the name with one of these", path
         )
@@ -30,49 +36,60 @@ def write_examples(path: PathLike, examples: Examples) -> None:
     """Write the file whole, or not at all, in the format that its name ends with."""
     ensure_known_format(path)
     suffix = Path(path).suffix.lower()
-    are_several = len(examples.decisions) > 1 and any(one.dimensions for one in examples.decisions)
+    examples = replace(examples, items=tuple(map(without_history, examples)))
+    first, *others = examples.decisions
+    are_values = bool(first.dimensions) and all(one.sort is not Sort.BOOLEAN for one in others)
+    are_several = bool(others) and not are_values and any(one.dimensions for one in examples.decisions)
     if suffix == SUFFIX or (are_several and not suffix):
         if any(decision.sort is not Sort.BOOLEAN for decision in examples.decisions):
             raise InputError("a .db file holds only what is true or false. Write a .csv file", path)
         write_atomically(path, "".join(f"{line}\n" for line in atom_lines(examples)))
     elif are_several:
         raise InputError("the decisions of several decide lines make no one table. Write a .db file", path)
-    elif suffix == ".xlsx":
-        from unwritten.io.write_workbook import workbook
+    elif suffix in _WORKBOOKS and (all(example.origin for example in examples) or fits_a_grid(examples)):
+        from unwritten.io.write_workbook import grids
 
-        write_atomically(path, workbook(examples))
+        write_atomically(path, grids(examples, suffix))
     else:
-        write_rows(path, listed(examples))
+        write_rows(path, listed(examples), "solutions" if first.dimensions else "table")
 
 
-def write_rows(path: PathLike, rows: Iterable[Row]) -> None:
+def write_rows(path: PathLike, rows: Iterable[Row], sheet: str = "table") -> None:
     """One table, as .csv, .tsv or .xlsx."""
-    ensure_known_format(path)
-    if (suffix := Path(path).suffix.lower()) == ".xlsx":
+    if (suffix := Path(path).suffix.lower()) in _SEPARATORS:
+        write_atomically(path, _separated(rows, _SEPARATORS[suffix]))
+    elif suffix == ".xlsx":
         from unwritten.io.write_workbook import one_sheet
 
-        write_atomically(path, one_sheet("table", rows))
+        write_atomically(path, one_sheet(sheet, rows))
     else:
-        write_atomically(path, _separated(rows, _SEPARATORS[suffix]))
+        raise InputError("a table is written as .csv, .tsv or .xlsx. End the name with one of these", path)
 
 
 def listed(examples: Examples) -> Iterator[Row]:
     """A header, then a row for each true decision; or for a table, a row for each example."""
-    decision = examples.decisions[0]
-    names = [one.name for one in decision.dimensions or examples.decisions]
+    first, *others = examples.decisions
+    names = [one.name for one in ((*first.dimensions, *others) if first.dimensions else examples.decisions)]
     yield ["example", *(title(examples, name) for name in names)]
     for example in examples:
-        if decision.dimensions:
-            # An id alone stands for an example in which nothing is true.
-            rows: Sequence[Row] = example.true(decision)
-            yield from ([example.id, *row] for row in rows or [[None] * len(names)])
-        else:
-            yield [example.id, *cells(example).values()]
+        # An id alone stands for an example in which nothing is true.
+        rows = decided(example) if first.dimensions else [tuple(cells(example).values())]
+        yield from ([example.id, *row] for row in rows or [(None,) * len(names)])
 
 
-def title(examples: Examples, name: str) -> str:
-    """How the data spell a dimension or a variable."""
-    return examples.titles.get(name) or examples.titles.get(normal(name), name)
+def decided(example: Example) -> list[tuple[Value | None, ...]]:
+    """Each true decision after the history: its objects, and then its decided values."""
+    example = without_history(example)
+    first, *others = example.instance.decisions
+    places = dict(zip((one.name for one in first.dimensions), np.nonzero(example.tensor(first)), strict=True))
+    columns: list[Sequence[Value | None]] = [
+        [example.instance.sets[one.set].labels[at] for at in places[one.name].tolist()]
+        for one in first.dimensions
+    ]
+    for value in (one for one in others if one.sort is not Sort.BOOLEAN):
+        numbers = example.tensor(value)[*(places[one.name] for one in value.dimensions)]
+        columns.append([_value(value, x) for x in np.broadcast_to(numbers, len(columns[0])).tolist()])
+    return list(zip(*columns, strict=True))
 
 
 def cells(example: Example) -> dict[str, Value | None]:
@@ -89,6 +106,10 @@ def _value(decision: Decision, number: float) -> Value | None:
             return bool(number)
         case Sort.CATEGORY:
             return decision.categories[int(number)]
+        case Sort.TIME:
+            return Hours.of(round(number * 3600))
+        case Sort.DATE:
+            return date.fromordinal(round(number))
     return int(number) if float(number).is_integer() else number
 
 
@@ -105,6 +126,8 @@ def cell_text(cell: Value | None) -> str:
             return ""
         case bool():
             return str(int(cell))
+        case Hours():
+            return str(cell)
         case float() if None not in (both := readings(repr(cell))) and both[0] != both[1]:
             return f"{cell!r}0"  # 1.234 could be read as a thousand and more, and 1.2340 cannot
         case str() if cell.startswith(("=", "+", "-", "@")) and len(cell) > 1 and readings(cell)[0] is None:

@@ -1,14 +1,16 @@
-"""Examples as a workbook: a grid on a sheet for each, or else one sheet like the CSV file."""
+"""Examples as a workbook: a copy of the one that they came from, or else a new one."""
 
 import io
+import logging
 import re
-from collections.abc import Iterable
-from datetime import date, datetime
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from itertools import chain, count
+from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import absolute_coordinate, get_column_letter, quote_sheetname
 from openpyxl.workbook.defined_name import DefinedName
@@ -16,34 +18,44 @@ from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Kind, Value
+from unwritten.data.instance import Hours, Value
 from unwritten.errors import InputError
-from unwritten.io.cells import MARK, Area, Row, spell
-from unwritten.io.dates import WEEKDAYS
-from unwritten.io.grid.rosters import BETWEEN_CODES
-from unwritten.io.write import listed, title
-from unwritten.io.write_grid import axes, grid
+from unwritten.io.cells import MARK, Area, Row, Sheet, read_sheets, spell
+from unwritten.io.patch import Edit, patched
+from unwritten.io.write_grid import At, changes, with_margins
 
 # Excel's limits.
-_MAX_ROWS, _MAX_COLUMNS, _MAX_NAME = 1_048_576, 16_384, 31
-_EPOCH = datetime(
-    1980, 1, 1
-)  # the earliest that a zip file can say; the real time would make each run differ
+_MAX_ROWS, _MAX_COLUMNS, _MAX_NAME, _MAX_TEXT, _MAX_DIGITS = 1_048_576, 16_384, 31, 32_767, 15
+_FIRST_DAY = date(1900, 3, 1)
+_EPOCH = datetime(1980, 1, 1)  # the earliest that a zip file can say; the real time would make runs differ
+_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+_Page = tuple[Sheet, dict[At, Value | None]]  # a sheet that was read, and what changes on it
 
 
-def workbook(examples: Examples) -> bytes:
-    decision = examples.decisions[0]
-    if not _fits_a_grid(examples):
-        return one_sheet("solutions" if decision.dimensions else "table", listed(examples))
+def grids(examples: Examples, suffix: str) -> bytes:
+    """With a sheet for each example."""
+    pages = _pages(examples.items) if all(example.origin for example in examples) else {}
+    sheets = [sheet for sheet, _ in pages.values()]
+    if sheets and _can_be_copied(sheets, suffix):
+        edits = {name: {at: Edit(_typed(x)) for at, x in new.items()} for name, (_, new) in pages.items()}
+        return patched(sheets[0].file, edits)
+    if suffix != ".xlsx":
+        raise InputError("only a copy of an .xlsm workbook can be an .xlsm file. Name an .xlsx file")
     book = Workbook()
     book.remove(book.worksheets[0])
-    taken: set[str] = set()
-    for example in examples:
-        sheet = book.create_sheet(_sheet_name(example.id, taken))
-        rows, area = _with_margins(examples, example)
+    if any(sheet.name for sheet in sheets):
+        logging.getLogger("unwritten").warning(
+            "The new workbook has the values of the sheets, without their formats and formulas. "
+            "Those are kept where the data are one .xlsx or .xlsm workbook, written as the same kind."
+        )
+    for name, page in _with_neighbours(pages).items() if pages else ():
+        _rebuild(book.create_sheet(name), *page)
+    for example in () if pages else examples:
+        sheet = book.create_sheet(_sheet_name(example.id, book.sheetnames))
+        rows, area = with_margins(examples, example)
         _fill(sheet, rows, area.top, area.left)
-        first, last = map(absolute_coordinate, str(area).split(":"))
-        sheet.defined_names.add(DefinedName(MARK, attr_text=f"{quote_sheetname(sheet.title)}!{first}:{last}"))
+        _mark(sheet, area)
     return _saved(book)
 
 
@@ -54,50 +66,79 @@ def one_sheet(name: str, rows: Iterable[Row]) -> bytes:
     return _saved(book)
 
 
-def _with_margins(examples: Examples, example: Example) -> tuple[list[Row], Area]:
-    """The grid with the attributes that the data's own grids had, and where its codes are."""
-    decision = examples.decisions[0]
-    down, across, _ = (decision.dimensions[i] for i in axes(decision))
-    people, days = example.instance.sets[down.set], example.instance.sets[across.set]
-    (corner, *labels), *body = grid(example, title(examples, down.name))
-    names = examples.margins.get(down.set, ())
-    header: list[Row] = [[corner, *(title(examples, name) for name in names), *labels]]
-    if "weekday" in examples.margins.get(across.set, ()) and days.kind is not Kind.DATE:
-        weekdays, weekend = days.attributes["weekday"].values, days.attributes.get("weekend")
-        if None not in weekdays:
-            header.append([*[None] * (len(names) + 1), *weekdays])
-        if weekend and weekend.values != tuple(day in WEEKDAYS[5:] for day in weekdays) and len(header) > 1:
-            header.append(["weekend", *[None] * len(names), *map(_worded, weekend.values)])
-    rows: list[Row] = [
-        [person, *(_worded(people.attributes[name].values[i]) for name in names), *codes]
-        for i, (person, *codes) in enumerate(body)
+def _pages(examples: Sequence[Example]) -> dict[str, _Page]:
+    """By name. Several grids may share a sheet, and a further plan for one grid gets a sheet of its own."""
+    pages: dict[str, _Page] = {}
+    names: dict[Sheet, str] = {}
+    for at, example in enumerate(examples):
+        sheet = example.origin.sheet
+        if sheet not in names or any(other.origin is example.origin for other in examples[:at]):
+            names[sheet] = _sheet_name(sheet.name or Path(sheet.file).stem, pages)
+        pages.setdefault(names[sheet], (sheet, {}))[1].update(changes(example))
+    return pages
+
+
+def _can_be_copied(sheets: Sequence[Sheet], suffix: str) -> bool:
+    """Whether they are all in one workbook of this kind, which is still as it was read."""
+    if len({sheet.file for sheet in sheets}) == 1 and Path(sheets[0].file).suffix.lower() == suffix:
+        with suppress(InputError):
+            now = {sheet.name: sheet for sheet in read_sheets(sheets[0].file)}
+            return len(set(sheets)) == len(sheets) and all(
+                s.name in now and now[s.name].cells() == s.cells() for s in sheets
+            )
+    return False
+
+
+def _with_neighbours(pages: Mapping[str, _Page]) -> Mapping[str, _Page]:
+    """With the other sheets that show, if they are all from one workbook."""
+    first, *others = (sheet for sheet, _ in pages.values())
+    if first.name and all(sheet.file == first.file for sheet in others):
+        with suppress(InputError):
+            shown = (sheet for sheet in read_sheets(first.file) if not sheet.hidden)
+            return {_sheet_name(sheet.name or "", ()): (sheet, {}) for sheet in shown} | dict(pages)
+    return pages
+
+
+def _rebuild(target: Worksheet, sheet: Sheet, changed: Mapping[At, Value | None]) -> None:
+    rows = [
+        [_typed(changed.get((i, j), None if cell == "" else cell)) for j, cell in enumerate(row)]
+        for i, row in enumerate(sheet.cells()[1])
     ]
-    return header + rows, Area(len(header), len(names) + 1, len(header + rows) - 1, len(header[0]) - 1)
+    _fill(target, rows)
+    for area in sheet.merged:
+        if not any(area.top <= i <= area.bottom and area.left <= j <= area.right for i, j in changed):
+            target.merge_cells(str(area))
+    if changed:
+        _mark(target, Area(0, 0, 0, 0))  # says that there is a grid, and leaves it to be found
 
 
-def _worded(value: Value | None) -> Value | None:
-    return ("no", "yes")[value] if isinstance(value, bool) else value
+def _typed(value: Value | None) -> Value | None:
+    """Codes and a text file's day numbers are text here, which a spreadsheet would flag and not count."""
+    return int(value) if isinstance(value, str) and re.fullmatch("0|[1-9][0-9]{0,8}", value) else value
 
 
-def _fits_a_grid(examples: Examples) -> bool:
-    """Not if a code would be read back as text though it is none, or as two codes for a comma in it."""
-    decision = examples.decisions[0]
-    if len(decision.dimensions) != 3:
-        return False
-    codes = decision.dimensions[axes(decision).inside].set
-    labels = (label for instance in examples.instances for label in instance.sets[codes].labels)
-    return all(
-        not BETWEEN_CODES.search(label) if isinstance(label, str) else spell(label).isdecimal()
-        for label in labels
-    )
+def _mark(sheet: Worksheet, area: Area) -> None:
+    first, last = map(absolute_coordinate, str(area).split(":"))
+    sheet.defined_names.add(DefinedName(MARK, attr_text=f"{quote_sheetname(sheet.title)}!{first}:{last}"))
 
 
-def _sheet_name(wanted: str, taken: set[str]) -> str:
-    stem = re.sub(r"[][:*?/\\'\x00-\x1f]", "_", wanted)
-    names = (stem[: _MAX_NAME - len(end)] + end for end in chain([""], (f" {n}" for n in count(2))))
-    name = next(name for name in names if name.casefold() not in taken)
-    taken.add(name.casefold())
-    return name
+def _sheet_name(wanted: str, taken: Iterable[str]) -> str:
+    stem = re.sub(r"[][:*?/\\\x00-\x1f\ufffe\uffff]|^'|'$", "_", wanted)
+    names = (stem[: _MAX_NAME - len(end)] + end for end in chain([""], (f" ({n})" for n in count(2))))
+    return next(name for name in names if name.casefold() not in map(str.casefold, taken))
+
+
+def _storable(value: Value) -> Value | timedelta:
+    """What a workbook cannot hold as it is becomes text."""
+    if isinstance(value, Hours) and value >= 0:
+        return timedelta(hours=value)
+    is_early = isinstance(value, date) and value.toordinal() < _FIRST_DAY.toordinal()
+    is_long = isinstance(value, int) and len(str(value)) > _MAX_DIGITS
+    if not (is_early or is_long or isinstance(value, str | Hours)):
+        return value
+    if len(text := _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", spell(value))) > _MAX_TEXT:
+        raise InputError(f'the name "{text[:20]}..." is too long for a workbook. Write a .csv file')
+    return text
 
 
 def _fill(sheet: Worksheet, rows: Iterable[Row], top: int = 1, left: int = 1) -> None:
@@ -110,16 +151,16 @@ def _fill(sheet: Worksheet, rows: Iterable[Row], top: int = 1, left: int = 1) ->
         for column, value in enumerate(row, 1):
             if value is None:
                 continue
-            if isinstance(value, str) and ILLEGAL_CHARACTERS_RE.search(value):
-                raise InputError(f"a workbook cannot hold the name {value!r}. Write a .csv file")
-            cell = sheet.cell(line, column, value)
-            if isinstance(value, str):
+            cell = sheet.cell(line, column, stored := _storable(value))
+            if isinstance(stored, timedelta):
+                cell.number_format = "[h]:mm" + ":ss" * bool(round(stored.total_seconds()) % 60)
+            if isinstance(stored, str):
                 cell.data_type = "s"  # openpyxl takes text that starts with = for a formula
             if line <= top:
                 cell.font = bold
             if column > 1:
                 cell.alignment = centred
-            is_day = type(value) is date and line == 1
+            is_day = type(stored) is date and line == 1
             if is_day:
                 cell.number_format = "ddd d"
             widths[column] = max(widths.get(column, 0), 5 if is_day else len(spell(value)))

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from unwritten.errors import InputError
+from unwritten.io.history import without_history
 from unwritten.io.options import DataOptions
 from unwritten.io.read import read_examples
 
@@ -23,7 +24,7 @@ def roster(days=31, codes=("E", "L", "N", ""), seed=0):
 
 def shown(examples, at=0):
     """An example as the rows of a clean grid."""
-    example = examples.items[at]
+    example = without_history(examples.items[at])
     people, _, shifts = (example.instance.sets[d.set].labels for d in examples.decisions[0].dimensions)
     return [
         [name, *(",".join(str(shifts[s]) for s in day.nonzero()[0]) for day in days)]
@@ -53,8 +54,8 @@ def counts(rows, code):
     ],
 )
 def test_published_rosters_read_as_they_are(shared, name, shape, code, daily):
-    examples = read(shared / "roster-grids" / f"{name}.csv")
-    assert examples.items[0].instance.shape(examples.decisions[0]) == shape
+    examples = read(shared / "roster-grids" / f"{name}.csv", away="")
+    assert without_history(examples.items[0]).instance.shape(examples.decisions[0])[:2] == shape[:2]
     assert set(counts(shown(examples), code)) <= daily
 
 
@@ -86,7 +87,7 @@ def test_a_workbook_with_a_sheet_per_month_and_everything_around_the_grid(workbo
     assert list(examples.items[0].instance.sets["person"].attributes) == ["grade"]
     assert examples.items[1].instance.sets["shift"].labels == ("E", "L", "N")
     assert days_of(examples)["weekend"][:3] == (True, True, False)
-    assert any("6 people (column B) by 31 days" in note for note in examples.notes)
+    assert any("6 people by 31 days" in note for note in examples.notes)
     assert any('"Codes"' in note for note in examples.notes)
 
 
@@ -111,9 +112,9 @@ def test_days_may_be_spelled_in_many_ways(spell):
 
 
 @pytest.mark.parametrize("spell", ["%d", "%d.%m.", "%m/%d", "%d-%b", "%b %d", "%d日"])
-def test_days_without_a_year_are_numbers_and_a_title_gives_their_weekdays(spell):
+def test_days_without_a_year_are_dated_by_a_title(spell):
     examples = read([["Rota, March 2025"], ["Name", *(day.strftime(spell) for day in MARCH)], *roster()])
-    assert days_of(examples)["day"] == tuple(range(1, 32))
+    assert days_of(examples)["day"] == tuple(MARCH)
     assert days_of(examples)["weekday"][0] == "Sat"
 
 
@@ -140,7 +141,7 @@ def test_a_row_of_weekdays_gives_the_weekend(names):
 
 
 def test_weekdays_in_an_unknown_language_give_no_weekend():
-    names = ["ორშ", "სამ", "ოთხ", "ხუთ", "პარ", "შაბ", "კვი"]
+    names = ["Elenya", "Anarya", "Isilya", "Alduya", "Menelya", "Valanya", "Tarion"]
     examples = read([["", *range(1, 15)], ["", *names * 2], *roster(14)])
     assert days_of(examples) == {
         "day": tuple(range(1, 15)),
@@ -156,10 +157,13 @@ def test_weekdays_alone_are_enough():
     assert days_of(examples)["day"] == (1, 2, 3, 4, 5, 8, 9, 10, 11, 12)
 
 
-def test_days_of_other_months_are_left_out_unless_a_range_includes_them():
+def test_days_of_other_months_are_no_part_of_it_unless_a_range_includes_them():
     rows = [["", 27, 28, *range(1, 32), 1], *roster(34)]
     assert shown(read(rows)) == [[row[0], *row[3:-1]] for row in roster(34)]
-    assert "Left out 2 days of the month before" in read(rows).notes[0]
+    assert (
+        "Carried over, as history: columns B to C. Left out beside the codes: column AI."
+        in read(rows).notes[0]
+    )
     assert shown(read(rows, grid_range="B2:AI7")) == roster(34)
 
 
@@ -182,7 +186,7 @@ def test_totals_are_told_from_codes_that_are_numbers():
 def test_a_person_without_shifts_or_with_a_code_of_their_own_is_a_person():
     rows = roster(14)
     rows[2][1:], rows[4][1:], rows[5][1:] = [""] * 14, [""] * 13 + ["Course"], ["Maternity leave"] * 14
-    assert shown(read([["", *range(1, 15)], *rows])) == rows
+    assert shown(read([["", *range(1, 15)], *rows], away="")) == rows
 
 
 def test_headings_over_groups_become_an_attribute(workbook):
@@ -198,7 +202,8 @@ def test_headings_over_groups_become_an_attribute(workbook):
 
 def test_a_merged_code_covers_its_days(workbook):
     examples = read(
-        workbook({"s": [["", 1, 2, 3, 4], ["Ann", "E", "AL"], ["Bo", "L", "E", "E", "L"]]}, merge=["C2:E2"])
+        workbook({"s": [["", 1, 2, 3, 4], ["Ann", "E", "AL"], ["Bo", "L", "E", "E", "L"]]}, merge=["C2:E2"]),
+        away="",
     )
     assert shown(examples)[0] == ["Ann", "E", "AL", "AL", "AL"]
 
@@ -293,7 +298,7 @@ def test_a_right_to_left_workplace_has_its_own_weekend():
 def test_what_stands_around_a_grid_changes_nothing(seed):
     chance = random.Random(seed)
     codes = chance.choice(
-        [("F", "S", "N", ""), "早遅夜休", ("1", "2", "3", "X"), ("7-15", "15-23", ""), ("D", "", "", "")]
+        [("F", "S", "N", ""), "早遅夜明", ("1", "2", "3", "X"), ("7-15", "15-23", ""), ("D", "", "", "")]
     )
     days = MARCH[: chance.choice([7, 14, 28, 31])]
     rows = roster(len(days), codes, seed)
@@ -372,9 +377,7 @@ def test_rows_under_the_names_are_attributes_where_days_run_down():
     rows = [[name, 5 + i % 2, *codes] for i, (name, *codes) in enumerate(roster())]
     examples = read(turned([["Name", "Grade", *MARCH], *rows]))
     assert examples.items[0].instance.sets["person"].attributes["grade"].values == (5, 6) * 3
-    assert (
-        "6 people (line 1) by 31 days (2025-03-01 to 2025-03-31, from a Sat; column A)" in examples.notes[0]
-    )
+    assert "Names are in line 1, days in column A, codes in B3:G33" in examples.notes[0]
 
 
 def test_a_range_names_the_sheets_own_cells_where_days_run_down():
@@ -394,9 +397,9 @@ def test_sheets_that_are_read_alike_share_a_note(workbook):
     }
     sheets["C"].append(["Total", *counts(roster(30), "E")])
     first, alike, other = read(workbook(sheets)).notes
-    assert "6 people (column A) by 31 days" in first
-    assert alike.endswith('read like "A", as people by days: "B" (6 by 28).')
-    assert "Left out as totals" in other
+    assert "6 people by 31 days" in first
+    assert alike.endswith('read in the same way: "B" (6 by 28).')
+    assert 'Left out: line 8 ("Total")' in other
 
 
 def test_only_a_stranger_on_the_examples_own_days_earns_a_note(folder):

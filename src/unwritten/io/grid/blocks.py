@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from unwritten.errors import InputError
 from unwritten.io.cells import Area, Cell, parse_area
-from unwritten.io.grid.body import Body, read_body
+from unwritten.io.grid.body import Body, Hints, read_body
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
 from unwritten.io.grid.header import Cells, Header, read_header
-from unwritten.io.grid.view import View
+from unwritten.io.grid.view import UNREAD, View
 from unwritten.io.options import DataOptions
 
 HOW_TO_SETTLE = "Name the cells that hold the codes with --grid-range, such as --grid-range C4:AG33"
@@ -21,10 +21,10 @@ class Block:
     titles: list[Cell]  # whatever stands above its people
 
 
-def find_blocks(view: View, options: DataOptions, person: str) -> list[Block]:
+def find_blocks(view: View, options: DataOptions, hints: Hints) -> list[Block]:
     """None, if no row of days has people below it."""
     if options.grid_range:
-        return [_within(view, view.area(_area(options.grid_range)), options, person)]
+        return [_within(view, view.area(_area(options.grid_range)), options, hints)]
     cells = view.cells
     day_rows = _day_rows(cells, options)
     if not day_rows:
@@ -35,7 +35,7 @@ def find_blocks(view: View, options: DataOptions, person: str) -> list[Block]:
     ]
     blocks, top = [], 0
     for header, end in zip(headers, [*(h.rows.start for h in headers[1:]), len(cells)], strict=True):
-        if body := read_body(cells, header, range(header.rows.stop, end), person, is_exact=False):
+        if body := read_body(cells, header, range(header.rows.stop, end), hints, is_exact=False):
             blocks.append(Block(header, body, _titles(cells, top, header)))
             top = body.people[-1] + 1
     return blocks
@@ -44,12 +44,14 @@ def find_blocks(view: View, options: DataOptions, person: str) -> list[Block]:
 def _titles(cells: Cells, top: int, header: Header) -> list[Cell]:
     above = [cell for row in cells[top : header.rows.start] for cell in row]
     beside = [cell for row in header.rows for cell in cells[row][: header.days.columns[0]]]
-    return [cell for cell in dict.fromkeys(above + beside) if cell != ""]
+    return [cell for cell in dict.fromkeys(above + beside) if cell not in ("", UNREAD)]
 
 
 def _day_rows(cells: Cells, options: DataOptions) -> dict[int, Days]:
     found = {at: days for at, row in enumerate(cells) if (days := find_days(row, options.date_order))}
-    top = next((at for at, row in enumerate(cells[:_HEADER_WITHIN]) if find_weekdays(row)), None)
+    is_dated = any(days.form is Form.DATE for days in found.values())
+    rows_above = () if is_dated else cells[:_HEADER_WITHIN]
+    top = next((at for at, row in enumerate(rows_above) if find_weekdays(row)), None)
     # Numbers that run on only well below a row of weekdays, or in row after row, are codes.
     long = {at for at, days in found.items() if len(days) >= 4}
     if top is not None and all(at > top + 2 or (at > top and {at + 1, at + 2} <= long) for at in long):
@@ -89,8 +91,8 @@ def _area(text: str) -> Area:
     )
 
 
-def _within(view: View, area: Area, options: DataOptions, person: str) -> Block:
-    cells, place, given = view.cells, view.place, view.area(area)
+def _within(view: View, area: Area, options: DataOptions, hints: Hints) -> Block:
+    cells, place, given = view.cells, view.sheet.place, view.area(area)
     if area.top >= len(cells) or area.left >= len(cells[0]):
         raise InputError(f"--grid-range {given} lies outside the sheet's cells", place)
     margin: list[Cell] = [""] * area.left
@@ -106,6 +108,7 @@ def _within(view: View, area: Area, options: DataOptions, person: str) -> Block:
         days = found[row]
     else:
         row = area.top - 1
+        view.require((row, column) for column in range(area.left, area.right + 1))
         titles = above[row]
         columns = [c for c in range(area.left, len(titles)) if titles[c] not in ("", titles[c - 1])]
         if len(columns) < 2 or len({titles[column] for column in columns}) < len(columns):
@@ -115,7 +118,7 @@ def _within(view: View, area: Area, options: DataOptions, person: str) -> Block:
         days = Days(Form.LABEL, columns, range(1, len(columns) + 1), range(len(columns)))
     cut = [line[: area.right + 1] for line in cells]
     header = read_header(cut, row, days, area.top)
-    body = read_body(cut, header, range(area.top, min(area.bottom + 1, len(cells))), person, is_exact=True)
+    body = read_body(cut, header, range(area.top, min(area.bottom + 1, len(cells))), hints, is_exact=True)
     if body is None:
         raise InputError(
             f"there are no names {'above' if view.is_turned else 'to the left of'} {given}", place

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from unwritten.io.cells import Cell, column_letters, spell
 from unwritten.io.grid.header import Cells, Header
+from unwritten.io.grid.view import UNREAD
 from unwritten.io.kinds import fold
 from unwritten.io.numbers import readings
 from unwritten.io.tables import TOTAL
@@ -17,7 +18,9 @@ _NAME_TITLE = re.compile(
     r"mitarbeiter(in)?|фио|имя|氏名|名前|姓名|이름|성명|الاسم"
 )
 _REMARK = re.compile(
-    r"(notes?|remarks?|comments?|events?|(public |bank )?holidays?|legend|key|week|備考|行事)\W*"
+    r"(notes?|remarks?|comments?|events?|(public |bank )?holidays?|legende?|key|week|signed|signature|"
+    r"approved|bemerkung(en)?|hinweise?|notizen|unterschrift|remarques?|notas|observaciones|opmerkingen|"
+    r"(grand |sub ?)?totals?|備考|行事)\W*"
 )
 _LEGEND = re.compile(r".*[=:：].*")
 _CHECKS = {"ok", "okay", "ng", "not ok"}
@@ -26,15 +29,25 @@ _DENSE = 0.98  # with this share of cells filled, a day off has a code, so an em
 
 
 @dataclass(frozen=True)
+class Hints:
+    """What the options and the rules say of a grid that is yet to be found."""
+
+    person: str  # may be the title over the names
+    words: Set[str]  # codes and names, folded
+
+
+@dataclass(frozen=True)
 class Body:
     name_column: int
     people: Sequence[int]  # rows
     attributes: Mapping[str, Sequence[Cell]]  # a cell per row of `people`
-    left_out: Sequence[int]  # rows that hold something else
+    columns: Sequence[int]  # of the attributes
+    headings: Sequence[int]  # rows that give titles and sections
+    corner: str  # the title over the names
 
 
-def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: bool) -> Body | None:
-    """`person` may be the title over the names. If `is_exact`, the user has said which rows are people."""
+def read_body(cells: Cells, header: Header, rows: range, hints: Hints, is_exact: bool) -> Body | None:
+    """If `is_exact`, the user has said which rows are people."""
     codes = {row: [spell(cells[row][column]) for column in header.slots] for row in rows}
     for row in rows:
         beside = spell(cells[row][max(0, header.days.columns[0] - 1)])
@@ -44,12 +57,12 @@ def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: 
     repeats = [texts for texts in repeats if len(texts) > 7 or not all(map(_is_number, texts))]
     filled = [row for row in rows if any(codes[row]) and codes[row] not in repeats]
     coded = filled if is_exact else _without_totals(cells, header, filled, codes)
-    titles = _titles(cells, header)
+    titles, headings = _titles(cells, header), []
     if rows and not any(codes[rows[0]]) and _holds_titles(cells, rows[0], titles, coded):
         titles = {column: spell(cells[rows[0]][column]) or title for column, title in titles.items()}
-        rows = rows[1:]
+        headings, rows = [rows[0]], rows[1:]
     sample = coded or [row for row in rows if any(cells[row])]
-    name_column = _name_column(cells, titles, sample, person)
+    name_column = _name_column(cells, titles, sample, hints.person)
     if name_column is None:
         return None
     names = {row: spell(cells[row][name_column]) for row in rows}
@@ -57,20 +70,21 @@ def read_body(cells: Cells, header: Header, rows: range, person: str, is_exact: 
     if is_exact:
         people = [row for row in rows if names[row] or row in coded]
     else:
-        people = _with_familiar_codes(coded, names, codes)
+        people = _with_familiar_codes(coded, names, codes, hints)
         idle, sections = _idle_and_sections(
             cells, header, [r for r in rows if not any(codes[r])], people, name_column
         )
-        people = sorted(people + idle)
+        people = _without_footer(cells, sorted(people + idle), titles, names, codes, hints)
     if not people:
         return None
 
-    attributes = _attributes(cells, titles, people, name_column)
+    columns = _attributes(cells, titles, people, name_column)
+    attributes = {title: [cells[row][column] for row in people] for title, column in columns.items()}
     if len(sections) > 1:
         headed = [max((row for row in sections if row < person), default=-1) for person in people]
         attributes.setdefault("section", [sections.get(row, "") for row in headed])
-    others = set(rows).difference(people)
-    return Body(name_column, people, attributes, sorted(r for r in others if any(c != "" for c in cells[r])))
+        headings += sections
+    return Body(name_column, people, attributes, list(columns.values()), headings, titles[name_column])
 
 
 def _titles(cells: Cells, header: Header) -> dict[int, str]:
@@ -113,14 +127,21 @@ def _without_totals(
         is_total = row not in worded and (
             codes_are_words
             or last_total == row - 1
-            or any(map(TOTAL.match, labels))
+            or (any(map(TOTAL.match, labels)) and not _is_among(row, rows, labels, codes))
             or (len(kept) >= 3 and _adds_up(codes[row], [codes[above] for above in kept]))
         )
         if is_total:
             last_total = row if kept else None
-        elif not any(_REMARK.fullmatch(fold(label)) or TOTAL.fullmatch(label) for label in labels[:1]):
+        else:
             kept.append(row)
     return kept
+
+
+def _is_among(row: int, rows: list[int], labels: list[str], codes: Mapping[int, list[str]]) -> bool:
+    """Whether a row of numbers is like the others. Suma is a name, as well as a total in Polish."""
+    others = {text for other in rows if other != row for text in codes[other]}
+    has_days_off = not {"", "0"}.isdisjoint(codes[row])
+    return has_days_off and others.issuperset(codes[row]) and "total" not in fold("".join(labels))
 
 
 def _adds_up(row: list[str], above: list[list[str]]) -> bool:
@@ -160,10 +181,12 @@ def _name_column(cells: Cells, titles: Mapping[int, str], rows: list[int], perso
 
 
 def _with_familiar_codes(
-    rows: list[int], names: Mapping[int, str], codes: Mapping[int, list[str]]
+    rows: list[int], names: Mapping[int, str], codes: Mapping[int, list[str]], hints: Hints
 ) -> list[int]:
     """Without legends and remarks, whose cells are not the codes that several people have."""
     users = Counter(text for row in rows if names[row] for text in set(codes[row]) if text)
+    users.update([text for text in users if fold(text) in hints.words])
+    users[UNREAD] = 0
     texts = {row: [text for text in codes[row] if text] for row in rows}
     familiar = {row: sum(users[t] > bool(names[row]) for t in texts[row]) / len(texts[row]) for row in rows}
     sure = [row for row in rows if names[row] and familiar[row] >= _FAMILIAR]
@@ -176,6 +199,8 @@ def _with_familiar_codes(
             is_person = familiar[row] >= _FAMILIAR and len(cells) > 2 and not all(map(_is_number, cells))
         elif _is_about_the_day(cells, familiar[row], set(names.values()), users):
             is_person = False
+        elif _REMARK.fullmatch(fold(name)):
+            is_person = row in sure and len(cells) > 2
         elif row in sure or (is_next and repeats and 2 * len(cells) > len(codes[row])):
             is_person = True
         elif _LEGEND.fullmatch(name) or (users[name] > 1 and not familiar[row]):
@@ -186,6 +211,40 @@ def _with_familiar_codes(
         if is_person:
             kept.append(row)
     return kept
+
+
+def _without_footer(
+    cells: Cells,
+    rows: list[int],
+    titles: Mapping[int, str],
+    names: Mapping[int, str],
+    codes: Mapping[int, list[str]],
+    hints: Hints,
+) -> list[int]:
+    """Without rows such as "Approved by", before or after the people, that have none of their codes."""
+    users = Counter(text for row in rows for text in set(codes[row]) - {"", UNREAD})
+
+    def is_stray(row: int) -> bool:
+        own, others = [text for text in codes[row] if text], [other for other in rows if other != row]
+        if any(users[text] > 1 for text in own) or not hints.words.isdisjoint(map(fold, [names[row], *own])):
+            return False
+        described = [column for column in titles if all(cells[other][column] != "" for other in others)]
+        if len(described) > 1:
+            return sum(cells[row][column] != "" for column in described) < 2
+        if own and UNREAD not in own and 2 * len(own) > len(codes[row]) and len(set(own)) < 3:
+            return False  # such as a month of maternity leave
+        longest = max((len(text) for text in users if text not in own), default=0)
+        is_wordy = longest and any(len(text) > max(longest, 3) for text in own)
+        return bool(is_wordy) or (_is_phrase(names[row]) and not any(_is_phrase(names[r]) for r in others))
+
+    for end in (-1, 0):
+        while len(rows) > 2 and is_stray(rows[end]):
+            rows.pop(end)
+    return rows
+
+
+def _is_phrase(name: str) -> bool:
+    return name.endswith(":") or (" " in name and name.split()[-1].islower())
 
 
 def _is_about_the_day(cells: list[str], familiar: float, names: set[str], users: Counter[str]) -> bool:
@@ -217,9 +276,7 @@ def _idle_and_sections(
         if not label or (_NAME_TITLE.fullmatch(fold(name)) and not is_merged):
             continue
         is_last = row > max(people + idle, default=row)
-        is_remark = (
-            is_merged or _LEGEND.fullmatch(label) or _REMARK.fullmatch(fold(label)) or TOTAL.match(label)
-        )
+        is_remark = is_merged or _LEGEND.fullmatch(label) or _REMARK.fullmatch(fold(label))
         is_described = all(cells[row][column] not in ("", name) for column in described)
         stands_apart = all(cell == "" for cell in cells[row - 1]) and row + 1 in people
         if is_last and (row - 1 not in people + idle or name in known or len(name.split()) > 4):
@@ -233,15 +290,16 @@ def _idle_and_sections(
 
 def _attributes(
     cells: Cells, titles: Mapping[int, str], people: list[int], name_column: int
-) -> dict[str, Sequence[Cell]]:
-    attributes: dict[str, Sequence[Cell]] = {}
+) -> dict[str, int]:
+    """Their columns, by title."""
+    columns: dict[str, int] = {}
     taken = {"example"}
     for column, title in titles.items():
         values = [cells[row][column] for row in people]
         is_counter = list(map(spell, values)) == [str(n + 1) for n in range(len(values))]
         is_name = values == [cells[row][name_column] for row in people]
-        if not (is_name or is_counter or TOTAL.match(title) or set(values) == {""}):
+        if not (is_name or is_counter or TOTAL.match(title) or set(values) <= {"", UNREAD}):
             title = title if title and normal(title) not in taken else f"column {column_letters(column)}"
             taken.add(normal(title))
-            attributes[title] = values
-    return attributes
+            columns[title] = column
+    return columns

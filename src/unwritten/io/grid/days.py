@@ -6,14 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from unwritten.io import calendars
 from unwritten.io.cells import Cell, spell
 from unwritten.io.dates import ORDERS, date_readings, from_serial
-from unwritten.io.grid.weekdays import meanings
 
 FEWEST_DAYS = 3
+SATURDAY_SUNDAY = (5, 6)
+_FEWEST_WEEKDAYS = 5  # fewer could be anybody's codes
 _LONGEST_GAP = 4  # days from one column to the next, as over a long weekend
+_FORTNIGHT = 14
 _LOOK_AHEAD = 13  # columns; a day may span one per shift, and a week may be followed by its totals
 
 
@@ -54,7 +57,31 @@ def find_days(row: Sequence[Cell], date_order: str | None) -> Days | None:
 
 def find_weekdays(row: Sequence[Cell]) -> Days | None:
     """The longest run of weekdays' names in the row."""
-    options = {cell: meanings(cell) for cell in set(row) if isinstance(cell, str) and 0 < len(cell) < 15}
+    words = [cell for cell in row if isinstance(cell, str) and 0 < len(cell) < 15 and not cell.isdecimal()]
+    if len(words) < _FEWEST_WEEKDAYS or len(set(words)) < 4:
+        return None
+    return _weekdays(row, words, english=True) or _weekdays(row, words, english=False)
+
+
+def first_weekday(texts: Sequence[str], offsets: Sequence[int]) -> tuple[int, tuple[int, ...]] | None:
+    """The weekday at offset 0, and the weekend, if the texts name the days at these offsets."""
+    pairs = {(text, offset % 7) for text, offset in zip(texts, offsets, strict=True)}
+    for english in (True, False) if 0 < len(pairs) <= _FORTNIGHT else ():
+        fits = set.intersection(
+            *(
+                {(language, (day - offset) % 7) for language, day in calendars.weekdays(text, english)}
+                for text, offset in pairs
+            )
+        )
+        if len(starts := {start for _, start in fits}) == 1:
+            ends = {SATURDAY_SUNDAY if english else calendars.weekend(language) for language, _ in fits}
+            return starts.pop(), max(ends)
+    return None
+
+
+def _weekdays(row: Sequence[Cell], words: Sequence[str], english: bool) -> Days | None:
+    """A row is in one language throughout, which is what makes single letters safe to read."""
+    options = {word: calendars.weekdays(word, english) for word in set(words)}
     best: list[tuple[int, int]] = []
     for start in (at for at, cell in enumerate(row) if options.get(str(cell))):
         if best and start <= best[-1][0]:
@@ -63,16 +90,16 @@ def find_weekdays(row: Sequence[Cell]) -> Days | None:
             run = [(start, first)]  # columns, and days from the Monday before the first
             for column in range(start + 1, len(row)):
                 last, day = run[-1]
-                named = options.get(str(row[column]), set())
-                steps = (
-                    (1, 7 - day % 7) if day % 7 in (4, 5) else (1,)
-                )  # a week may end on Friday or Saturday
+                named = options.get(str(row[column]), frozenset())
+                steps = (1, 7 - day % 7) if day % 7 in (4, 5) else (1,)  # a week may lack its last days
                 if step := next((step for step in steps if (language, (day + step) % 7) in named), 0):
                     run.append((column, day + step))
                 elif row[column] not in ("", row[last]) and (named or column - last > 2):
                     break
             best = max(best, run, key=len)
-    if len(best) < 5:  # fewer could be anybody's codes
+    named_so = {row[column] for column, _ in best}
+    is_most = 2 * len(best) > sum(word in named_so for word, _ in groupby(words))
+    if len(best) < _FEWEST_WEEKDAYS or len(named_so) < 4 or not is_most:
         return None
     offsets = [day - best[0][1] for _, day in best]
     return Days(Form.WEEKDAY, [column for column, _ in best], [offset + 1 for offset in offsets], offsets)
@@ -115,9 +142,10 @@ def _runs(form: Form, numbers: list[int | None]) -> Iterator[Days]:
             if (number := numbers[column]) is None:
                 continue
             step = _step(form, values[-1], number)
+            is_near = 1 < step <= _LONGEST_GAP or (form is Form.DATE and step in (5, 6, 7, _FORTNIGHT))
             if step == 0 and is_unbroken:
                 last = column
-            elif step == 1 or (1 < step <= _LONGEST_GAP and is_unbroken and column - last <= 2):
+            elif step == 1 or (is_near and is_unbroken and column - last <= 2):
                 columns.append(column)
                 values.append(number)
                 offsets.append(offsets[-1] + step)

@@ -1,26 +1,19 @@
 """What the rows above a grid say: which columns are which days and shifts, and on which weekdays."""
 
-import calendar
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import pairwise
 
+from unwritten.io.calendars import month
 from unwritten.io.cells import Cell, spell
 from unwritten.io.dates import WEEKDAYS
-from unwritten.io.grid.days import Days, Form
-from unwritten.io.grid.weekdays import SATURDAY_SUNDAY, first_weekday
-from unwritten.io.kinds import fold
+from unwritten.io.grid.days import SATURDAY_SUNDAY, Days, Form, first_weekday
 
 Cells = Sequence[Sequence[Cell]]
 
 _CARRIED = 7  # days at most, from the month before or into the month after
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NAME = re.compile(
-    r"(?<![^\W\d_])(january|february|march|april|may|june|july|august|september|october|november|december|"
-    rf"sept|{'|'.join(_MONTHS)})(?![^\W\d_])"
-)
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,7 @@ def read_header(cells: Cells, row: int, days: Days, limit: int) -> Header:
 
 
 def _are_weekdays(texts: Sequence[str], days: Days) -> bool:
-    if "" in texts:
+    if "" in texts or len(set(texts)) < 2:
         return False
     if first_weekday(texts, _offsets(texts, days)):
         return True
@@ -100,36 +93,43 @@ def main_month(days: Days) -> range:
     is_dated = days.form is Form.DATE
     numbers = [date.fromordinal(n).day for n in days.numbers] if is_dated else days.numbers
     turns = [0, *(i for i in whole[1:] if numbers[i] < numbers[i - 1]), len(days)]
-    month = max((range(start, stop) for start, stop in pairwise(turns)), key=len)
-    is_full = date.fromordinal(days.numbers[month[-1]] + 1).day == 1 if is_dated else numbers[month[-1]] >= 28
-    if is_full and numbers[month[0]] == 1 and max(month.start, len(days) - month.stop) <= _CARRIED:
-        return month
+    longest = max((range(start, stop) for start, stop in pairwise(turns)), key=len)
+    last = days.numbers[longest[-1]]
+    is_full = date.fromordinal(last + 1).day == 1 if is_dated else last >= 28
+    if is_full and numbers[longest[0]] == 1 and max(longest.start, len(days) - longest.stop) <= _CARRIED:
+        return longest
     return whole
 
 
-def day_labels(header: Header, cells: Cells, kept: range) -> list[Cell]:
-    """Dates or day numbers. Numbers that start again, and weekdays that recur, become a count from 1."""
+def day_labels(header: Header, cells: Cells, kept: range, first: int) -> list[Cell]:
+    """Dates or day numbers. Numbers that start again, and weekdays that recur, become a count from 1.
+
+    That count is from the day at place `first`, so days that are carried over count down from 0.
+    """
     days = header.days
     spelled = [cells[header.row][days.columns[i]] for i in kept]
     numbers = [days.numbers[i] for i in kept]
     if days.form is Form.DATE:
         return [date.fromordinal(number) for number in numbers]
-    is_coded = len({re.sub(r"\d+$", "", spell(cell)) for cell in spelled}) == 1 and re.fullmatch(
-        r"[^\W\d]+[ _]?\d+", spell(spelled[0])
-    )
-    if len(set(spelled)) == len(spelled) and (
-        days.form <= Form.WEEKDAY
-        or (days.form is Form.WORDED and is_coded and not _MONTH_NAME.match(fold(spell(spelled[0]))))
-    ):
+    if len(set(spelled)) == len(spelled) and not are_day_numbers(header, cells):
         return spelled
     if numbers == sorted(set(numbers)):
         return list(numbers)
     offsets = _offsets(header.weekdays, days)
-    return [offsets[i] - offsets[kept[0]] + 1 for i in kept]
+    return [offsets[i] - offsets[first] + 1 for i in kept]
 
 
-def week_facts(header: Header, kept: range, titles: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """Weekday, week and weekend, as far as the header or a title such as "March 2025" tells them."""
+def are_day_numbers(header: Header, cells: Cells) -> bool:
+    """Whether they may be a month's. "D3" is a name, and "Mon 3" and "Mar 3" are not."""
+    if header.days.form is not Form.WORDED:
+        return header.days.form is Form.NUMBER
+    spelled = [spell(cells[header.row][column]) for column in header.days.columns]
+    words = {re.sub(r"[ _]?\d+$", "", text) for text in spelled}
+    return not (len(words) == 1 and (word := words.pop()).isalpha() and not month(word))
+
+
+def week_facts(header: Header, kept: range, first: int) -> list[dict[str, Cell]]:
+    """Each day's weekday, week and weekend, as far as the header tells. The day at `first` is in week 1."""
     days = header.days
     offsets = _offsets(header.weekdays, days)
     named = first_weekday(header.weekdays, offsets) if header.weekdays else None
@@ -138,37 +138,13 @@ def week_facts(header: Header, kept: range, titles: Sequence[Cell]) -> dict[str,
         start = date.fromordinal(days.numbers[0]).weekday()
     elif named:
         start = named[0]
-    elif first := _titled_month(titles, [days.numbers[i] for i in kept]):
-        start = first.weekday() - offsets[kept[0]]
     elif header.weekdays:
-        weeks: list[Cell] = [(offsets[i] - offsets[kept[0]]) // 7 + 1 for i in kept]
-        return {"weekday": [header.weekdays[i] for i in kept], "week": weeks}
+        return [{"weekday": header.weekdays[i], "week": (offsets[i] - offsets[first]) // 7 + 1} for i in kept]
     else:
-        return {}
-    counts = [start + offsets[i] for i in kept]  # from a Monday
-    return {
-        "weekday": [WEEKDAYS[count % 7] for count in counts],
-        "week": [count // 7 - counts[0] // 7 + 1 for count in counts],
-        "weekend": [count % 7 in weekend for count in counts],
-    }
+        return [{} for _ in kept]
+    return [day_facts(start + offsets[i], start + offsets[first], weekend) for i in kept]
 
 
-def _titled_month(titles: Sequence[Cell], numbers: list[int]) -> date | None:
-    """The first day of the one month that the titles name, if the days are all of that month's."""
-    texts = [fold(spell(title)) for title in titles if not isinstance(title, date)]
-    text = " | ".join(text for text in texts if not re.search(r"\d+[-/.]\d+[-/.]\d+", text))
-    found = {(title.year, title.month) for title in titles if isinstance(title, date) and title.day == 1}
-    found |= {
-        (int(y), int(m)) for y, m in re.findall(r"(?<!\d)(20\d\d) ?[-_/.年년] ?(0?[1-9]|1[0-2])(?!\d)", text)
-    }
-    found |= {(int(y), int(m)) for m, y in re.findall(r"(?<!\d)(0?[1-9]|1[0-2])[/.](20\d\d)(?!\d)", text)}
-    years = re.findall(r"(?<!\d)20\d\d(?!\d)", text)
-    found |= {
-        (int(year), _MONTHS.index(name[:3]) + 1) for name in _MONTH_NAME.findall(text) for year in years
-    }
-    if len(found) != 1:
-        return None
-    year, month = found.pop()
-    return (
-        date(year, month, 1) if numbers == list(range(1, calendar.monthrange(year, month)[1] + 1)) else None
-    )
+def day_facts(day: int, first: int, weekend: Sequence[int] = SATURDAY_SUNDAY) -> dict[str, Cell]:
+    """Both days count from a Monday."""
+    return {"weekday": WEEKDAYS[day % 7], "week": day // 7 - first // 7 + 1, "weekend": day % 7 in weekend}

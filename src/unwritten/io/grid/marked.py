@@ -4,12 +4,12 @@ from itertools import accumulate, pairwise
 
 from unwritten.io.cells import Cell, Sheet, spell
 from unwritten.io.dates import WEEKDAYS
-from unwritten.io.grid.rosters import BETWEEN_CODES, Facts, Roster
+from unwritten.io.grid.roster import BETWEEN_CODES, Facts, Roster, Slot
 
 
 def marked_roster(sheet: Sheet) -> Roster | None:
     """None if there is no mark, or if titles, totals or the like have been added since."""
-    if (area := sheet.marked) is None or sheet.merged:
+    if (area := sheet.marked) is None or sheet.merged or sheet.unread:
         return None
     lines, cells = sheet.cells()
     if not (area.top and area.left and area.bottom == len(cells) - 1 and area.right == len(cells[0]) - 1):
@@ -21,12 +21,12 @@ def marked_roster(sheet: Sheet) -> Roster | None:
         return None
     if above and "" in above[""]:
         return None
-    roster = Roster(days=dict(zip(days, _week_facts(above, len(days)), strict=True)))
-    for line, name, row in zip(lines[area.top :], names, cells[area.top :], strict=True):
-        roster.lines[name] = line
-        roster.people[name] = dict(zip(map(spell, titles), row[1:], strict=False))
-        for day, cell in zip(days, row[area.left :], strict=True):
-            roster.decisions += ((line, name, day, code) for code in BETWEEN_CODES.split(spell(cell)) if code)
+    roster = Roster(sheet, days=dict(zip(days, _week_facts(above, len(days)), strict=True)))
+    for at, name in enumerate(names, area.top):
+        roster.names[name] = dict(zip(map(spell, titles), cells[at][1:], strict=False))
+        for column, day in enumerate(days, area.left):
+            codes = [code for code in BETWEEN_CODES.split(spell(cells[at][column])) if code]
+            roster.slots.append(Slot(lines[at], at, column, name, day, cells[at][column], codes))
     return roster
 
 

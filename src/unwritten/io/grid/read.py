@@ -1,96 +1,111 @@
 """Grids as the tables of a folder, so that from there on they are read like any other data."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from unwritten.errors import InputError
-from unwritten.io.cells import WORKBOOK_SUFFIXES, Cell, Sheet, clean, held_blocks, read_sheets, spell
+from unwritten.io.cells import Cell, Sheet, clean, held_blocks, read_sheets, spell
+from unwritten.io.files import WORKBOOK_SUFFIXES
 from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
 from unwritten.io.grid.blocks import HOW_TO_SETTLE
-from unwritten.io.grid.codes import doubts
-from unwritten.io.grid.days import find_days, find_weekdays
+from unwritten.io.grid.body import Hints
+from unwritten.io.grid.codes import declared, mentioned, sort_codes
+from unwritten.io.grid.dating import date_days
+from unwritten.io.grid.days import Form, find_days, find_weekdays
 from unwritten.io.grid.marked import marked_roster
-from unwritten.io.grid.rosters import Facts, Roster, read_rosters
-from unwritten.io.grid.view import TOP
+from unwritten.io.grid.roles import axes, grid_dimensions, has_people_inside
+from unwritten.io.grid.roster import Axes, Facts, Roster
+from unwritten.io.grid.rosters import read_rosters
+from unwritten.io.grid.view import TOP, view_of
 from unwritten.io.kinds import fold
 from unwritten.io.tables import Table, make_table
-from unwritten.io.write_grid import axes
+from unwritten.rules.days import counts_days
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Model
 
-DIMENSIONS = ("person", "day", "shift")
-_WEEK = 7
+AWAY = "away"  # the relation of the absences
+_WORKING_WEEK = 5
+
+
+@dataclass(frozen=True)
+class Grids:
+    folders: Sequence[list[Folder]]  # for each source, one for each roster
+    ignored: tuple[str, ...]
+    away: tuple[str, ...]
 
 
 def is_plainly_a_grid(source: Source, opener: Opener, model: Model | None) -> bool:
-    """Whether a file was written as a grid; or else has days across, and no header that suits the rules."""
+    """Whether a file was written as a grid; or else has days along it, and no header that suits the rules."""
     if not is_path(source) or not Path(source).is_file():
         return False
     is_workbook = Path(source).suffix.lower() in WORKBOOK_SUFFIXES
-    may_be_one = model is not None and len(model.decisions[0].dimensions) == len(DIMENSIONS)
+    may_be_one = model is not None and len(model.decisions[0].dimensions) == 3
     if not (is_workbook or may_be_one):
         return False
     sheets = read_sheets(source, opener.options.encoding)
     if any(sheet.marked for sheet in sheets):
         return True
     tops = (next(sheet.blocks(), ((), ()))[1][:TOP] for sheet in sheets if may_be_one)
-    rows = [list(map(clean, row)) for top in tops for row in top if len(row) > _WEEK]
+    cleaned = [[list(map(clean, row)) for row in top if len(row) > 3] for top in tops]
+    rows = [row for top in cleaned for row in top]
     wanted = set(map(normal, opener.expected))
     if any(wanted <= {normal(spell(cell)) for cell in row} for row in rows):
         return False
-    found = (find_weekdays(row) or find_days(row, opener.options.date_order) for row in rows)
-    return any(days and len(days) >= _WEEK for days in found)
+    order = opener.options.date_order
+    found = (find_days(row, order) or find_weekdays(row) for row in rows if len(row) > _WORKING_WEEK)
+    return any(days and len(days) >= _WORKING_WEEK for days in found) or any(
+        _has_days_down(top, order) for top in cleaned
+    )
 
 
-def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Model | None) -> list[Folder]:
-    """A folder for each roster, in order."""
-    ruled = model.decisions[0] if model and len(model.decisions[0].dimensions) == len(DIMENSIONS) else None
-    order = [ruled.dimensions[i] for i in axes(ruled)] if ruled else []
-    entries = opener.options.columns or [dimension.name for dimension in order] or DIMENSIONS
-    if len(entries) != len(DIMENSIONS) or len({normal(entry.split("=")[0]) for entry in entries}) != len(
-        entries
-    ):
-        raise InputError(
-            "a grid has three dimensions, so --columns needs three names, such as nurse,day,shift"
-        )
-    if model and not ruled:
-        raise InputError(
-            "a grid has three dimensions, and these rules do not. Use another --layout", model.file
-        )
-    names = [entry.split("=")[0].strip() for entry in entries]
-    off = set(map(fold, opener.options.off))
-    folders = []
-    guessed: list[Roster] = []
-    for name, source in sources:
-        for sheets in _files(source, name, opener):
-            found = _rosters(sheets, opener, entries[0].split("=")[-1])
-            # A marked grid has no notes, since nothing about it was guessed.
-            noted = [(sheet, roster) for sheet in found for roster in found[sheet] if roster.notes]
-            opener.notes.extend(_accounts(noted))
-            guessed += (roster for _, roster in noted)
-            for sheet, rosters in found.items():
-                for number, roster in enumerate(rosters, 1):
-                    ids = sheet_ids(sheet, len(sheets) == 1)
-                    ids = ids if len(rosters) == 1 else (f"{ids[0]} {number}", *ids)
-                    folders.append(_folder(roster, sheet, ids, names, off, opener))
-    if guessed:
-        codes = order[-1].set if order else normal(names[-1])
-        opener.notes.extend(doubts(guessed, opener.options.off, model, codes, sources[0][0]))
-    return folders
+def _has_days_down(rows: list[list[Cell]], date_order: str | None) -> bool:
+    """A list may have a row for each day too, but its columns do not share their words."""
+    days = find_days([row[0] for row in rows], date_order)
+    if not days or days.form is not Form.DATE or len(days) <= days.columns[-1] - days.columns[0]:
+        return False
+    columns = Counter(cell for _, cell in {x for at in days.columns for x in enumerate(rows[at][1:])})
+    return 2 * sum(n > 1 for cell, n in columns.items() if cell != "") >= len(columns.keys() - {""})
 
 
-def _accounts(rosters: Sequence[tuple[Sheet, Roster]]) -> Iterator[str]:
-    """How each was understood. Of a workbook's sheets that differ only in size, the first stands for all."""
-    alike: dict[object, list[tuple[Sheet, Roster]]] = {}
-    for sheet, roster in rosters:
-        outline = re.sub(r"\d+|(?<=column )[A-Z]+", "", " ".join(roster.notes[1:]))
-        alike.setdefault(outline if sheet.name else len(alike), []).append((sheet, roster))
-    for (sheet, roster), *others in alike.values():
-        yield f"{sheet.place}: {' '.join(roster.notes)}"
-        if sizes := [f'"{s.name}" ({len(r.people)} by {len(r.days)})' for s, r in others]:
-            yield f'{sheet.file}: read like "{sheet.name}", as people by days: {", ".join(sizes)}.'
+def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Model | None) -> Grids:
+    options = opener.options
+    dimensions = grid_dimensions(options.columns, model)
+    order = axes(dimensions)
+    person = dimensions[order.down].name
+    titled = (
+        entry.split("=")[-1] for entry in options.columns if normal(entry.split("=")[0]) == normal(person)
+    )
+    words = mentioned(model).union(map(fold, options.off), *(declared(model, d.set) for d in dimensions))
+    hints = Hints(next(titled, options.columns[0].split("=")[-1] if options.columns else person), words)
+    found = {
+        roster: (at, ids)
+        for at, (name, source) in enumerate(sources)
+        for sheets in _files(source, name, opener)
+        for roster, ids in _rosters(sheets, opener, hints)
+    }
+    are_counted = model is not None and counts_days(model, dimensions[order.across].set)
+    rosters = date_days(list(found), opener.notes, are_counted)
+    is_inside = has_people_inside(rosters, dimensions, options.columns, model)
+    for roster in rosters:
+        roster.has_people_inside = is_inside and bool(roster.notes)
+        roster.axes = Axes(*order[::-1]) if roster.has_people_inside else order
+    notes: list[str] = []
+    ignored, away = sort_codes(rosters, options, model, dimensions[order.inside].set, notes)
+    for roster in rosters:
+        roster.ignored, roster.away = frozenset(map(fold, ignored)), frozenset(map(fold, away))
+    names = [dimension.name for dimension in dimensions]
+    _mark_unplanned(rosters, bool(options.sheets), model)
+    opener.notes.extend([*_accounts(rosters, names), *notes])
+    folders: list[list[Folder]] = [[] for _ in sources]
+    for roster in rosters:
+        at, ids = found[roster]
+        folders[at].append(replace(_folder(roster, names, opener), ids=ids))
+    return Grids(folders, ignored, away)
 
 
 def _files(source: Source, name: str, opener: Opener) -> list[list[Sheet]]:
@@ -106,52 +121,104 @@ def _files(source: Source, name: str, opener: Opener) -> list[list[Sheet]]:
     return [[Sheet(name, partial(held_blocks, rows))]]
 
 
-def _rosters(sheets: list[Sheet], opener: Opener, person: str) -> dict[Sheet, list[Roster]]:
-    """A workbook may also have a legend, a summary or an empty template."""
-    marked = {} if opener.options.grid_range else {s: [r] for s in sheets if (r := marked_roster(s))}
-    found = {sheet: marked.get(sheet) or read_rosters(sheet, opener.options, person) for sheet in sheets}
-    codes = {sheet: {spell(d[-1]) for roster in found[sheet] for d in roster.decisions} for sheet in sheets}
-    has_words = any(not code[0].isdigit() for used in codes.values() for code in used)
+def _rosters(sheets: list[Sheet], opener: Opener, hints: Hints) -> Iterator[tuple[Roster, tuple[str, ...]]]:
+    """Each with its ids. A workbook may also have a legend, a summary or a blank template."""
+    options = opener.options
+    marked = {} if options.grid_range else {s: [r] for s in sheets if (r := marked_roster(s))}
+    views = {sheet: view_of(sheet, options.date_order) for sheet in sheets if sheet not in marked}
+    found = {sheet: marked.get(sheet) or read_rosters(views[sheet], options, hints) for sheet in sheets}
+    codes = {s: {spell(code) for roster in found[s] for *_, code in roster.entries()} for s in sheets}
+    words = {code for used in codes.values() for code in used if not code[0].isdigit()}
     for sheet in sheets:
-        if not found[sheet] and (opener.options.sheets or not any(found.values())):
-            raise InputError(
-                "found no row of dates, day numbers or weekdays with names below it, and no such column. "
-                f"{HOW_TO_SETTLE}",
-                sheet.place,
-            )
-    for sheet in sheets if not opener.options.sheets else ():
         others = {code for other in sheets if other is not sheet for code in codes[other]}
-        is_summary = (
-            has_words and codes[sheet].isdisjoint(others) and all(c[0].isdigit() for c in codes[sheet])
-        )
-        if not found[sheet] or (others and sheet not in marked and (not codes[sheet] or is_summary)):
-            reason = (
-                "none of the other sheets' codes" if found[sheet] else "no row of days with people below it"
-            )
-            opener.notes.append(f"{sheet.place}: has {reason}; left out.")
-            del found[sheet]
-    return found
+        is_summary = words and codes[sheet] and codes[sheet].isdisjoint(others | words)
+        if not found[sheet]:
+            view = views[sheet]
+            has_codes = sum(sum(cell in words for cell in row) >= _WORKING_WEEK for row in view.cells) > 2
+            if options.sheets or not any(found.values()) or has_codes:
+                view.require(view.at(*at) for at in sorted(view.unread))
+                raise InputError(
+                    "found no row of dates, day numbers or weekdays with names below it, and no such column. "
+                    + ("Leave the sheet out with --sheets. Or: " if any(found.values()) else "")
+                    + HOW_TO_SETTLE,
+                    sheet.place,
+                )
+            opener.notes.append(f"{sheet.place}: has no row of days with people below it; left out.")
+        elif others and not options.sheets and sheet not in marked and is_summary:
+            opener.notes.append(f"{sheet.place}: has none of the other sheets' codes; left out.")
+        else:
+            ids = sheet_ids(sheet, len(sheets) == 1)
+            for number, roster in enumerate(found[sheet], 1):
+                yield roster, ids if len(found[sheet]) == 1 else (f"{ids[0]} {number}", *ids)
 
 
-def _folder(
-    roster: Roster, sheet: Sheet, ids: tuple[str, ...], names: list[str], off: set[str], opener: Opener
-) -> Folder:
-    def listing(name: str, objects: Mapping[Cell, Facts], lines: Sequence[int]) -> Table:
-        titles = list(dict.fromkeys(title for facts in objects.values() for title in facts))
-        rows = [[label, *(facts.get(title, "") for title in titles)] for label, facts in objects.items()]
-        titles = [f"{title} 2" if normal(title) == normal(name) else title for title in titles]
-        table = make_table(sheet.place, [name, *titles], [(lines, rows)], opener.spool)
-        table.separator = sheet.separator
-        return table
-
-    headings = {
-        0: listing(names[0], roster.people, [roster.lines[person] for person in roster.people]),
-        1: listing(names[1], roster.days, [0] * len(roster.days)),
+def _mark_unplanned(rosters: Sequence[Roster], are_named: bool, model: Model | None) -> None:
+    """A month with far fewer shifts than the others is yet to be planned, and nothing is learned from it."""
+    worked = {
+        roster: Counter(slot.day for slot, _, code in roster.entries() if not roster.is_off(code))
+        for roster in rosters
     }
-    if shifts := [shift for shift in roster.shifts if fold(spell(shift)) not in off]:
-        headings[2] = listing(names[2], {shift: {} for shift in shifts}, [0] * len(shifts))
-    decisions = [decision for decision in roster.decisions if not off or fold(spell(decision[-1])) not in off]
-    block = [line for line, *_ in decisions], [decision[1:] for decision in decisions]
-    return Folder(
-        sheet.file, make_table(sheet.place, names, [block], opener.spool), ids=ids, headings=headings
-    )
+    own = {roster: [worked[roster][day] for day in roster.days][roster.history :] for roster in rosters}
+    shares = {roster: sum(days) / len(days) / len(roster.names) for roster, days in own.items()}
+    if not any(shares.values()):
+        return
+    usual = median(filter(None, shares.values()))
+    has_no_gaps = any(all(days) for days in own.values())
+    files = Counter(roster.sheet.file for roster in rosters if shares[roster])
+    for roster, days in own.items():
+        stops_early = has_no_gaps and not any(days[-max(len(days) // 4, 7) :])
+        roster.is_unplanned = bool(roster.notes) and (shares[roster] < usual / 4 or stops_early)
+        is_beside = not shares[roster] and files[roster.sheet.file] > 0
+        roster.is_set_aside = roster.is_unplanned and not are_named and (model is None or is_beside)
+
+
+def _accounts(rosters: Sequence[Roster], names: Sequence[str]) -> Iterator[str]:
+    """How each was understood. Of a workbook's sheets that differ only in size, the first stands for all."""
+    alike: dict[object, list[Roster]] = {}
+    for roster in (roster for roster in rosters if roster.notes):
+        outline = re.sub(r"\b[A-Z]{1,3}\d*\b|\d+", "", " ".join(roster.notes))
+        alike.setdefault((roster.sheet.file, outline), []).append(roster)
+    for roster, *others in alike.values():
+        days = list(roster.days)[roster.history :]
+        facts = roster.days[days[0]]
+        start = f", from a {facts['weekday']}" if "weekend" in facts else "; the weekend is not known"
+        what = f"{names[roster.axes.down]} names, with a {names[roster.axes.inside]} in each cell,"
+        yield (
+            f"{roster.sheet.place}: {len(roster.names)} {what if roster.has_people_inside else 'people'} "
+            f"by {len(days)} days ({days[0]} to {days[-1]}{start}). {' '.join(roster.notes)}"
+        )
+        if sizes := [f'"{r.sheet.name}" ({len(r.names)} by {len(r.days) - r.history})' for r in others]:
+            yield f"{roster.sheet.file}: read in the same way: {', '.join(sizes)}."
+    for roster in (roster for roster in rosters if roster.is_set_aside):
+        yield f"{roster.sheet.place}: is yet to be planned, so it is no example of the rules."
+
+
+def _folder(roster: Roster, names: Sequence[str], opener: Opener) -> Folder:
+    sheet, (down, across, inside) = roster.sheet, roster.axes
+    lines = {slot.name: slot.line for slot in reversed(roster.slots)}
+
+    def table(titles: Sequence[str], rows: Sequence[tuple[int, Sequence[Cell]]]) -> Table:
+        block = [line for line, _ in rows], [row for _, row in rows]
+        return make_table(sheet.place, titles, [block], opener.spool)
+
+    def listing(at: int, objects: Mapping[Cell, Facts]) -> Table:
+        titles = list(dict.fromkeys(title for facts in objects.values() for title in facts))
+        rows = [(lines.get(x, 0), [x, *(facts.get(t, "") for t in titles)]) for x, facts in objects.items()]
+        made = table([names[at], *(f"{t} 2" if normal(t) == normal(names[at]) else t for t in titles)], rows)
+        made.separator = sheet.separator
+        return made
+
+    headings = {down: listing(down, roster.names), across: listing(across, roster.days)}
+    shifts = dict.fromkeys(slot.shift for slot in roster.slots if slot.shift is not None)
+    if listed := [shift for shift in shifts if not roster.is_off(shift)]:
+        headings[inside] = listing(inside, {shift: {} for shift in listed})
+    person, shift = (inside, down) if roster.has_people_inside else (down, inside)
+    order = [(person, across, shift).index(at) for at in range(3)]
+    decisions, absences = [], []
+    for slot, who, code in roster.entries():
+        if not roster.is_off(code):
+            decisions.append((slot.line, [(who, slot.day, code)[at] for at in order]))
+        elif fold(spell(code)) in roster.away:
+            absences.append((slot.line, [who, slot.day]))
+    tables = {AWAY: table([names[person], names[across]], absences)} if roster.away else {}
+    return Folder(sheet.file, table(names, decisions), tables, headings=headings, origin=roster)

@@ -1,110 +1,142 @@
 """A sheet's grids as rosters: people, days, and who has which code when."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
-from unwritten.io.cells import Area, Cell, Sheet, spell
+from unwritten.io.cells import Area, Cell, spell
 from unwritten.io.dates import WEEKDAYS
 from unwritten.io.grid.blocks import HOW_TO_SETTLE, Block, find_blocks
+from unwritten.io.grid.body import Hints
 from unwritten.io.grid.days import Form
-from unwritten.io.grid.header import day_labels, main_month, week_facts
-from unwritten.io.grid.view import View, view_of
+from unwritten.io.grid.header import are_day_numbers, day_labels, main_month, week_facts
+from unwritten.io.grid.roster import BETWEEN_CODES, Roster, Slot
+from unwritten.io.grid.view import UNREAD, At, View
 from unwritten.io.kinds import TICKS, fold, truth
 from unwritten.io.options import DataOptions
 
-BETWEEN_CODES = re.compile(" ?[,;，、；] ?")
 _PART_OF_A_ROSTER = 16  # days; blocks of a week or two continue one another, and longer ones stand alone
 _ON = 1  # the code of a grid that has only 0 and 1, under one header row
 
-Facts = dict[str, Cell]
 
-
-@dataclass
-class Roster:
-    people: dict[Cell, Facts] = field(default_factory=dict)
-    days: dict[Cell, Facts] = field(default_factory=dict)
-    shifts: list[Cell] = field(default_factory=list)  # only if the header lists them
-    decisions: list[tuple[int, Cell, Cell, Cell]] = field(default_factory=list)  # line, person, day, code
-    lines: dict[Cell, int] = field(default_factory=dict)  # of each person
-    notes: list[str] = field(default_factory=list)
-
-
-def read_rosters(sheet: Sheet, options: DataOptions, person: str) -> list[Roster]:
-    view = view_of(sheet, options.date_order)
+def read_rosters(view: View, options: DataOptions, hints: Hints) -> list[Roster]:
     rosters: list[Roster] = []
+    used: set[At] = set()
     before = None
-    for block in find_blocks(view, options, person):
-        roster = _roster(block, sheet, view, options)
-        if before and rosters[-1].decisions and not roster.decisions:
-            rosters[-1].notes.append(f"The grid from {view.row(block.header.row)} has no codes; left out.")
-            continue
+    for block in find_blocks(view, options, hints):
+        roster = _roster(block, view, options, used)
         has_same_days = before and before.header.days.numbers == block.header.days.numbers
-        if has_same_days and rosters[-1].people.keys().isdisjoint(roster.people):
+        if has_same_days and rosters[-1].names.keys().isdisjoint(roster.names):
             latest = list(rosters[-1].days)[-len(roster.days) :]
-            _extend(rosters[-1], roster, dict(zip(roster.days, latest, strict=True)))
+            roster.rename_days(dict(zip(reversed(roster.days), reversed(latest), strict=False)))
+            _extend(rosters[-1], roster)
         elif before and _continues(before, block):
-            _extend(rosters[-1], roster, _later_days(rosters[-1], roster, before, block))
+            roster.rename_days(_later_days(rosters[-1], roster, before, block))
+            rosters[-1].numbers += roster.numbers
+            _extend(rosters[-1], roster)
         else:
             rosters.append(roster)
         before = block
+    if rosters:
+        rosters[-1].notes += _left_out(view, used)
     return rosters
 
 
-def _roster(block: Block, sheet: Sheet, view: View, options: DataOptions) -> Roster:
+def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Roster:
+    """Adds the cells that it reads to `used`."""
     header, body, cells = block.header, block.body, view.cells
-    kept = range(len(header.days)) if options.grid_range else main_month(header.days)
-    labels = dict(zip(kept, day_labels(header, cells, kept), strict=True))
-    week = week_facts(header, kept, [*view.titles, *block.titles, sheet.name or "", Path(sheet.file).stem])
-    roster = Roster(
-        days={labels[day]: {name: values[i] for name, values in week.items()} for i, day in enumerate(kept)},
-        shifts=list(dict.fromkeys(header.shifts.values())),
-    )
     _check_columns(block, view, 0 if options.grid_range else 1)
-    slots = {column: labels[day] for column, day in header.slots.items() if day in kept}
-    alone = {spell(cells[row][column]) for row in body.people for column in slots}
-    is_binary = bool(header.shifts) or alone - {""} in ({"0", "1"}, {"true", "false"})
-    rows: dict[Cell, int] = {}
+    filled = [(row, column) for row in body.people for column in header.slots if cells[row][column] != ""]
+    kept, first = _kept_days(block, view, {header.slots[column] for _, column in filled}, options)
+    labels = dict(zip(kept, day_labels(header, cells, kept, first), strict=True))
+    days = {column: labels[day] for column, day in header.slots.items() if day in kept}
+    # A hidden row without codes is somebody who has left, and is not to be given shifts unseen.
+    rows = sorted({row for row, _ in filled} | (set(body.people) - view.hidden_rows)) or list(body.people)
+    read = [(row, column) for row in rows for column in (body.name_column, *body.columns, *days)]
+    view.require(read)
+    used.update(read, ((row, c) for row in (*header.rows, *body.headings) for c in range(max(days) + 1)))
+    roster = Roster(
+        view.sheet,
+        days=dict(zip(labels.values(), week_facts(header, kept, first), strict=True)),
+        history=first - kept.start,
+        corner=body.corner,
+        numbers=[header.days.numbers[i] for i in kept] if are_day_numbers(header, cells) else [],
+        titles=[*view.titles, *block.titles],
+    )
+    if header.days.form is Form.WORDED:  # "3 March" names the month too
+        roster.titles.append(cells[header.row][header.days.columns[first]])
+    alone = {spell(cells[row][column]) for row, column in filled}
+    is_binary = bool(header.shifts) or alone in ({"0", "1"}, {"true", "false"})
+    names = _names(block, view, rows, options, roster.notes)
     for at, row in enumerate(body.people):
-        name = cells[row][body.name_column]
-        own = "column" if view.is_turned else "row"
-        if name == "":
-            raise view.error(
-                f"{view.row(row) if view.is_turned else 'the row'} has codes but no name in "
-                f"{view.column(body.name_column)}. Add the name",
-                row,
-                body.name_column,
-            )
-        is_merged = any(
-            a.top < row <= a.bottom and a.left <= body.name_column <= a.right for a in view.merged
-        )
-        if rows.setdefault(name, row) != row and not is_merged:
-            raise view.error(
-                f'"{name}" is also on {view.row(rows[name])}. Give each person a {own} of their own, '
-                "or give the title of the names first in --columns",
-                row,
-                body.name_column,
-            )
-        roster.lines.setdefault(name, view.line(row, body.name_column))
-        roster.people.setdefault(name, {title: values[at] for title, values in body.attributes.items()})
-        for column, day in slots.items():
-            if (cell := cells[row][column]) == "":
-                continue
-            line = view.line(row, column)
-            if not is_binary:
-                roster.decisions += ((line, name, day, code) for code in _codes(spell(cell), alone))
-            elif _is_on(view, row, column, options):
-                roster.decisions.append((line, name, day, header.shifts.get(column, _ON)))
-    roster.notes += _account(block, kept, labels, week, view)
+        if row not in names:
+            continue
+        facts = roster.names.setdefault(names[row], {})
+        facts |= {
+            title: values[at] for title, values in body.attributes.items() if facts.get(title, "") == ""
+        }
+        for column, day in days.items():
+            cell, shift = cells[row][column], header.shifts.get(column, _ON) if is_binary else None
+            if cell == "" or shift is None:
+                codes: list[Cell] = [*_codes(spell(cell), alone)] if cell != "" else []
+            else:
+                codes = _ticked(view, row, column, shift, options)
+            place = view.line(row, column), *view.at(row, column)
+            roster.slots.append(Slot(*place, names[row], day, cell, codes, shift))
+    roster.notes[:0] = _account(block, view, roster, rows, list(days))
     return roster
+
+
+def _kept_days(block: Block, view: View, filled: set[int], options: DataOptions) -> tuple[range, int]:
+    """The places of the days to read, and of the first that is not carried over from the month before."""
+    days = block.header.days
+    if options.grid_range:
+        return range(len(days)), 0
+    month = main_month(days)
+    stop = month.stop
+    while stop - 1 not in filled and stop > 28 and days.columns[stop - 1] in view.hidden_columns:
+        stop -= 1  # as a template hides the days that a short month lacks
+    return range(month.start if filled.isdisjoint(range(month.start)) else 0, stop), month.start
+
+
+def _names(
+    block: Block, view: View, rows: list[int], options: DataOptions, notes: list[str]
+) -> Mapping[int, Cell]:
+    """Each row's person. Two rows may be one person's, but two full rows are more likely namesakes."""
+    column, cells = block.body.name_column, view.cells
+    empty = {"", *map(fold, options.off)}
+    merged = [area for area in map(view.area, view.sheet.merged) if area.left <= column <= area.right]
+    firsts: dict[str, int] = {}
+    names = {}
+    for row in rows:
+        if (name := spell(cells[row][column])) == "":
+            own = view.row(row) if view.is_turned else "the row"
+            raise view.error(
+                f"{own} has codes but no name in {view.column(column)}. Add the name", row, column
+            )
+        first = firsts.setdefault(fold(name) if len(name) > 2 else name, row)
+        names[row] = cells[first][column]
+        if first == row or any(area.top < row <= area.bottom for area in merged):
+            continue
+        one, other = (
+            {c for c in block.header.slots if fold(spell(cells[r][c])) not in empty} for r in (first, row)
+        )
+        differs = any(cells[row][c] not in ("", cells[first][c]) for c in block.body.columns)
+        if (len(one & other) > 1 and 3 * len(one & other) > len(one | other)) or (differs and one & other):
+            raise view.error(
+                f'"{name}" is also on {view.row(first)}, with codes on the same days. If they are two, '
+                'give them different names; if one, put both codes in one cell, as in "E,L"',
+                row,
+                column,
+            )
+        notes.append(f'Read as one person: "{name}" on {view.rows([first, row])}.')
+    return names
 
 
 def _check_columns(block: Block, view: View, reach: int) -> None:
     """Refuse a column of codes among the days, or `reach` beyond them, that would be lost unseen."""
     header, people, cells = block.header, block.body.people, view.cells
-    days = cells[header.row]
-    for column in range(min(header.slots) + 1, max(header.slots)) if view.is_turned else ():
+    days, first, last = cells[header.row], min(header.slots), max(header.slots)
+    for column in range(first + 1, last) if view.is_turned else ():
         is_merged = all(cells[row][column] == cells[row][column - 1] for row in people)
         if column not in header.slots and days[column] == days[column - 1] != "" and not is_merged:
             raise view.error(
@@ -113,21 +145,21 @@ def _check_columns(block: Block, view: View, reach: int) -> None:
                 header.row,
                 column,
             )
+    view.require((header.row, column) for column in range(first - reach, last + reach + 1))
     words = {cell for row in people for c in header.slots if isinstance(cell := cells[row][c], str)}
-    words = {word for word in words if word and not re.fullmatch(r"[\d.,:]+", word)}
-    for column in range(min(header.slots) - reach, min(max(header.slots) + 1 + reach, len(cells[0]))):
+    words = {word for word in words if word not in ("", UNREAD) and not re.fullmatch(r"[\d.,:]+", word)}
+    for column in range(first - reach, min(last + 1 + reach, len(days))):
         filled = [row for row in people if cells[row][column] != ""]
         if column in header.slots or column == block.body.name_column or not filled:
             continue
-        if all(cells[row][column] == cells[row][column - 1] for row in filled):
+        is_untitled = days[column] == "" and column > last
+        if not is_untitled and all(cells[row][column] == cells[row][column - 1] for row in filled):
             continue  # cells that are merged across both columns
-        is_inside = min(header.slots) < column < max(header.slots)
-        title = cells[header.row][column]
         if sum(cells[row][column] in words for row in filled) > len(filled) / 2 and (
-            is_inside or re.search(r"\d", spell(title))
+            first < column < last or is_untitled or re.search(r"\d", spell(days[column]))
         ):
             raise view.error(
-                f'{view.column(column)} holds codes, but its title "{title}" is not the next day. '
+                f'{view.column(column)} holds codes, but its title "{days[column]}" is not the next day. '
                 f"Give each day one {'row' if view.is_turned else 'column'} and its own title. "
                 f"Or: {HOW_TO_SETTLE}",
                 header.row,
@@ -144,12 +176,12 @@ def _codes(text: str, alone: set[str]) -> list[str]:
     return added if all(added) and alone.issuperset(added) and len(added) > 1 else parts or [text]
 
 
-def _is_on(view: View, row: int, column: int, options: DataOptions) -> bool:
+def _ticked(view: View, row: int, column: int, shift: Cell, options: DataOptions) -> list[Cell]:
     cell = view.cells[row][column]
     text = fold(spell(cell))
-    if text in ("-", *map(fold, options.off)):
-        return False
-    if (value := text in TICKS or truth(cell)) is None:
+    if text in map(fold, options.off):
+        return [cell]
+    if (is_on := text != "-" and (text in TICKS or truth(cell))) is None:
         own = view.row(row) if view.is_turned else view.column(column)
         advice = "If each row is one decision, use --layout list"
         if not view.is_turned:
@@ -160,42 +192,48 @@ def _is_on(view: View, row: int, column: int, options: DataOptions) -> bool:
             row,
             column,
         )
-    return value
+    return [shift] * is_on
 
 
-def _account(
-    block: Block,
-    kept: range,
-    labels: dict[int, Cell],
-    week: dict[str, list[Cell]],
-    view: View,
-) -> Iterator[str]:
-    """How the grid was understood."""
+def _account(block: Block, view: View, roster: Roster, rows: list[int], columns: list[int]) -> Iterator[str]:
+    """Where the grid was found."""
     header, body, cells = block.header, block.body, view.cells
-    columns = [column for column, day in header.slots.items() if day in kept]
-    area = Area(body.people[0], min(columns), body.people[-1], max(columns))
-    people = len({cells[row][body.name_column] for row in body.people})
-    start = f", from a {week['weekday'][0]}" if "weekend" in week else ""
-    yield (
-        f"{people} people ({view.column(body.name_column)}) by {len(kept)} days "
-        f"({labels[kept[0]]} to {labels[kept[-1]]}{start}; {view.row(header.row)}), "
-        f"with codes in {view.area(area)}."
-    )
+    area = view.area(Area(rows[0], min(columns), rows[-1], max(columns)))
+    yield f"Names are in {view.column(body.name_column)}, days in {view.row(header.row)}, codes in {area}."
     if body.attributes:
         yield f"Attributes: {', '.join(body.attributes)}."
-    idle = [row for row in body.people if all(cells[row][column] == "" for column in columns)]
-    if 0 < len(idle) < len(body.people):
+    idle = [row for row in rows if all(cells[row][column] == "" for column in columns)]
+    if 0 < len(idle) < len(rows) / 2:
         yield f"Taken as people without any shift: {view.rows(idle)}."
-    if "weekend" not in week:
-        yield "The weekend is not known; dates in the header, or a table of days in --facts, would give it."
-    for count, side in ((kept.start, "before"), (len(header.days) - kept.stop, "after")):
-        if count:
-            yield f"Left out {count} day{'s' * (count > 1)} of the month {side}."
-    if body.left_out:
-        yield f"Left out as totals, headings or remarks: {view.rows(body.left_out)}."
-    beyond = range(max(header.slots) + 1, len(cells[0]))
-    if any(cells[row][column] != "" for row in body.people for column in beyond):
-        yield f"Left out what comes after {view.column(max(header.slots))}."
+    if hidden := [row for row in rows if row in view.hidden_rows]:
+        names = _some([cells[row][body.name_column] for row in hidden])
+        yield f"Hidden, but read: {view.rows(hidden)} ({names})."
+    if hidden := [column for column in columns if column in view.hidden_columns]:
+        yield f"Hidden, but read: {view.columns(hidden)}."
+    if roster.history:
+        yield f"Carried over, as history: {view.columns(columns[: roster.history])}."
+
+
+def _left_out(view: View, used: set[At]) -> Iterator[str]:
+    """Names every filled cell that is not among the `used`."""
+    read, top = {row for row, _ in used}, min(used)[0]
+    spare = [
+        (row, column)
+        for row, cells in enumerate(view.cells)
+        for column, cell in enumerate(cells)
+        if cell != "" and (row, column) not in used
+    ]
+    firsts = {row: view.cells[row][column] for row, column in reversed(spare) if row not in read}
+    if titles := [row for row in firsts if row < top]:
+        yield f"Titles: {view.rows(titles)}."
+    if rows := sorted(row for row in firsts if row > top):
+        yield f"Left out: {view.rows(rows)} ({_some([firsts[row] for row in rows])})."
+    if columns := {column for row, column in spare if row in read}:
+        yield f"Left out beside the codes: {view.columns(columns)}."
+
+
+def _some(cells: list[Cell]) -> str:
+    return ", ".join(f'"{spell(cell)[:30]}"' for cell in cells[:6]) + ", ..." * (len(cells) > 6)
 
 
 def _gap(before: Block, block: Block) -> int:
@@ -221,24 +259,20 @@ def _later_days(roster: Roster, more: Roster, before: Block, block: Block) -> di
     if not all(isinstance(day, int) for day in roster.days):
         if roster.days.keys().isdisjoint(more.days):
             return {day: day for day in more.days}
-        numbers: dict[Cell, Cell] = dict(zip(roster.days, before.header.days.numbers, strict=True))
-        roster.days = {numbers[day]: facts for day, facts in roster.days.items()}
-        roster.decisions = [(line, name, numbers[day], code) for line, name, day, code in roster.decisions]
+        roster.rename_days(dict(zip(roster.days, before.header.days.numbers, strict=True)))
     start = max(day for day in roster.days if isinstance(day, int)) + _gap(before, block)
     return {day: start + offset for day, offset in zip(more.days, block.header.days.offsets, strict=True)}
 
 
-def _extend(roster: Roster, more: Roster, days: dict[Cell, Cell]) -> None:
+def _extend(roster: Roster, more: Roster) -> None:
     for day, facts in more.days.items():
-        if days[day] not in roster.days:
+        if day not in roster.days:
             last = next(reversed(roster.days.values()))
             if isinstance(week := last.get("week"), int) and "weekday" in facts:
                 facts["week"] = week + _starts_a_week(last["weekday"], facts["weekday"], roster)
-            roster.days[days[day]] = facts
-    roster.people |= {name: facts for name, facts in more.people.items() if name not in roster.people}
-    roster.lines = more.lines | roster.lines
-    roster.shifts = list(dict.fromkeys(roster.shifts + more.shifts))
-    roster.decisions += ((line, name, days[day], code) for line, name, day, code in more.decisions)
+            roster.days[day] = facts
+    roster.names |= {name: facts for name, facts in more.names.items() if name not in roster.names}
+    roster.slots += more.slots
     roster.notes += ["It goes on:", *more.notes]
 
 

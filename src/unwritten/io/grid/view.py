@@ -1,10 +1,11 @@
 """A sheet with its days running across, and what its rows and columns are called on the real one."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from unwritten.errors import InputError
-from unwritten.io.cells import Area, Cell, Sheet, column_letters, spell
+from unwritten.io.cells import Area, Cell, Sheet, column_letters, is_error, spell, unreadable
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
 from unwritten.io.grid.header import Cells
 from unwritten.rules.english.words import is_time
@@ -12,18 +13,34 @@ from unwritten.rules.english.words import is_time
 _MARGIN = 3  # columns at the left, in which days may run down
 TOP = 30  # rows from the top, in which days that run across would be
 _WEEK = 7
+UNREAD = "#?"  # stands in for a cell that has no value to read
+_TALLY = re.compile(r"the formula =\W*(COUNT|SUM)", re.IGNORECASE)
+
+At = tuple[int, int]  # a row and a column, from 0
 
 
 @dataclass(frozen=True)
 class View:
     """If `is_turned`, the days run down the sheet, and `cells` has its columns as rows."""
 
-    place: str
+    sheet: Sheet
     cells: Cells
     lines: Sequence[int]  # of the sheet's own rows
-    merged: Sequence[Area]
+    unread: Mapping[At, str]  # by the sheet's own cells, with what they hold
     is_turned: bool = False
     titles: Sequence[Cell] = ()  # taken out from above the names before turning
+
+    @property
+    def hidden_rows(self) -> frozenset[int]:
+        return self.sheet.hidden_columns if self.is_turned else self.sheet.hidden_rows
+
+    @property
+    def hidden_columns(self) -> frozenset[int]:
+        return self.sheet.hidden_rows if self.is_turned else self.sheet.hidden_columns
+
+    def at(self, row: int, column: int) -> At:
+        """From the sheet's to the view's, or back."""
+        return (column, row) if self.is_turned else (row, column)
 
     def line(self, row: int, column: int) -> int:
         return self.lines[column if self.is_turned else row]
@@ -31,69 +48,81 @@ class View:
     def row(self, row: int) -> str:
         return self.rows([row])
 
-    def rows(self, rows: Sequence[int]) -> str:
+    def rows(self, rows: Iterable[int]) -> str:
+        return self._spans(set(rows), self.is_turned)
+
+    def column(self, column: int) -> str:
+        return self.columns([column])
+
+    def columns(self, columns: Iterable[int]) -> str:
+        return self._spans(set(columns), not self.is_turned)
+
+    def _spans(self, places: set[int], are_columns: bool) -> str:
         """ "lines 3 to 5, 9", or "columns C to E, I"."""
-        label = column_letters if self.is_turned else lambda row: str(self.lines[row])
-        starts = [row for row in rows if row - 1 not in rows]
-        ends = [row for row in rows if row + 1 not in rows]
+        label = column_letters if are_columns else lambda row: str(self.lines[row])
+        starts, ends = (sorted(at for at in places if at + step not in places) for step in (-1, 1))
         spans = (
             label(a) if a == b else f"{label(a)} to {label(b)}" for a, b in zip(starts, ends, strict=True)
         )
-        return f"{'column' if self.is_turned else 'line'}{'s' * (len(rows) > 1)} {', '.join(spans)}"
-
-    def column(self, column: int) -> str:
-        return f"line {self.lines[column]}" if self.is_turned else f"column {column_letters(column)}"
+        return f"{'column' if are_columns else 'line'}{'s' * (len(places) > 1)} {', '.join(spans)}"
 
     def area(self, area: Area) -> Area:
         """From the sheet's to the view's, or back."""
-        return _turned(area) if self.is_turned else area
+        return Area(*self.at(area.top, area.left), *self.at(area.bottom, area.right))
 
     def error(self, cause: str, row: int, column: int) -> InputError:
-        return InputError(cause, self.place, self.line(row, column))
+        return InputError(cause, self.sheet.place, self.line(row, column))
+
+    def require(self, cells: Iterable[At]) -> None:
+        """Refuse the first of these cells that has no value to read."""
+        for at in (self.at(*cell) for cell in cells) if self.unread else ():
+            if at in self.unread:
+                raise InputError(unreadable(*at, self.unread[at]), self.sheet.place)
 
 
 def view_of(sheet: Sheet, date_order: str | None) -> View:
     """Merged cells all have their value."""
     lines, cells = sheet.cells()
+    errors = {cell for row in cells for cell in row if is_error(cell)}
+    places = ((i, j) for i, row in enumerate(cells) for j, cell in enumerate(row) if cell in errors)
+    unread = {(i, j): f"the error {cells[i][j]}" for i, j in (places if errors else ())} | dict(sheet.unread)
+    tallies = {i for (i, _), holds in unread.items() if _TALLY.match(holds)}
+    for (i, j), holds in unread.items():  # a row of totals should look like one, worked out or not
+        is_tally = _TALLY.match(holds) or (i in tallies and "=," in holds)  # a shared formula has no text
+        cells[i][j] = 0 if is_tally else UNREAD
     for area in sheet.merged:
         for row in cells[area.top : area.bottom + 1]:
             for column in range(area.left, min(area.right + 1, len(row))):
                 row[column] = cells[area.top][area.left]
     if (days := _days_down(cells, date_order)) is None:
-        return View(sheet.place, cells, lines, sheet.merged)
+        return View(sheet, cells, lines, unread)
     titles: list[Cell] = []
     for row in cells[: days.columns[0]]:
         if row[0] != "" and set(row) <= {"", row[0]}:
             titles.append(row[0])
             row[:] = [""] * len(row)
     columns = [list(column) for column in zip(*cells, strict=True)]
-    return View(sheet.place, columns, lines, list(map(_turned, sheet.merged)), True, titles)
-
-
-def _turned(area: Area) -> Area:
-    return Area(area.left, area.top, area.right, area.bottom)
+    return View(sheet, columns, lines, unread, True, titles)
 
 
 def _days_down(cells: Cells, date_order: str | None) -> Days | None:
     """The days in one of the first columns, unless a row has a better claim to them."""
+    forms = set()
+    for row in cells[:TOP]:
+        if across := find_days(row, date_order) or find_weekdays(row):
+            if across.form in (Form.DATE, Form.WEEKDAY):
+                return None
+            forms.add(across.form)
     margin = list(zip(*(row[:_MARGIN] for row in cells[:400]), strict=True))
     found = [days for column in margin if (days := _surely_days(column, date_order))]
-    if not found:
-        return None
-    down = max(found, key=lambda days: (days.form in (Form.DATE, Form.WEEKDAY), len(days)))
-    for row in cells[:TOP]:
-        across = find_weekdays(row) or find_days(row, date_order)
-        if across and across.form in (Form.DATE, Form.WEEKDAY):
-            return None
-        if across and down.form in (Form.NUMBER, Form.WORDED) and across.form >= down.form:
-            return None
-    return down
+    sure = [days for days in found if days.form in (Form.DATE, Form.WEEKDAY)]
+    return max(sure or [d for d in found if d.form > max(forms, default=0)], key=len, default=None)
 
 
 def _surely_days(column: Sequence[Cell], date_order: str | None) -> Days | None:
     """People may be numbered too, so numbers need a title such as "Day", or weekdays with them."""
     days = find_days(column, date_order)
-    if days and len(days) >= _WEEK - 2:
+    if days and len(days) >= (4 if days.form is Form.DATE else _WEEK - 2):
         title = spell(column[days.columns[0] - 1]) if days.columns[0] else ""
         words = [spell(column[i]).strip("0123456789. ") for i in days.columns]
         if days.form is Form.DATE or is_time(title.casefold()) or find_weekdays(words):
