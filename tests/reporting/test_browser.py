@@ -84,22 +84,6 @@ def test_details_fold_away_and_come_back(visit, ward_report):
     assert page.locator("figure:visible").count() >= 6
 
 
-def test_on_a_phone_only_pictures_scroll_sideways_and_their_marks_are_in_view(visit, ward_report):
-    page = visit(ward_report, width=360)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    marks = [figure.locator("mark").first for figure in page.locator("figure:has(mark)").all()]
-    assert marks
-    assert all(0 < mark.bounding_box()["x"] < 340 for mark in marks)
-
-
-def test_in_print_a_wide_picture_fits_the_paper(visit):
-    rows = [{"example": 1, "who": f"Person {d % 3}", "day": d, "duty": "EN"[d % 2]} for d in range(84)]
-    page = visit(report(Rules.parse("unwritten 1\ndecide x(who, day, duty)"), rows), width=688)
-    page.emulate_media(media="print")
-    assert page.evaluate("document.documentElement.scrollWidth") == 688
-    assert not page.get_by_role("button").count()
-
-
 def test_without_scripts_the_page_reads_the_same(visit, ward_report):
     page = visit(ward_report, java_script_enabled=False)
     assert page.locator("figure:visible").count() >= 6

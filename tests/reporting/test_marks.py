@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from unwritten.reporting.layout import layouts
-from unwritten.reporting.marks import telling_case
+from unwritten.reporting.layout import layout_of
+from unwritten.reporting.marks import broken_cases, telling_case
 from unwritten.rules.parser import parse_rule
 
 
@@ -39,10 +39,10 @@ def test_a_limit_on_runs_is_shown_on_a_run_and_not_on_scattered_days(roster):
     assert marks.where == {"a": "Bo", "b": 2}
 
 
-def test_a_kept_case_is_shown_unless_a_broken_one_is_asked_for(roster):
-    rule = parse_rule("for a in p: count(x(a, _, _)) <= 2")
-    kept, broken = telling_case(rule, [roster]), telling_case(rule, [roster], broken=True)
-    assert (kept.where, kept.broken, broken.where, broken.broken) == ({"a": "Ann"}, False, {"a": "Bo"}, True)
+def test_the_case_that_is_shown_is_kept_and_the_broken_ones_are_marked_together(roster):
+    rule = parse_rule("for b in d: count(x(_, b, _)) >= 1")
+    assert telling_case(rule, [roster]).where["b"] in {1, 2, 6}
+    assert {day for _, day, _ in marked(broken_cases(rule, roster))} == {4, 5}
 
 
 def test_a_later_example_is_shown_if_the_premise_never_holds_in_the_first(roster):
@@ -58,4 +58,4 @@ def test_a_rule_without_cases_has_nothing_to_show(roster):
 def test_a_rule_about_one_team_marks_only_its_row(example_of):
     league = example_of("x(r, h: t, a: t)", [(1, "A", "B")], t="ABCD", r=[1, 2])
     marks = telling_case(parse_rule('count(x(1, "B", _)) + count(x(1, _, "B")) = 1'), [league])
-    assert layouts(league.instance)[0].cells_of(marks.decisions).tolist() == [2]
+    assert layout_of(league.instance).cells_of(marks.decisions).tolist() == [2]

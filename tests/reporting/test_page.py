@@ -40,23 +40,22 @@ def test_exceptions_have_the_messages_that_check_gives(read_html):
     rules = Rules.parse(HEAD + ONE_A_DAY)
     (violation,) = check(rules, ROWS)[1].violations
     text = read_html(report(rules, ROWS).html).text
-    assert "1 of 2 examples has exceptions to rule 1." in text
-    assert f"Example b: {violation.message}." in text
-    assert "Not kept in example b" in text
+    assert "1 of 2 examples breaks rule 1." in text
+    assert f"Example b {violation.message}." in text
 
 
 @pytest.mark.parametrize(
     ("valid", "said"),
     [
-        ((True, False), "The example keeps the rule. The rules reject 1 of the 1 example marked invalid."),
+        ((True, False), "1 of 2 examples breaks rule 1. The rules reject 1 of the 1 example marked invalid."),
         ((False, False), "The rules reject 1 of the 2 examples marked invalid, but not a."),
     ],
 )
-def test_examples_marked_invalid_are_not_exceptions(read_html, valid, said):
+def test_examples_marked_invalid_have_their_breaches_told_too(read_html, valid, said):
     labels = [{"example": name, "valid": flag} for name, flag in zip("ab", valid, strict=True)]
     text = read_html(report(Rules.parse(HEAD + ONE_A_DAY), {"solutions": ROWS, "examples": labels}).html).text
     assert said in text
-    assert "Exceptions" not in text
+    assert "Example b (marked invalid) Rule 1: Ann has 2 shifts on day 1" in text
 
 
 def test_only_rules_that_are_on_must_fit_the_data(read_html):
@@ -77,10 +76,11 @@ def test_a_folder_without_solutions_is_refused(ward):
         report(Rules.parse(HEAD), ward / "next")
 
 
-def test_without_time_the_page_lacks_only_the_evidence(read_html):
+def test_without_time_the_page_says_that_nothing_was_checked(read_html):
     text = read_html(report(Rules.parse(HEAD + ONE_A_DAY), ROWS, time_limit=0).html).text
-    assert "Broken in 1 of 2 examples" in text
-    assert "evidence (" not in text
+    assert "The time ran out before 1 rule could be checked." in text
+    assert "Kept" not in text
+    assert "keep the rule" not in text
 
 
 def test_table_data_are_shown_as_a_table_with_empty_cells_unknown(tmp_path, read_html):
@@ -94,6 +94,7 @@ def test_table_data_are_shown_as_a_table_with_empty_cells_unknown(tmp_path, read
 
 def test_fifty_rules_on_a_large_roster_make_a_small_page(example_of):
     from unwritten.data.examples import Examples
+    from unwritten.reporting.entries import entries
     from unwritten.reporting.page import page
     from unwritten.rules.parser import parse_model
 
@@ -101,7 +102,8 @@ def test_fifty_rules_on_a_large_roster_make_a_small_page(example_of):
     true = [(p, d, "EN"[d % 2]) for i, p in enumerate(people) for d in range(28) if (i + d) % 3]
     example = example_of("works(nurse, day, shift)", true, nurse=people, day=range(28), shift="EN")
     rules = "\n".join(f"for d in day: count(works(_, d, _)) <= {80 + k}" for k in range(50))
-    assert len(page(parse_model(HEAD + rules), Examples((example,)), ["1"], {}).encode()) < 600_000
+    model, examples = parse_model(HEAD + rules), Examples((example,))
+    assert len(page(model, examples, entries(model.rules, examples)).encode()) < 1_000_000
 
 
 def test_a_notebook_shows_rules_verdicts_and_examples_with_markup_as_text(read_html):

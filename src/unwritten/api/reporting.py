@@ -2,19 +2,19 @@
 
 import html
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, example_names, named_examples, read, require_solutions
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.data.examples import Examples
 from unwritten.findings import Effort
 from unwritten.io.files import write_atomically
-from unwritten.reporting.entries import misfit
+from unwritten.reporting.entries import Entry, entries
 from unwritten.reporting.fragments import examples_html
 from unwritten.reporting.page import page
-from unwritten.rules.syntax import Force, Model, Rule, Status
+from unwritten.rules.syntax import Status
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Report:
         return f'<iframe title="Report" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
 
+@time_limited
 def report(
     rules: RulesSource,
     data: Data,
@@ -44,25 +45,28 @@ def report(
 ) -> Report:
     """One page for the person who knows the domain: the rules, and how the examples keep them.
 
-    The time limit is for weighing the evidence. Rules that are not weighed by then are shown without it.
+    At the time limit, the page lacks what is not done yet, and says which rules were not checked.
     """
     effort = effort_of(seed, time_limit, progress=progress)
     model = model_of(rules)
     effort.progress("Reading", 0)
     examples = read(data, reading, model)
     require_solutions(examples)
-    effort.progress("Weighing the evidence", 0)
-    bits = _evidence(model, examples, effort)
-    effort.progress("Drawing", 0.9)
-    return Report(page(model, examples, example_names(examples.items), bits), examples.notes)
+    effort.progress("Checking and drawing", 0.1)
+    found = entries(model.rules, examples, example_names(examples.items), effort)
+    effort.progress("Weighing the evidence", 0.5)
+    return Report(page(model, examples, _weighed(found, examples, effort)), examples.notes)
 
 
-def _evidence(model: Model, examples: Examples, effort: Effort) -> dict[Rule, float]:
+def _weighed(found: list[Entry], examples: Examples, effort: Effort) -> list[Entry]:
+    """A learned rule keeps the evidence in its file. One written or edited by hand is weighed here."""
+    hard = [e for e in found if e.is_hard and not e.unchecked and e.rule.status is not Status.OFF]
+    if effort.expired or all(entry.bits is not None for entry in hard):
+        return found
     from unwritten.learning.default import evidence
 
-    hard = [rule for rule in model.rules if rule.force is Force.MUST and rule.status is not Status.OFF]
-    weighed = [rule for rule in hard if not misfit(rule, examples.items)]
-    return evidence(weighed, examples, effort) if weighed else {}
+    bits = evidence([entry.rule for entry in hard], examples, effort)
+    return [e if e.bits is not None else replace(e, bits=bits.get(e.rule)) for e in found]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from unwritten.asking.session import Session
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Kind
 from unwritten.ground.rows import Floats
-from unwritten.reporting.layout import Layout, layouts
+from unwritten.reporting.axes import readable
+from unwritten.reporting.layout import Layout, layout_of
 from unwritten.reporting.picture import Picture, excerpt, whole
 from unwritten.reporting.wording import figure
 from unwritten.rules.english import english
@@ -27,6 +28,7 @@ from unwritten.solving.problem import Problem
 from unwritten.solving.variety import varied
 
 _SAID = 8  # more decisions or changes than this are easier seen than read
+_GLANCE = 150  # in a picture with more cells than this, a few that differ are hard to find
 _DRAFT_WORK = 0.2  # on a solution for a counter-example to start from
 
 
@@ -38,6 +40,7 @@ class Panel:
     values: Floats
     picture: Picture
     totals: Sequence[tuple[str, str]] = ()
+    rest: Picture | None = None  # all of it, where the picture has only a part
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Display:
 
 def display(question: q.Question, session: Session) -> Display:
     instance = question.instance
-    layout = layout_of(instance, session.examples)
+    layout = _layout(instance, session.examples)
     match question:
         case q.Valid():
             return _valid(question, layout)
@@ -109,20 +112,18 @@ def recommendation(session: Session) -> Panel | None:
     """The best solution by the preferences so far."""
     if (best := session.best) is None:
         return None
-    layout = layout_of(best.instance, session.examples)
-    return _panels(["The best option so far"], [picks_of(best.instance, best.values)], layout, best.instance)[
-        0
-    ]
+    layout, picks = _layout(best.instance, session.examples), picks_of(best.instance, best.values)
+    return _panels(["The best option so far"], [picks], layout, best.instance)[0]
 
 
 def conflicting(session: Session) -> list[Statement]:
     return statements(session.conflict, session.examples.items[0].instance)
 
 
-def layout_of(instance: Instance, examples: Examples) -> Layout:
+def _layout(instance: Instance, examples: Examples) -> Layout:
     """The same for every question, so that the eye need not search."""
     typical = next((e.values for e in examples if e.instance is instance and examples.solved), None)
-    return layouts(instance, typical, examples.titles)[0]
+    return layout_of(instance, typical, examples.titles)
 
 
 def _valid(question: q.Valid, layout: Layout) -> Display:
@@ -138,8 +139,8 @@ def _valid(question: q.Valid, layout: Layout) -> Display:
     if not np.isnan(values).any():
         return Display("Is this allowed?", "", [Panel("", values, whole(layout, values))], remarks)
     known = np.flatnonzero(~np.isnan(values))
-    picture = excerpt(layout, values, known) if len(known) else whole(layout, values)
-    if sum(cell.marked for row in picture.cells for cell in row) < len(layout.cells_of(known)):
+    picture = excerpt(layout, values, known)
+    if sum(cell.marked for cell in picture.every_cell) < len(layout.cells_of(known)):
         picture = whole(layout, values, known)
     advice = "Cells with ? are still open. Say no only if what is filled in already breaks a rule."
     return Display("Is this allowed so far?", advice, [Panel("", values, picture)], remarks)
@@ -154,7 +155,7 @@ def _said(question: q.Valid) -> list[str]:
     said = []
     for pick in question.true:
         facts = [
-            f"{name} {spelt(value)}" if value is not True else name
+            f"{name} {readable(value)}".replace("_", " ") if value is not True else name
             for dimension, label in zip(decision.dimensions, pick, strict=True)
             for objects in [instance.sets[dimension.set]]
             for name, column in objects.attributes.items()
@@ -170,8 +171,15 @@ def _panels(
 ) -> list[Panel]:
     values = np.array([values_of(instance, picks) for picks in solutions], float)
     differing = np.flatnonzero((values != values[0]).any(0) & ~np.isnan(values).all(0))
-    pictures = [whole(layout, one, differing) for one in values]
-    return list(map(Panel, labels, values, pictures, _totals(values, instance)))
+    panels = []
+    for label, one, totals in zip(labels, values, _totals(values, instance), strict=True):
+        all_of_it, part = whole(layout, one, differing), excerpt(layout, one, differing)
+        is_cut = len(all_of_it.every_cell) > max(_GLANCE, 2 * len(part.every_cell))
+        is_cut &= sum(cell.marked for cell in part.every_cell) == len(layout.cells_of(differing))
+        panels.append(
+            Panel(label, one, part, totals, all_of_it) if is_cut else Panel(label, one, all_of_it, totals)
+        )
+    return panels
 
 
 def _totals(solutions: Floats, instance: Instance) -> list[list[tuple[str, str]]]:

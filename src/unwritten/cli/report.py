@@ -27,7 +27,7 @@ def report(
         rules: A rules file.
         data: Folders or files of past solutions.
         output: The HTML file to write.
-        time_limit: Stop weighing the evidence after this many seconds.
+        time_limit: Write the page after this many seconds, with what is done by then.
     """
     from unwritten.api.reporting import report
 

@@ -1,50 +1,56 @@
-"""All that the report says about one statement."""
+"""What a rule's card says: its sentence, evidence, exceptions and picture. templates/card.html draws it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 
 import numpy as np
 
-from unwritten.checking.message import messages
-from unwritten.checking.verdict import amounts, verdicts
-from unwritten.data.examples import Example
+from unwritten.checking.verdict import amounts
+from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.findings import Effort
 from unwritten.ground.rows import Floats
 from unwritten.ground.typecheck import typecheck
+from unwritten.reporting.breaches import breaches, in_date_order
 from unwritten.reporting.chart import Chart, chart
-from unwritten.reporting.layout import Layout, layouts
+from unwritten.reporting.facts import facts_in
+from unwritten.reporting.layout import Layout, layout_of
 from unwritten.reporting.margins import run_margin, spreads
-from unwritten.reporting.marks import Marks, telling_case
+from unwritten.reporting.marks import Marks, broken_cases, telling_case
 from unwritten.reporting.picture import Picture, excerpt
 from unwritten.reporting.wording import closeness, run_closeness
 from unwritten.rules.english import case_english, english
 from unwritten.rules.english.words import spelt
-from unwritten.rules.printer import rule_id, rule_text
+from unwritten.rules.printer import rule_id, rule_text, support_of
 from unwritten.rules.syntax import Force, Rule, Status
 
-# Messages for each rule, and for each preference. `check` lists all of a rule's.
-_EXCEPTIONS_SHOWN, _MISSES_SHOWN = 8, 3
+# For one rule, and for one preference: the messages, the examples that have any, and those with a picture.
+# A page with more is too slow to open. `check` lists them all.
+_LIMITS = {True: (5000, 300, 12), False: (200, 24, 1)}
+_ALIKE = 0.6  # a comment this close to the rule's sentence is that sentence, from before an edit
 
 
 @dataclass(frozen=True)
 class Figure:
-    """One case, drawn. `cells` has its cells in each of the example's layouts."""
+    """Some cases in one example, drawn."""
 
-    example: Example
+    marks: Marks
+    name: str  # the example's
     caption: str
-    broken: bool
-    pictures: list[Picture]
-    cells: list[list[int]]
+    picture: Picture
 
 
 @dataclass(frozen=True)
-class Breach:
+class Exceptions:
     """What one example does against the rule."""
 
     example: Example
-    messages: list[str]
-    more: int
+    name: str
+    messages: Sequence[str] = ()
+    more: int = 0
+    figure: Figure | None = None
 
 
 @dataclass(frozen=True)
@@ -52,14 +58,12 @@ class Entry:
     rule: Rule
     english: str
     bits: float | None = None
-    unchecked: str = ""  # why a statement that is switched off does not fit the data
-    broken_in: Sequence[Example] = ()
-    rejected: Sequence[Example] = ()  # of those marked invalid
-    costs: Floats | None = None  # of a preference, per example
+    unchecked: str = ""  # why it was not held against the examples
+    total: int = 0  # the examples that it was held against
+    exceptions: Sequence[Exceptions] = ()
+    costs: Floats | None = None  # of a preference, per example that is not marked invalid
     margins: Sequence[tuple[str, Chart | None]] = ()
     figure: Figure | None = None
-    breaches: Sequence[Breach] = ()
-    breach_figure: Figure | None = None
 
     @property
     def id(self) -> str:
@@ -68,6 +72,12 @@ class Entry:
     @property
     def text(self) -> str:
         return rule_text(self.rule)
+
+    @property
+    def comment(self) -> str:
+        """What a person wrote above the rule."""
+        lines = self.rule.comment.splitlines()
+        return "\n".join(x for x in lines if SequenceMatcher(None, x, self.english, False).ratio() < _ALIKE)
 
     @property
     def is_hard(self) -> bool:
@@ -79,89 +89,97 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Record:
-    """The examples that statements are held against. Pictures are of the first good one where they can be."""
+class _Record:
+    """The examples that statements are held against, in date order."""
 
-    good: Sequence[Example]
-    invalid: Sequence[Example]
+    names: Mapping[Example, str]
     titles: Mapping[str, str]
-    _layouts: dict[Instance, list[Layout]] = field(default_factory=dict)
+    effort: Effort
+    _layouts: dict[Instance, Layout] = field(default_factory=dict)
 
-    def layouts(self, example: Example) -> list[Layout]:
+    @property
+    def good(self) -> list[Example]:
+        return [example for example in self.names if example.valid is not False]
+
+    def figure(self, rule: Rule, marks: Marks | None) -> Figure | None:
+        if marks is None or not len(marks.decisions):
+            return None
+        example = marks.example
         if example.instance not in self._layouts:
-            self._layouts[example.instance] = layouts(example.instance, example.values, self.titles)
-        return self._layouts[example.instance]
+            self._layouts[example.instance] = layout_of(example.instance, example.values, self.titles)
+        picture = excerpt(self._layouts[example.instance], example.values, marks.decisions, facts_in(rule))
+        return Figure(marks, self.names[example], _caption(rule, marks), picture)
 
 
-def entry(rule: Rule, record: Record, bits: float | None) -> Entry:
-    examples = [*record.good, *record.invalid]
-    plain = Entry(rule, english(rule, examples[0].instance.decisions), bits, misfit(rule, examples))
-    return plain if plain.unchecked else _examined(plain, record)
+def entries(
+    rules: Sequence[Rule], examples: Examples, names: Sequence[str] = (), effort: Effort | None = None
+) -> list[Entry]:
+    """`names` has what to call each example; by default, its id.
 
-
-def misfit(rule: Rule, examples: Sequence[Example]) -> str:
-    """Why a statement cannot be applied to the examples, if so. Only those that are on have to fit."""
-    if rule.status is Status.ON:
-        return ""
-    instances = list(dict.fromkeys(example.instance for example in examples))
-    try:
-        typecheck([rule], instances, None)
-        amounts([rule], examples[:1])
-    except InputError as error:
-        return error.cause
-    return ""
-
-
-def _examined(plain: Entry, record: Record) -> Entry:
-    rule, good = plain.rule, record.good
-    if plain.is_hard and record.invalid:
-        plain = replace(plain, rejected=_breaking(record.invalid, amounts([rule], record.invalid)[0]))
-    if not good:
-        return plain
-    (amount,) = amounts([rule], good)
-    broken_in = [] if rule.force is Force.MINIMISE else _breaking(good, amount)
-    margins = [(closeness(spread), chart(spread)) for spread in spreads(rule, good)]
-    if margin := run_margin(rule, good):
-        margins.append((run_closeness(margin), None))
-    figure = _figure(rule, telling_case(rule, good), record)
-    is_shown = figure is not None and figure.broken
-    return replace(
-        plain,
-        broken_in=broken_in,
-        costs=None if plain.is_hard else rule.weight * amount,
-        margins=margins,
-        figure=figure,
-        breaches=_breaches(rule, broken_in, _EXCEPTIONS_SHOWN if plain.is_hard else _MISSES_SHOWN),
-        breach_figure=None if is_shown else _figure(rule, telling_case(rule, broken_in, broken=True), record),
+    When time is short, every rule's verdict comes before any messages, and those before any picture.
+    """
+    named = dict(zip(examples, names or [example.id for example in examples], strict=True))
+    record = _Record(
+        {e: named[e] for e in in_date_order(examples.items)}, examples.titles, effort or Effort()
     )
-
-
-def _breaking(examples: Sequence[Example], amount: Floats) -> list[Example]:
-    return [examples[k] for k in np.flatnonzero(amount > 0).tolist()]
-
-
-def _breaches(rule: Rule, examples: Sequence[Example], most: int) -> list[Breach]:
-    """At most this many messages, from as many examples as may be."""
-    rule, examples = replace(rule, force=Force.MUST), examples[:most]
-    found = []
-    for example, verdict in zip(examples, verdicts([rule], examples), strict=True):
-        wheres = verdict.broken[rule]
-        shown = messages(rule, example, wheres[: most // len(examples)])
-        found.append(Breach(example, shown, len(wheres) - len(shown)))
+    found = [_judged(rule, record) for rule in rules]
+    for step in (_explained, _drawn):
+        found = [one if one.unchecked or record.effort.expired else step(one, record) for one in found]
     return found
 
 
-def _figure(rule: Rule, marks: Marks | None, record: Record) -> Figure | None:
-    if marks is None or not len(marks.decisions):
-        return None
-    example, grids = marks.example, record.layouts(marks.example)
-    cells = [layout.cells_of(marks.decisions).tolist() for layout in grids]
-    drawn = [
-        excerpt(g, example.values, marks.decisions) for g, some in zip(grids, cells, strict=True) if some
+def _judged(rule: Rule, record: _Record) -> Entry:
+    examples, support = list(record.names), support_of(rule)
+    entry = Entry(rule, english(rule, examples[0].instance.decisions), support.bits if support else None)
+    if record.effort.expired:
+        return replace(entry, unchecked="Not checked: the time ran out")
+    try:
+        if rule.status is not Status.ON:  # only those that are on have to fit the data
+            typecheck([rule], list(dict.fromkeys(example.instance for example in examples)), None)
+        (amount,) = amounts([rule], examples)
+    except InputError as error:
+        if rule.status is Status.ON:
+            raise
+        return replace(entry, unchecked=f"Does not fit these data: {error.cause}")
+    broken = [] if rule.force is Force.MINIMISE else [examples[k] for k in np.flatnonzero(amount > 0)]
+    costs = rule.weight * amount[[example.valid is not False for example in examples]]
+    return replace(
+        entry,
+        total=len(examples),
+        exceptions=[Exceptions(example, record.names[example]) for example in broken],
+        costs=None if entry.is_hard or not len(costs) else costs,
+    )
+
+
+def _explained(entry: Entry, record: _Record) -> Entry:
+    def told() -> Iterator[Exceptions]:
+        room, most, _ = _LIMITS[entry.is_hard]
+        for number, some in enumerate(entry.exceptions):
+            if number < most and room > 0 and not record.effort.expired:
+                said, more = breaches(entry.rule, some.example, room)
+                some, room = replace(some, messages=said, more=more), room - len(said)
+            yield some
+
+    return replace(entry, exceptions=list(told()))
+
+
+def _drawn(entry: Entry, record: _Record) -> Entry:
+    rule, good, most = entry.rule, record.good, _LIMITS[entry.is_hard][2]
+    exceptions = [
+        replace(some, figure=record.figure(rule, broken_cases(rule, some.example)))
+        if number < most and not record.effort.expired
+        else some
+        for number, some in enumerate(entry.exceptions)
     ]
+    margins = [(closeness(spread), chart(spread)) for spread in spreads(rule, good)] if good else []
+    if good and (margin := run_margin(rule, good)):
+        margins.append((run_closeness(margin), None))
+    figure = record.figure(rule, telling_case(rule, good or list(record.names)))
+    return replace(entry, exceptions=exceptions, margins=margins, figure=figure)
+
+
+def _caption(rule: Rule, marks: Marks) -> str:
     if rule.force is Force.MINIMISE or rule.weight < 0 or not marks.where:
-        caption = ", ".join(map(spelt, marks.where.values()))
-    else:
-        caption = case_english(rule, example.instance.decisions, marks.where)
-        caption = caption if rule.force is Force.MUST else f"for this to cost nothing, {caption}"
-    return Figure(example, caption, marks.broken, drawn, cells)
+        return ", ".join(map(spelt, marks.where.values()))
+    demand = case_english(rule, marks.example.instance.decisions, marks.where)
+    return demand if rule.force is Force.MUST else f"for this to cost nothing, {demand}"

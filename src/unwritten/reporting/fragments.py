@@ -1,11 +1,10 @@
 """Pieces of HTML for a notebook. Each brings its own style, and has no script."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from unwritten.data.examples import Example
-from unwritten.reporting.picture import Picture, is_table, pictures
-from unwritten.reporting.templating import environment
+from unwritten.reporting.picture import picture_of
+from unwritten.reporting.templating import piece
 
 # A notebook keeps every output in its file.
 _EXAMPLES_DRAWN = 3
@@ -27,15 +26,11 @@ def checked_html(results: Sequence[object]) -> str:
 
 def examples_html(examples: Sequence[Example], titles: Mapping[str, str] | None = None) -> str:
     """The first few examples, each under its id; or the rows of a table, as that table."""
-    if examples and is_table(examples[0]):
-        return pictures_html(pictures(examples, titles))
-    drawn = [(example.id, pictures([example], titles)) for example in examples[:_EXAMPLES_DRAWN]]
+    if examples and not examples[0].instance.decisions[0].dimensions:
+        return _fragment("examples", [("", picture_of(examples, titles))], 0)
+    drawn = [(example.id, picture_of([example], titles)) for example in examples[:_EXAMPLES_DRAWN]]
     return _fragment("examples", drawn, len(examples) - len(drawn))
 
 
-def pictures_html(drawn: Sequence[Picture]) -> str:
-    return _fragment("examples", [("", drawn)], 0)
-
-
-def _fragment(macro: str, *arguments: Any) -> str:
-    return str(getattr(environment().get_template("fragments.html").module, macro)(*arguments))
+def _fragment(macro: str, *arguments: object) -> str:
+    return str(piece("fragments.html", macro, *arguments))

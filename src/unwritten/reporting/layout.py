@@ -1,226 +1,218 @@
 """Where each decision of an instance goes in a picture. The choice rests on structure, never on names."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations, groupby, pairwise, product
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.data.instance import Column, Instance, Kind, Objects
+from unwritten.data.instance import Instance, Kind, Objects, Value
 from unwritten.ground.rows import Ints
 from unwritten.reporting.abbreviations import abbreviated
-from unwritten.rules.english.words import spelt
-from unwritten.rules.syntax import Decision, Sort
+from unwritten.reporting.axes import Axis, Side, as_header, board, folded, readable, side_of
+from unwritten.rules.syntax import Sort
 
 TONES = 8  # the colours in picture.css
-PAGE_COLUMNS = 38  # five weeks, or a season of 20 teams
+MAX_CELLS = 20_000  # a browser lays out this many in about a second
 _LINE = 100  # the characters that fit across a page
-# Codes stay readable while few of the filled cells hold more than one.
-_CROWDED = 0.1
-# What is most like time runs across.
-_ACROSS = {Kind.DATE: 2, Kind.TIME: 2, Kind.NUMBER: 1}
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A picture's rows or its columns. Each label has a part for each title, where dimensions are folded."""
-
-    titles: tuple[str, ...] = ("",)
-    labels: tuple[tuple[str, ...], ...] = (("",),)
-    shaded: frozenset[int] = frozenset()
-    shading: str = ""  # the true/false attribute that the shaded ones have
-    ruled: frozenset[int] = frozenset()  # those with a line after them, which ends a block or a fold
-
-    def __len__(self) -> int:
-        return len(self.labels)
+_CROWDED = 0.1  # codes stay readable while few of the filled cells hold more than one
+_MATRIX = 400  # with more cells than this, a matrix that has one dot to a line reads better as lists
+_SELECTION = 60  # and so does a choice among more objects than this
+_ACROSS = {Kind.DATE: 2, Kind.TIME: 2, Kind.NUMBER: 1}  # what is most like time runs across
 
 
 @dataclass(frozen=True)
 class Code:
-    """What a true decision writes in its cell. With `value_of`, it writes its value instead."""
+    """What a true decision writes in its cell."""
 
     text: str = "●"
     name: str = ""  # in full
     tone: int | None = None
     mirrored: bool = False  # the row's object has the second of two roles
-    value_of: Decision | None = None
+    counted: bool = False  # the decision is one of those that are marked
+
+
+@dataclass(frozen=True, eq=False)
+class _Place:
+    """A decision's cell and code are sums with a term for each of its objects, so no array is large."""
+
+    cell: Sequence[tuple[int, Ints]]  # a dimension, and the term for each of its objects
+    code: Sequence[tuple[int, Ints]] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """A grid of cells, numbered row by row. A decision has one *place* in it, or in a league two."""
+    """A grid of cells, numbered row by row. A decision has one place in it, or in a league two.
 
-    name: str
+    The decisions are those of the first `decide` line, or the columns of a table.
+    """
+
+    instance: Instance
     down: Axis
     across: Axis
-    codes: tuple[Code, ...]
-    decision: Ints  # (decisions, places): the position in an example's values
-    cell: Ints  # (decisions, places)
-    code: Ints  # (decisions, places)
+    places: tuple[_Place, ...]
+    codes: tuple[Code, ...] = (Code(tone=0),)
     legend: str = ""
+    inside: str | None = None  # the set whose objects the codes name
+    squares: Mapping[str, Ints] = field(default_factory=dict)  # on a board: the object in each cell, by set
+    coordinates: tuple[str, ...] = ()  # on a board: the attributes that its axes show
+    is_list: bool = False  # each row has one cell, with all its objects
+
+    @property
+    def is_table(self) -> bool:
+        return not self.instance.decisions[0].dimensions
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.instance.shape(self.instance.decisions[0]) or (self.instance.width,)
+
+    @property
+    def size(self) -> int:
+        """The number of its decisions. They come first in an example's values."""
+        return math.prod(self.shape)
+
+    def locate(self, decisions: Ints) -> tuple[Ints, Ints]:
+        """The cells and the codes of these decisions, each as (decisions, places)."""
+        index = np.unravel_index(decisions, self.shape) if len(decisions) else [decisions] * len(self.shape)
+
+        def total(terms: Sequence[tuple[int, Ints]]) -> Ints:
+            return sum((of[index[i]] for i, of in terms), np.zeros(len(decisions), np.int64))
+
+        return (
+            np.stack([total(place.cell) for place in self.places], 1),
+            np.stack([total(place.code) for place in self.places], 1),
+        )
 
     def cells_of(self, decisions: Ints) -> Ints:
         """The cells of these decisions. Where all are about one team of a league, only that team's."""
-        cells = self.cell[np.isin(self.decision[:, 0], decisions)]
+        cells, _ = self.locate(decisions)
         rows = cells // max(len(self.across), 1)
         common = [row for row in rows[:1].flat if (rows == row).any(axis=1).all()]
         return np.unique(cells[np.isin(rows, common)] if common else cells)
 
+    def objects_at(self, cell: int) -> list[tuple[str, Value]]:
+        """The set and the label of each object that a cell stands for."""
+        row, column = divmod(cell, len(self.across))
+        parts = ((self.down.members, row), (self.across.members, column), (self.squares.items(), cell))
+        return [(name, self.instance.sets[name].labels[of[at]]) for some, at in parts for name, of in some]
 
-def layouts(
+
+def layout_of(
     instance: Instance, values: NDArray[Any] | None = None, titles: Mapping[str, str] | None = None
-) -> list[Layout]:
-    """One for each `decide` line with dimensions, and one for all the others.
-
-    `values`, those of a typical example, help to tell which dimension belongs inside the cells.
-    """
-    values = np.zeros(instance.width, bool) if values is None else values
-    found = [_layout(instance, d, values[instance.spans[d.name]]) for d in instance.decisions if d.dimensions]
-    if single := [decision for decision in instance.decisions if not decision.dimensions]:
-        across = Axis(("",), tuple(((titles or {}).get(d.name, d.name),) for d in single))
-        starts = np.array([[instance.spans[d.name].start] for d in single])
-        order = np.arange(len(single))[:, None]
-        found.append(
-            Layout("", Axis(), across, tuple(Code(value_of=d) for d in single), starts, order, order)
-        )
-    return found
-
-
-@dataclass(frozen=True, eq=False)
-class _Side:
-    """An axis, and each decision's position on it."""
-
-    axis: Axis
-    position: Ints
-    objects: Objects
-
-
-def _layout(instance: Instance, decision: Decision, values: NDArray[Any]) -> Layout:
-    shape = instance.shape(decision)
-    sides = [
-        _Side(_axis(dimension.name, instance.sets[dimension.set]), position, instance.sets[dimension.set])
-        for dimension, position in zip(
-            decision.dimensions, np.indices(shape).reshape(len(shape), -1), strict=True
-        )
-    ]
-    places = instance.spans[decision.name].start + np.arange(len(values))[:, None]
-    if decision.sort is not Sort.BOOLEAN:
-        return _grid(decision.name, sides, places, Code(value_of=decision))
+) -> Layout:
+    """`values`, those of a typical example, help to tell which dimension belongs inside the cells."""
+    decision = instance.decisions[0]
+    if not decision.dimensions:
+        across = Axis(("",), tuple(((titles or {}).get(d.name, d.name),) for d in instance.decisions))
+        return Layout(instance, Axis(), across, (_Place([(0, np.arange(len(across)))]),), (Code(),))
+    sides = [side_of(instance, dimension, i) for i, dimension in enumerate(decision.dimensions)]
     sets = [dimension.set for dimension in decision.dimensions]
+    if decision.sort is not Sort.BOOLEAN:
+        return _grid(instance, sides)
     if len(sets) == 3 and len(set(sets)) == 2:
-        rounds, first, second = sorted(sides, key=lambda side: sets.count(sets[sides.index(side)]))
-        return _league(decision.name, rounds, first, second, places)
-    inside = _inside(sides, (values == 1).reshape(shape))
-    if inside is None:
-        return _grid(decision.name, sides, places, Code(tone=0))
-    grid = _grid(decision.name, [side for side in sides if side is not inside], places, Code())
+        return _league(instance, *sorted(sides, key=lambda side: sets.count(sets[side.index])))
+    true = (
+        np.zeros(0, np.int64)
+        if values is None
+        else np.flatnonzero(values[instance.spans[decision.name]] == 1)
+    )
+    inside = _inside(sides, true)
+    listed = None if inside else _listed(instance, sides, true)
+    if not (coded := inside or listed):
+        return _grid(instance, sides)
+    others = [side for side in sides if side is not coded]
+    grid = _placed(instance, others, []) if listed else _grid(instance, others)
     return replace(
         grid,
-        codes=_codes(inside.objects, len(grid.across)),
-        code=inside.position[:, None],
-        legend=f"In the cells: {inside.axis.titles[0]}.",
+        places=(_Place(grid.places[0].cell, [(coded.index, coded.position)]),),
+        codes=_codes(coded.objects, 0 if listed else len(grid.across)),
+        legend=f"In the cells: {coded.axis.titles[0]}.",
+        inside=sets[coded.index],
+        is_list=bool(listed),
     )
 
 
-def _inside(sides: list[_Side], true: NDArray[np.bool_]) -> _Side | None:
+def _is_crowded(side: Side, sides: list[Side], true: Ints) -> bool:
+    """Whether many cells would hold more than one of this side's objects."""
+    if not len(true):
+        return False
+    lengths = [len(other.objects) for other in sides]
+    step = math.prod(lengths[side.index + 1 :])
+    _, counts = np.unique(true - true // step % lengths[side.index] * step, return_counts=True)
+    return bool((counts > 1).sum() > _CROWDED * len(counts))
+
+
+def _inside(sides: list[Side], true: Ints) -> Side | None:
     """The dimension whose objects are written in the cells: the smallest that seldom has two in one."""
 
-    def crowded(index: int) -> bool:
-        counts = true.sum(axis=index)
-        return bool((counts > 1).sum() > _CROWDED * (counts > 0).sum())
+    def rank(side: Side) -> tuple[bool, int, int, int]:
+        cells = math.prod(len(other.objects) for other in sides if other is not side)
+        return _is_crowded(side, sides, true), max(cells, MAX_CELLS), len(side.objects), -side.index
 
-    options = list(range(len(sides)))
-    if len(sides) == 2:
-        options = [i for i in options if _board(sides[1 - i]) and not crowded(i)]
-    if len(sides) == 1 or not options:
-        return None
-    return sides[min(options, key=lambda i: (crowded(i), len(sides[i].axis), -i))]
+    if len(sides) > 2:
+        return min(sides, key=rank)
+    options = [s for s in sides if len(sides) == 2 and board(sides[1 - s.index]) and not rank(s)[0]]
+    return min(options, key=rank, default=None)
 
 
-def _grid(name: str, sides: list[_Side], places: Ints, code: Code) -> Layout:
+def _listed(instance: Instance, sides: list[Side], true: Ints) -> Side | None:
+    """The dimension whose objects are best listed by what they are given to, such as guests by table."""
+    valued = [d.dimensions for d in instance.decisions[1:]]
     if len(sides) == 1:
-        sides = _board(sides[0]) or sides
-    else:
-        sides = sorted(sides, key=lambda side: _ACROSS.get(side.objects.kind, 0))
-    half = len(sides) // 2 or int(
-        len(sides[0].axis) > PAGE_COLUMNS
-    )  # a lone dimension runs across if it fits
-    (down, row), (across, column) = _folded(sides[:half]), _folded(sides[half:])
-    cell = (row * len(across) + column)[:, None]
-    return Layout(name, down, across, (code,), places, cell, np.zeros_like(cell))
+        return sides[0] if len(sides[0].objects) > _SELECTION and not valued and not board(sides[0]) else None
+    for side in sorted(sides, key=lambda side: -len(side.objects)):
+        other = sides[1 - side.index]
+        if (instance.decisions[0].dimensions[side.index],) in valued:
+            return side
+        is_large = len(side.objects) * len(other.objects) > _MATRIX and len(true) > len(other.objects)
+        if is_large and _ACROSS.get(side.objects.kind, 0) < 2 and not _is_crowded(other, sides, true):
+            return side
+    return None
 
 
-def _league(name: str, rounds: _Side, first: _Side, second: _Side, places: Ints) -> Layout:
+def _grid(instance: Instance, sides: list[Side]) -> Layout:
+    if len(sides) == 1 and (coordinates := board(sides[0])):
+        down, across = coordinates.values()
+        squares = {
+            sides[0].axis.members[0][0]: np.argsort(down.position * len(across.axis) + across.position)
+        }
+        return replace(_placed(instance, [down], [across]), squares=squares, coordinates=tuple(coordinates))
+    sides = sorted(sides, key=lambda side: _ACROSS.get(side.objects.kind, 0))
+    return _placed(instance, sides[: len(sides) // 2], sides[len(sides) // 2 :])
+
+
+def _placed(instance: Instance, down: list[Side], across: list[Side]) -> Layout:
+    sides = [*down, *across]
+    lengths = [len(side.axis) for side in sides]
+    cell = [(side.index, side.position * math.prod(lengths[k + 1 :])) for k, side in enumerate(sides)]
+    return Layout(instance, folded(down), folded([as_header(side) for side in across]), (_Place(cell),))
+
+
+def _league(instance: Instance, rounds: Side, first: Side, second: Side) -> Layout:
     """Each meeting stands in the rows of both sides."""
     codes = _codes(first.objects, len(rounds.axis))
-    one, other = first.axis.titles[0], second.axis.titles[0]
+    home, away = (_placed(instance, [side], [rounds]) for side in (first, second))
     return Layout(
-        name,
-        replace(first.axis, titles=("",), labels=tuple((code.name,) for code in codes)),
-        rounds.axis,
+        instance,
+        replace(first.axis, titles=("",)),
+        home.across,
+        (
+            _Place(home.places[0].cell, [(second.index, second.position)]),
+            _Place(away.places[0].cell, [(first.index, first.position + len(codes))]),
+        ),
         (*(replace(c, tone=0) for c in codes), *(replace(c, tone=None, mirrored=True) for c in codes)),
-        np.hstack([places, places]),
-        np.stack([first.position, second.position], 1) * len(rounds.axis) + rounds.position[:, None],
-        np.stack([second.position, first.position + len(codes)], 1),
-        f"Upright: the row is {one}, and the cell {other}. Italic: the other way round.",
+        f"Upright: the row is {first.axis.titles[0]}, and the cell {second.axis.titles[0]}. "
+        "Italic: the other way round.",
     )
-
-
-def _board(side: _Side) -> list[_Side]:
-    """Two attributes that put the objects on a full grid, one to a square; or nothing."""
-    columns = {
-        name: column
-        for name, column in side.objects.attributes.items()
-        if None not in column.values and column.kind is not Kind.BOOLEAN and len(set(column.values)) > 1
-    }
-    for pair in combinations(columns, 2):
-        rows, cols = (columns[name].values for name in pair)
-        if len(set(zip(rows, cols, strict=True))) == len(set(rows)) * len(set(cols)) == len(side.objects):
-            others = [column for name, column in columns.items() if name not in pair]
-            # Squares are listed row by row, so the attribute that changes less often runs down.
-            ordered = sorted(pair, key=lambda name: len(list(groupby(columns[name].values))))
-            return [_coordinate(name, columns[name], others, side.position) for name in ordered]
-    return []
-
-
-def _coordinate(name: str, column: Column, others: list[Column], position: Ints) -> _Side:
-    labels: list[Any] = list(dict.fromkeys(column.values))
-    objects = Objects(column.kind, tuple(sorted(labels) if column.kind is Kind.NUMBER else labels))
-    places = np.array([objects.labels.index(value) for value in column.values])
-    axis = _axis(name, objects)
-    for other in others:
-        blocks = [{other.values[k] for k in np.flatnonzero(places == i)} for i in range(len(objects))]
-        ends = frozenset(i for i, (here, after) in enumerate(pairwise(blocks)) if not here & after)
-        if 0 < len(ends) < len(objects) - 1:
-            axis = replace(axis, ruled=ends)
-    return _Side(axis, places[position], objects)
-
-
-def _axis(title: str, objects: Objects) -> Axis:
-    axis = Axis((title,), tuple((spelt(label),) for label in objects.labels))
-    for name, column in objects.attributes.items():
-        if column.kind is Kind.BOOLEAN and any(column.values):
-            return replace(axis, shaded=frozenset(i for i, v in enumerate(column.values) if v), shading=name)
-    return axis
-
-
-def _folded(sides: Sequence[_Side]) -> tuple[Axis, Ints]:
-    if len(sides) < 2:
-        return (sides[0].axis, sides[0].position) if sides else (Axis(), np.zeros(1, np.int64))
-    axes = [side.axis for side in sides]
-    labels = tuple(sum(parts, ()) for parts in product(*(axis.labels for axis in axes)))
-    position = np.ravel_multi_index([side.position for side in sides], [len(axis) for axis in axes])
-    ends = frozenset(i for i, (here, after) in enumerate(pairwise(labels)) if here[0] != after[0])
-    return Axis(tuple(axis.titles[0] for axis in axes), labels, ruled=ends), np.asarray(position)
 
 
 def _codes(objects: Objects, columns: int) -> tuple[Code, ...]:
-    names = [spelt(label) for label in objects.labels]
+    names = [readable(label) for label in objects.labels]
     is_text = objects.kind is Kind.TEXT
     is_wide = is_text and max(map(len, names), default=0) * columns > _LINE
     return tuple(
-        Code(text, name, i % TONES if is_text or len(names) < columns else None)
+        Code(text, name, i % TONES if columns and (is_text or len(names) < columns) else None)
         for i, (text, name) in enumerate(zip(abbreviated(names) if is_wide else names, names, strict=True))
     )

@@ -6,11 +6,13 @@ from itertools import islice
 
 import numpy as np
 
+from unwritten.checking.verdict import Where
 from unwritten.data.examples import Example
 from unwritten.data.instance import Instance, Value
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Forms, Ints, Mask, Rows, excess
 from unwritten.ground.stack import Stack
+from unwritten.reporting.values import marked_rows
 from unwritten.rules.build import compare
 from unwritten.rules.expand import expanded, run_limit
 from unwritten.rules.syntax import Compare, Decision, Fold, Implies, Not, Rule, Truth
@@ -21,40 +23,59 @@ _INSTANCES, _EXAMPLES = 4, 200
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """One case of a rule in one example."""
+    """Cases of a rule in one example. `where` is empty unless there is just one."""
 
     example: Example
     where: dict[str, Value]
     decisions: Ints  # positions in the example's values
-    broken: bool
+    broken: bool = False
 
 
-def telling_case(rule: Rule, examples: Sequence[Example], *, broken: bool = False) -> Marks | None:
-    """A case that is kept (or broken) and whose premise holds, in the first example that has one.
+def telling_case(rule: Rule, examples: Sequence[Example]) -> Marks | None:
+    """A case that is kept and whose premise holds, in the first example that has one.
 
-    Failing that, the nearest thing. None if the rule has no cases in the examples that were looked at.
+    Failing that, any that is kept. None if there is none in the examples that were looked at.
     """
     fallback = None
     for example, rows, denial in islice(_grounded(rule, examples), _EXAMPLES):
-        if not len(rows.case):
-            continue
         values = example.values.astype(float)[:, None]
         amounts = rows.values(values)[:, 0]
         is_broken = _broken(rows, amounts)[rows.case]
+        if is_broken.all():
+            continue
         idle = ~_broken(denial, denial.values(values)[:, 0])[rows.case]
         slack = np.minimum(rows.high - amounts, amounts - rows.low)
-        ranks = np.stack([-_true_below(rows, values[:, 0]), slack, idle, is_broken != broken])
-        row = np.lexsort(ranks)[0]
-        if not broken and len(best := np.flatnonzero((ranks == ranks[:, [row]]).all(axis=0))):
-            row = best[len(best) // 3]  # away from the corner, so that it has neighbours on all sides
-        case = int(rows.case[row])
-        marks = Marks(
-            example, rows.binding(case), decisions_of(rows, rows.case == case), bool(is_broken[row])
+        ranks = np.stack(
+            [-_true_below(rows, values[:, 0]), np.nan_to_num(slack, nan=np.inf), idle, is_broken]
         )
-        if marks.broken == broken and not idle[row]:
+        best = np.flatnonzero((ranks == ranks[:, np.lexsort(ranks)[:1]]).all(axis=0))
+        row = best[len(best) // 3]  # away from the corner, so that it has neighbours on all sides
+        case = int(rows.case[row])
+        marks = Marks(example, rows.binding(case), decisions_of(rows, rows.case == case))
+        if not idle[row]:
             return marks
         fallback = fallback or marks
     return fallback
+
+
+def broken_cases(rule: Rule, example: Example) -> Marks:
+    """All of them at once."""
+    rows = ground(rule, Stack([example.instance]))
+    is_broken = _broken(rows, rows.values(example.values.astype(float)[:, None])[:, 0])
+    return Marks(example, {}, decisions_of(rows, is_broken[rows.case]), broken=True)
+
+
+def each_case(rule: Rule, example: Example, wheres: Sequence[Where]) -> list[Ints]:
+    """The decisions that each of these broken cases looks at. A run that is too long is one case."""
+    instance = example.instance
+    rows = ground(rule, Stack([instance]))
+    is_broken = _broken(rows, rows.values(example.values.astype(float)[:, None])[:, 0])
+    cases: dict[tuple[Value, ...], list[int]] = {tuple(where.values()): [] for where in wheres}
+    own: list[int] = []
+    for case in np.flatnonzero(is_broken).tolist():
+        (own := cases.get(tuple(rows.binding(case).values()), own)).append(case)
+    found = (decisions_of(rows, np.isin(rows.case, cases[tuple(where.values())])) for where in wheres)
+    return [marked_rows(instance, example.values, some) for some in found]
 
 
 def decisions_of(rows: Rows, which: Mask) -> Ints:

@@ -1,8 +1,9 @@
 """An example, or part of one, as the table that its owner knows. templates/picture.html draws it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -11,18 +12,22 @@ from numpy.typing import NDArray
 
 from unwritten.data.examples import Example
 from unwritten.ground.rows import Ints
-from unwritten.reporting.layout import PAGE_COLUMNS, Axis, Code, Layout, layouts
-from unwritten.rules.english.words import spelt
+from unwritten.reporting.axes import Axis
+from unwritten.reporting.facts import Facts, facts_of, note_text, values_text
+from unwritten.reporting.layout import MAX_CELLS, Code, Layout, layout_of
+from unwritten.reporting.values import marked_rows, true_rows, value_places, value_text
 from unwritten.rules.syntax import Sort
 
-# A browser lays out a table of this many cells in about a second.
-MAX_CELLS = 20_000
 _MAX_COLUMNS = 400  # a year of days
 _MAX_TABLE_ROWS = 20
+_SMALL = 16  # no larger than this each way, a board is never cut
 
-# The size of an excerpt. It has all the marked rows if they fit in a third of a page.
-_ROWS_AROUND, _ROWS_AT_MOST, _ROWS_OF_MANY = 4, 20, 10
-_BOARD = 16  # no larger than this each way, a picture is never cut
+# An excerpt has every marked row and column up to these numbers. Beyond them, those with something in them.
+_MARKED_ROWS, _MARKED_COLUMNS, _COUNTED_ROWS = 20, 100, 60
+_LEAST_ROWS, _LEAST_COLUMNS = 4, 7
+
+# A picture is drawn in blocks, which wrap like words. One fits beside the names on a phone, and on a sheet.
+_BLOCK_CHARACTERS, _BLOCK_COLUMNS, _BLOCK_ROWS = 32, 7, 25
 
 _NOTHING = np.zeros(0, np.int64)
 
@@ -34,11 +39,14 @@ class Cell:
     denied: tuple[Code, ...] = ()  # its false ones, where none is true and others are open
     open: bool = False  # nothing in it is true, and something is unknown
     marked: bool = False
-    counted: bool = False  # a marked decision in it is true
-    shaded: bool = False
+    note: str = ""  # the facts about it
+
+    @property
+    def counted(self) -> bool:
+        return any(code.counted for code in self.codes)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     """`rows` and `columns` are the positions on the layout's axes that are shown."""
 
@@ -46,79 +54,140 @@ class Picture:
     rows: tuple[int, ...]
     columns: tuple[int, ...]
     cells: tuple[tuple[Cell, ...], ...]
+    facts: Facts = field(default_factory=Facts)
+    unseen: int = 0  # marked cells that have something in them, and lie outside it
 
     @property
     def is_whole(self) -> bool:
         return (len(self.rows), len(self.columns)) == (len(self.layout.down), len(self.layout.across))
 
     @property
-    def is_marked(self) -> bool:
-        return any(cell.marked for row in self.cells for cell in row)
+    def is_board(self) -> bool:
+        layout = self.layout
+        is_square = len(layout.down) == len(layout.across) <= _SMALL and max(self._widths, default=0) <= 3
+        return bool(layout.squares) or (self.is_whole and is_square and not layout.is_list)
+
+    @cached_property
+    def every_cell(self) -> list[Cell]:
+        return [cell for row in self.cells for cell in row]
+
+    @cached_property
+    def names(self) -> list[tuple[str, str]]:
+        """Each row's label, and the facts about it."""
+        return [
+            (" ".join(self.layout.down.labels[r]), note_text(self.facts.rows.get(r, {}))) for r in self.rows
+        ]
+
+    @cached_property
+    def footers(self) -> dict[str, list[str]]:
+        """The facts about the columns: a line for each."""
+        notes = [self.facts.columns.get(column, {}) for column in self.columns]
+        titles = dict.fromkeys(title for note in notes for title in note)
+        return {t: [values_text(note[t]) or "✓" if t in note else "" for note in notes] for t in titles}
 
     @property
-    def headings(self) -> list[tuple[str, list[tuple[str, int]]]]:
-        """Each header row: its title, and its labels with the number of columns that they span."""
+    def key(self) -> dict[str, str]:
+        """What the codes that are shown stand for, and the facts about that."""
+        shown = {code.name for cell in self.every_cell for code in cell.codes + cell.denied}
+        said = {
+            code.text: ", ".join(filter(None, [code.name * (code.name != code.text), note]))
+            for k, code in enumerate(self.layout.codes)
+            if code.name in shown and not code.mirrored
+            for note in [note_text(self.facts.codes.get(k, {}))]
+        }
+        return {text: name for text, name in sorted(said.items()) if name and not self.layout.is_list}
+
+    def headings(self, block: range) -> list[tuple[str, list[tuple[str, int]]]]:
+        """Each header row over a block: its title, and its labels with the columns that they span."""
         across = self.layout.across
-        labels = [across.labels[column] for column in self.columns]
+        labels = [across.labels[self.columns[j]] for j in block]
         return [
-            (
-                title,
-                [(key[-1], len(list(run))) for key, run in groupby(label[: level + 1] for label in labels)],
-            )
-            for level, title in enumerate(across.titles)
+            (title, [(key[-1], len(list(run))) for key, run in groupby(label[: k + 1] for label in labels)])
+            for k, title in enumerate(across.titles)
         ]
 
     @property
-    def abbreviations(self) -> dict[str, str]:
-        """Those in the marked cells or, without any, in all."""
-        cells = [cell for row in self.cells for cell in row]
-        cells = [cell for cell in cells if cell.counted] or cells
-        shown = {code.text: code.name for cell in cells for code in cell.codes + cell.denied}
-        return {text: name for text, name in sorted(shown.items()) if name and name != text}
+    def bands(self) -> list[range]:
+        """The rows, in parts that each fit on a sheet of paper."""
+        count = len(self.rows)
+        size = count if self.is_board else -(-count // max(-(-count // _BLOCK_ROWS), 1))
+        return [range(k, min(k + size, count)) for k in range(0, count, size)] if count else [range(0)]
 
-    @property
-    def cell_length(self) -> int:
-        """The most characters in a cell."""
-        return max((sum(len(c.text) for c in cell.codes) for row in self.cells for cell in row), default=1)
+    @cached_property
+    def blocks(self) -> list[range]:
+        """The columns, in parts that each fit on a phone."""
+        starts, used = [0], 0
+        for j, width in enumerate([] if self.is_board else self._widths):
+            used += width + 1
+            if j > starts[-1] and (used > _BLOCK_CHARACTERS or j - starts[-1] == _BLOCK_COLUMNS):
+                starts.append(j)
+                used = width + 1
+        return [range(a, b) for a, b in zip(starts, [*starts[1:], len(self.columns)], strict=True)]
+
+    @cached_property
+    def _widths(self) -> list[int]:
+        """In characters. Headers wrap between words; facts are in smaller type."""
+
+        def lengths(j: int) -> Iterator[int]:
+            yield from map(len, self.layout.across.labels[self.columns[j]][-1].split())
+            yield from (len(line[j]) for line in self.footers.values())
+            for cell in (row[j] for row in self.cells):
+                yield len(",".join(code.text for code in cell.codes + cell.denied)) + 3 * bool(cell.denied)
+                yield len(cell.note) * 3 // 4
+
+        return [max(lengths(j), default=0) for j in range(len(self.columns))]
 
 
-def whole(layout: Layout, values: NDArray[Any], marked: Ints = _NOTHING) -> Picture:
-    """`values` may have NaN for what is open. `marked` has positions in it. Cut only at MAX_CELLS."""
-    columns = min(len(layout.across), _MAX_COLUMNS)
+def whole(
+    layout: Layout, values: NDArray[Any], marked: Ints = _NOTHING, facts: Collection[str] | None = None
+) -> Picture:
+    """`values` may have NaN for what is open. `marked` has positions in it. Cut only at MAX_CELLS.
+
+    `facts` names the attributes and relations to show. By default, all are.
+    """
+    columns = min(len(layout.across), _MAX_COLUMNS if len(layout.down) > 1 else MAX_CELLS)
     rows = min(len(layout.down), MAX_CELLS // max(columns, 1))
-    return _picture(layout, values, marked, np.arange(rows), np.arange(columns))
+    marked = marked_rows(layout.instance, values, marked)
+    return _picture(layout, values, marked, facts, np.arange(rows), np.arange(columns))
 
 
-def excerpt(layout: Layout, values: NDArray[Any], marked: Ints) -> Picture:
-    """The rows and columns around the marked decisions, of which the layout must have at least one."""
+def excerpt(
+    layout: Layout, values: NDArray[Any], marked: Ints, facts: Collection[str] | None = None
+) -> Picture:
+    """The rows and columns around the marked decisions."""
     height, width = len(layout.down), len(layout.across)
-    if max(height, width) <= _BOARD:
-        return whole(layout, values, marked)
-    cells = layout.cells_of(marked)
-    rows = np.unique(cells // width)
-    if len(rows) > _ROWS_AT_MOST:
-        counted = np.isin(rows, layout.cells_of(marked[values[marked] == 1]) // width)
-        rows = np.sort(rows[np.argsort(~counted, kind="stable")[:_ROWS_OF_MANY]])
-    rows = _around(rows, max(len(rows), _ROWS_AROUND), height)
-    return _picture(
-        layout, values, marked, rows, _around(np.unique(cells % width)[:PAGE_COLUMNS], PAGE_COLUMNS, width)
-    )
+    own = marked_rows(layout.instance, values, marked)
+    if not len(own) or (max(height, width) <= _SMALL and (layout.squares or height == width)):
+        return whole(layout, values, marked, facts)
+    cells, counted = layout.cells_of(own), _counted_cells(layout, values, own)
+    rows, columns = np.unique(cells // width), np.unique(cells % width)
+    if len(rows) > _MARKED_ROWS:
+        rows = np.unique(counted // width)[:_COUNTED_ROWS] if len(counted) else rows[:_MARKED_ROWS]
+    if len(columns) > _MARKED_COLUMNS:
+        columns = (np.unique(counted % width) if len(counted) else columns)[:_MAX_COLUMNS]
+    rows = _around(rows, max(len(rows), 1 if layout.is_list else _LEAST_ROWS), height)
+    # What lies between the marks is shown too, unless they are far apart.
+    span = columns[-1] - columns[0] + 1
+    count = span if span <= _MARKED_COLUMNS and height > 1 else len(columns)
+    columns = np.arange(columns[0], columns[-1] + 1) if count == span else columns
+    return _picture(layout, values, own, facts, rows, _around(columns, max(count, _LEAST_COLUMNS), width))
 
 
-def pictures(examples: Sequence[Example], titles: Mapping[str, str] | None = None) -> list[Picture]:
+def picture_of(examples: Sequence[Example], titles: Mapping[str, str] | None = None) -> Picture:
     """The first example in full. Rows of a table are drawn together, as that table."""
     first = examples[0]
-    found = [whole(layout, first.values) for layout in layouts(first.instance, first.values, titles)]
-    if not is_table(first):
-        return found
-    (top,), shown = found, examples[:_MAX_TABLE_ROWS]
+    top = whole(layout_of(first.instance, first.values, titles), first.values)
+    if not top.layout.is_table:
+        return top
+    shown = examples[:_MAX_TABLE_ROWS]
     layout = replace(top.layout, down=Axis(("example",), tuple((example.id,) for example in examples)))
     cells = tuple(whole(top.layout, example.values).cells[0] for example in shown)
-    return [Picture(layout, tuple(range(len(shown))), top.columns, cells)]
+    return Picture(layout, tuple(range(len(shown))), top.columns, cells)
 
 
-def is_table(example: Example) -> bool:
-    return not any(decision.dimensions for decision in example.instance.decisions)
+def _counted_cells(layout: Layout, values: NDArray[Any], marked: Ints) -> Ints:
+    true = marked[np.isin(marked, true_rows(layout.instance, values))]
+    return np.intersect1d(layout.locate(true)[0], layout.cells_of(marked))
 
 
 def _around(wanted: Ints, count: int, size: int) -> Ints:
@@ -127,41 +196,65 @@ def _around(wanted: Ints, count: int, size: int) -> Ints:
     return np.sort(np.argsort(distance, kind="stable")[:count])
 
 
-def _picture(layout: Layout, values: NDArray[Any], marked: Ints, rows: Ints, columns: Ints) -> Picture:
+def _picture(
+    layout: Layout,
+    values: NDArray[Any],
+    marked: Ints,
+    wanted: Collection[str] | None,
+    rows: Ints,
+    columns: Ints,
+) -> Picture:
     numbers = rows[:, None] * len(layout.across) + columns
-    shown = np.isin(layout.cell, numbers)
-    decision, cell, code = layout.decision[shown], layout.cell[shown], layout.code[shown]
-    value = values[decision].astype(float)
-    has_value = np.array([code.value_of is not None for code in layout.codes], bool)[code]
-    written = (value == 1) | (has_value & ~np.isnan(value))
-    is_open = np.isin(cell, cell[np.isnan(value)]) & ~np.isin(cell, cell[written])
+    facts, marks = facts_of(layout, wanted), set(layout.cells_of(marked).tolist())
+    own = values[: layout.size]
+    unknown = np.flatnonzero(np.isnan(own)) if own.dtype.kind == "f" else _NOTHING
+    opened = set(layout.locate(unknown)[0].ravel().tolist())
 
-    def by_cell(which: NDArray[np.bool_]) -> dict[int, tuple[Code, ...]]:
-        found: dict[int, tuple[Code, ...]] = defaultdict(tuple)
-        for number, index, amount in zip(cell[which].tolist(), code[which], value[which], strict=True):
-            found[number] += (_written(layout.codes[index], amount),)
-        return found
+    def by_cell(decisions: Ints, among: Ints) -> dict[int, tuple[Code, ...]]:
+        cells, codes = layout.locate(decisions)
+        found: dict[int, list[Code]] = defaultdict(list)
+        texts, is_marked = _value_texts(layout, values, decisions), np.isin(decisions, marked)
+        for k, place in sorted(np.argwhere(np.isin(cells, among)).tolist(), key=lambda at: texts[at[0]][0]):
+            cell, code = int(cells[k, place]), layout.codes[codes[k, place]]
+            counted = bool(is_marked[k]) and cell in marks
+            note = note_text(facts.codes.get(codes[k, place], {})) if layout.is_list and counted else ""
+            if said := ", ".join(filter(None, [texts[k][1], note])):
+                code = replace(code, text=f"{code.text} ({said})" if code.name else said)
+            found[cell].append(replace(code, counted=True) if counted else code)
+        return {cell: tuple(some) for cell, some in found.items()}
 
-    codes, denied = by_cell(written), by_cell(is_open & (value == 0))
-    opened, marks = set(cell[is_open].tolist()), set(layout.cells_of(marked).tolist())
-    counted = marks & set(cell[written & np.isin(decision, marked)].tolist())
-    shaded = [column in layout.across.shaded for column in columns.tolist()]
+    codes = by_cell(true_rows(layout.instance, values), numbers)
+    opened -= set(codes)
+    denied = by_cell(np.flatnonzero(own == 0), np.array(list(opened))) if opened else {}
     cells = tuple(
         tuple(
-            Cell(n, codes[n], denied[n], n in opened, n in marks, n in counted, shade)
-            for n, shade in zip(row, shaded, strict=True)
+            Cell(
+                n,
+                codes.get(n, ()),
+                denied.get(n, ()),
+                n in opened,
+                n in marks,
+                note_text(facts.cells.get(n, {})),
+            )
+            for n in row
         )
         for row in numbers.tolist()
     )
-    return Picture(layout, tuple(rows.tolist()), tuple(columns.tolist()), cells)
+    unseen = len(np.setdiff1d(_counted_cells(layout, values, marked), numbers))
+    return Picture(layout, tuple(rows.tolist()), tuple(columns.tolist()), cells, facts, unseen)
 
 
-def _written(code: Code, value: float) -> Code:
-    if code.value_of is None:
-        return code
-    match code.value_of.sort:
-        case Sort.BOOLEAN:
-            return Code(spelt(bool(value)))
-        case Sort.CATEGORY:
-            return Code(code.value_of.categories[int(value)])
-    return Code(spelt(float(value)))
+def _value_texts(layout: Layout, values: NDArray[Any], rows: Ints) -> list[tuple[float, str]]:
+    """Per row: its first value, by which a list is sorted, and all its values in words."""
+    instance = layout.instance
+    if layout.is_table:
+        return [(0, value_text(instance.decisions[k], values[k])) for k in rows.tolist()]
+    valued = [decision for decision in instance.decisions if decision.sort is not Sort.BOOLEAN]
+    if not valued:
+        return [(0, "")] * len(rows)
+    table = np.transpose([values[value_places(instance, decision, rows)] for decision in valued]).tolist()
+    titles = [f"{decision.name} " * (len(valued) > 1) for decision in valued]
+    return [
+        (line[0], ", ".join(t + value_text(d, v) for t, d, v in zip(titles, valued, line, strict=True)))
+        for line in table
+    ]

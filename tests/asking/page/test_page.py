@@ -1,14 +1,16 @@
 import http.client
 import socket
+from html import unescape
 from queue import Queue
 from threading import Thread
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from tests.asking.scripted import FEW_NIGHTS, answers, computers, session_of, ward_questions
+from tests.asking.scripted import FEW_NIGHTS, ONE_SHIFT, answers, computers, session_of, ward_questions
 from unwritten.api.data import read
 from unwritten.asking import questions as q
+from unwritten.asking.learner import Ending
 from unwritten.asking.page import serve
 from unwritten.errors import InputError
 from unwritten.rules.parser import parse_model, parse_rule
@@ -82,16 +84,23 @@ def answer(page, key):
     page.wait_for_selector("body.ready")
 
 
+def send_with(page, action):
+    page.focus(f"[value={action}]")
+    answer(page, "Enter")
+
+
 def test_every_kind_of_question_is_answered_by_keyboard(of_kinds, served, visit, tmp_path):
     session = of_kinds("valid", "rule", "equivalent", "score", "compare", "improve", "critique")
     page = visit(served(session))
-    for key in "nyy":
+    for key in "ny":
         answer(page, key)
+    send_with(page, "yes")
     assert "at most one shift" in page.inner_text("#rules")
     assert "57% still open" in page.inner_text("header")
     page.keyboard.type("7,5")
-    for key in ("Enter", "2", "n"):
+    for key in ("Enter", "2"):
         answer(page, key)
+    send_with(page, "best")
     page.keyboard.press("1")
     answer(page, "Enter")
     assert answers(session) == [False, True, True, 7.5, 1, session.exchanges[5].question.true, FEW_NIGHTS]
@@ -119,13 +128,13 @@ def test_cells_are_edited_by_mouse_and_by_keyboard(of_kinds, served, visit):
     page = visit(served(session))
     assert page.is_disabled("[value=better]")
     page.click("td[data-cell='0']")
-    page.click("#choices >> text=N")
+    page.click(".uw-menu >> text=N")
     page.click("td[data-cell='0']")
-    page.click("#choices >> text=L", modifiers=["Shift"])
+    page.click(".uw-menu >> text=L", modifiers=["Shift"])
     for key in ("ArrowRight", "n", "ArrowRight", "e", "Delete"):  # n would otherwise answer the question
         page.keyboard.press(key)
     assert page.inner_text("td[data-cell='0']") == "L,N"
-    answer(page, "Enter")
+    send_with(page, "better")
     kept = {pick for pick in before if pick[0] != nurse or pick[1] > 3}
     assert set(answers(session)[0]) == kept | {(nurse, 1, "L"), (nurse, 1, "N"), (nurse, 2, "N")}
 
@@ -133,12 +142,57 @@ def test_cells_are_edited_by_mouse_and_by_keyboard(of_kinds, served, visit):
 def test_a_counter_example_is_the_edited_solution(of_kinds, served, visit):
     session = of_kinds("equivalent")
     page = visit(served(session))
-    for key in ("e", "l", "Escape"):
-        page.keyboard.press(key)
-    answer(page, "a")
+    page.keyboard.press("l")
+    send_with(page, "allowed")
     (example,) = answers(session)
     assert example.valid
     assert example.true[0][1:] == (1, "L")
+
+
+def test_a_letter_types_a_code_and_neither_a_reload_nor_an_undo_loses_it(of_kinds, served, visit):
+    session = of_kinds("equivalent")
+    page = visit(served(session))
+    for key in ("n", "ArrowRight", "n", "Escape", "y", "a", "q"):
+        page.keyboard.press(key)
+    assert answers(session) == []
+    page.reload()
+    page.wait_for_selector("body.ready")
+    assert page.locator("td[data-cell]").all_inner_texts()[:2] == ["N", "N"]
+    assert page.is_disabled("[value=yes]")
+    send_with(page, "forbidden")
+    assert [pick[1:] for pick in answers(session)[0].true[:2]] == [(1, "N"), (2, "N")]
+    answer(page, "u")
+    assert page.locator("td[data-cell]").all_inner_texts()[:2] == ["N", "N"]
+
+
+@pytest.mark.parametrize("ending", [Ending.UNKNOWN, Ending.MOST_QUESTIONS, Ending.OUT_OF_TIME])
+def test_the_page_says_why_it_stopped(of_kinds, served, ending):
+    session = of_kinds("rule")
+    session.learner.ending = ending
+    session.answer(None)
+    text = unescape(send(served(session))[1])
+    assert ending.value in text
+    assert "nothing left to ask" not in text.lower()
+
+
+def test_a_conflict_is_shown_above_the_next_question(of_kinds, served, visit):
+    session = of_kinds("rule", "rule")
+    page = visit(served(session))
+    assert page.locator("#conflict").count() == 0
+    session.learner.conflict = (ONE_SHIFT, parse_rule("for n in nurse: count(works(n, 1, _)) = 2"))
+    answer(page, "y")
+    assert page.locator("#conflict li").count() == 2
+
+
+def test_options_may_be_about_equal_and_stopping_shows_the_best(of_kinds, served, visit):
+    session = of_kinds("compare", "compare")
+    session.learner.best = lambda: session.examples.items[0]
+    page = visit(served(session))
+    answer(page, "=")
+    answer(page, "q")
+    assert answers(session) == [q.EQUAL]
+    assert "The best option so far" in page.inner_text("figure")
+    assert page.locator("figure td").count() == 12 * 28
 
 
 def test_a_tables_row_is_edited_in_fields_and_a_slip_loses_nothing(served, visit, tmp_path):
@@ -201,7 +255,7 @@ def test_names_stay_text(served, visit, tmp_path):
     assert name in page.inner_text("blockquote")
     answer(page, "y")
     page.click("td[data-cell='1']")
-    assert name in page.inner_text("#choices")
+    assert name in page.inner_text(".uw-menu")
     assert name in page.inner_text("#rules")
     assert page.locator("img").count() == 0
 
@@ -210,7 +264,7 @@ def test_no_question_is_wider_than_a_phone(of_kinds, served, visit):
     page = visit(served(of_kinds("equivalent", "compare", "critique")), 360)
     for _ in range(3):
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-        answer(page, "?")
+        send_with(page, "unknown")
 
 
 def test_a_request_needs_the_token_and_the_pages_own_host_and_origin(of_kinds, served):

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from threading import Event, Lock
+from hashlib import sha256
+from threading import Lock
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader
+from markupsafe import Markup
 
 from unwritten.asking import questions as q
-from unwritten.asking.display import Display, display, rules_so_far
-from unwritten.asking.page.editing import edited, editor, fields
+from unwritten.asking.display import Display, conflicting, display, recommendation, rules_so_far
+from unwritten.asking.page.editing import edited, fields
 from unwritten.asking.page.facts import fact_tables
 from unwritten.asking.picks import is_table
 from unwritten.asking.session import Session
 from unwritten.asking.typed import submit, typed_number
 from unwritten.errors import InputError
+from unwritten.reporting.grid import Grid
 from unwritten.reporting.templating import environment
 
 Form = Mapping[str, str]
@@ -35,7 +37,7 @@ class Desk:
         self.session = session
         self.turn = 0
         self.stopped = False
-        self.lock, self.left = Lock(), Event()  # `left` is set once the last page has been sent
+        self.lock = Lock()
         self._shown  # noqa: B018  # an error in choosing the first question belongs in the terminal
 
     def take(self, form: Form) -> Notice | None:
@@ -61,40 +63,39 @@ class Desk:
         with self.lock:
             self.stopped = True
 
-    def html(self, nonce: str, notice: Notice | None) -> str:
+    def view(self, notice: Notice | None = None) -> Markup:
+        """The question, or why there is none, with its forms. It needs ask.css and ask.js."""
         session = self.session
         question, shown = (None, None) if self.stopped else (session.question, self._shown)
         form = notice.form if notice else {}
         rules, hunches = rules_so_far(session)
-        is_editable = shown and isinstance(question, q.Improve | q.Equivalent)
+        draft = shown.panels[0] if shown and isinstance(question, q.Improve | q.Equivalent) else None
         is_row = question is not None and is_table(question.instance)
-        return self._templates.get_template("ask.html").render(
-            question=question,
-            shown=shown,
-            editor=editor(shown.panels[0], form) if shown and is_editable and not is_row else None,
-            fields=fields(shown.panels[0], form) if shown and is_editable and is_row else (),
-            facts=fact_tables(question.instance) if question else (),
-            rules=rules,
-            hunches=hunches,
-            answered=len(session.exchanges),
-            unsettled=0 if session.question is None else round(100 * session.unsettled),
-            output=session.output,
-            turn=self.turn,
-            stopped=self.stopped,
-            notice=notice,
-            form=form,
-            nonce=nonce,
+        template = environment("unwritten.asking.page").get_template("view.html")
+        return Markup(
+            template.render(
+                question=question,
+                digest=sha256(repr(question).encode()).hexdigest()[:16],
+                shown=shown,
+                grid=Grid(draft.picture, draft.values) if draft and not is_row else None,
+                fields=fields(draft, form) if draft and is_row else (),
+                facts=fact_tables(question.instance) if question else (),
+                rules=rules,
+                hunches=hunches,
+                conflict=conflicting(session),
+                best=None if question else recommendation(session),
+                session=session,
+                turn=self.turn,
+                stopped=self.stopped,
+                notice=notice,
+                form=form,
+            )
         )
 
     @cached_property
     def _shown(self) -> Display | None:
         question = self.session.question
         return None if question is None else display(question, self.session)
-
-    @cached_property
-    def _templates(self) -> Environment:
-        loaders = [PackageLoader(package) for package in (__package__, "unwritten.reporting")]
-        return environment().overlay(loader=ChoiceLoader(loaders))
 
 
 def _answer(question: q.Question, action: str, form: Form) -> object:
@@ -108,6 +109,8 @@ def _answer(question: q.Question, action: str, form: Form) -> object:
             return {"true": edited(question.instance, form), "valid": action == "allowed"}
         case q.Score(), "score":
             return typed_number(form.get("score", ""))
+        case q.Compare(), "equal":
+            return q.EQUAL
         case q.Compare(), _ if action.isdecimal() and len(action) < 3:
             return int(action)
         case q.Improve(), "better":

@@ -24,7 +24,7 @@ function save() {
   const lines = [...file.lines];
   for (const card of cards) {
     const status = statusOf(card);
-    const line = file.rules[card.dataset.place];
+    const line = file.rules[card.querySelector("[data-place]").dataset.place];
     if (status !== "on") lines[line] = `${status}: ${lines[line]}`;
   }
   const link = document.createElement("a");
@@ -36,27 +36,15 @@ function save() {
   changes.textContent = `Downloaded ${file.name}`;
 }
 
-// On a narrow screen, the marked cells may lie beyond the edge.
-function revealMarks(root) {
-  for (const scroller of root.querySelectorAll(".uw-scroll")) {
-    const cell = scroller.querySelector("mark")?.parentElement ?? scroller.querySelector(".m");
-    if (cell && cell.offsetLeft + 2 * cell.offsetWidth > scroller.clientWidth) {
-      scroller.scrollLeft = cell.offsetLeft - scroller.clientWidth / 2;
-    }
-  }
-}
-
 function markWhole(event) {
   event.preventDefault();
   const card = event.target.closest("article");
   const section = document.getElementById("example");
-  const marked = JSON.parse(event.target.dataset.cells).map((cells) => new Set(cells));
-  section.querySelectorAll(".uw-picture").forEach((picture, i) => {
-    picture.classList.add("uw-marked");
-    for (const cell of picture.querySelectorAll("td")) {
-      cell.classList.toggle("m", marked[i].has(Number(cell.dataset.cell)));
-    }
-  });
+  const marked = new Set(JSON.parse(event.target.dataset.cells));
+  section.querySelector(".uw-picture").classList.add("uw-marked");
+  for (const cell of section.querySelectorAll("[data-cell]")) {
+    cell.classList.toggle("m", marked.has(Number(cell.dataset.cell)));
+  }
   const marking = document.getElementById("marking");
   marking.hidden = false;
   marking.querySelector("span").textContent = `Marked: one case of “${card.querySelector("h3").textContent}”`;
@@ -64,22 +52,23 @@ function markWhole(event) {
   section.focus({ preventScroll: true });
   section.scrollIntoView();
   section.querySelector(".m")?.scrollIntoView({ block: "nearest" });
-  revealMarks(section);
 }
 
 function fold(event) {
   const open = event.target.textContent.startsWith("Show");
-  for (const details of document.querySelectorAll("details")) details.open = open;
+  for (const details of document.querySelectorAll(".details")) details.open = open;
   event.target.textContent = `${open ? "Hide" : "Show"} details`;
 }
 
 document.body.classList.add("has-script");
-revealMarks(document);
 document.addEventListener("change", showChanges);
-document.addEventListener("toggle", (event) => revealMarks(event.target), true);
 document.getElementById("save").addEventListener("click", save);
 document.getElementById("fold").addEventListener("click", fold);
 for (const link of document.querySelectorAll("[data-cells]")) link.addEventListener("click", markWhole);
+// Paper cannot be unfolded.
+window.addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll(".more")) details.open = true;
+});
 // A browser may restore the switches after a reload.
 window.addEventListener("pageshow", showChanges);
 window.addEventListener("beforeunload", (event) => {

@@ -22,7 +22,7 @@ addEventListener("keydown", (event) => {
   if (key === "Enter" && event.repeat) return event.preventDefault();
   if (key === "Escape") return target.blur();
   // A score has no letters, so the shortcuts work while it is being typed.
-  const isTyping = target.matches("input, select") && !(target.name === "score" && "uq?".includes(key.toLowerCase()));
+  const isTyping = target.matches("input, select, textarea") && !(target.name === "score" && "uq?".includes(key.toLowerCase()));
   if (event.repeat || isTyping || (key === "Enter" && target.matches("button, summary"))) return;
   const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
     (one) => one.getAttribute("aria-keyshortcuts").toLowerCase() === key.toLowerCase(),
@@ -33,10 +33,35 @@ addEventListener("keydown", (event) => {
   }
 });
 
+// What has been entered is kept with its question, so that neither a reload nor an undo loses it.
+const form = document.getElementById("question");
+const entered = [...form.querySelectorAll("input:not([name=turn]), select")];
+const draft = JSON.parse(sessionStorage.getItem(form.dataset.digest) ?? "[]");
+draft.forEach((value, i) => entered[i] && (entered[i].value = value));
+function keep() {
+  sessionStorage.setItem(form.dataset.digest, JSON.stringify(entered.map((field) => field.value)));
+}
+form.addEventListener("input", keep);
+
+// An answer that would pass over the edits, or that needs some, cannot be given.
+function offer(changed) {
+  form.querySelector("[value=better]")?.toggleAttribute("disabled", !changed);
+  form.querySelector("[value=best], [value=yes]")?.toggleAttribute("disabled", changed > 0);
+}
+form.addEventListener("uw-change", (event) => {
+  keep();
+  offer(event.detail.changed);
+});
+for (const grid of form.querySelectorAll(".uw-grid")) {
+  offer(0);
+  editable(grid);
+}
+
 const suggestions = document.querySelectorAll("[data-rule]");
 for (const suggestion of suggestions) {
   suggestion.addEventListener("click", () => {
     document.querySelector("[name=rule]").value = suggestion.dataset.rule;
+    keep();
     for (const other of suggestions) other.setAttribute("aria-pressed", other === suggestion);
     document.querySelector("[value=rule]").focus();
   });
