@@ -72,7 +72,7 @@ def test_a_case_is_marked_in_the_whole_example(visit, ward_report):
     page.locator("#rule-2").get_by_role("link", name="See the whole example").click()
     marked = page.locator("#example td.m").all_inner_texts()
     assert len(marked) == 28
-    assert marked == page.locator("#rule-2 td.m").all_inner_texts()
+    assert [text.replace("leave", "") for text in marked] == page.locator("#rule-2 td.m").all_inner_texts()
     assert page.get_by_role("link", name="Back to the rule").get_attribute("href").endswith("#rule-2")
 
 
@@ -95,7 +95,7 @@ def test_markup_in_names_stays_text(visit):
     rows = [{"example": name, "who": name, "day": day, column: code} for day in (1, 2)]
     text = (
         f"unwritten 1\ndecide x(who, day, `\\{column}`)\n\n"
-        f'# {name} {{{{ 1 + 1 }}}}\ncount(x("{name}", _, "{code}")) <= 1\n'
+        f'# {name} {{{{ 1 + 1 }}}} {"was agreed with the union " * 5}so\ncount(x("{name}", _, "{code}")) <= 1\n'
     )
     page = visit(report(Rules.parse(text), rows))
     assert page.locator("u").count() == 0

@@ -99,8 +99,8 @@ class _Turn:
         picture = panel.picture
         for line in self._console.aligned(list(_rows(picture))):
             self._show(line)
-        if picture.abbreviations:
-            self._show(", ".join(f"{text} = {name}" for text, name in picture.abbreviations.items()))
+        if picture.key:
+            self._show("; ".join(f"{text} = {name}" for text, name in picture.key.items()))
         if any(code.mirrored for code in picture.layout.codes):
             self._show(picture.layout.legend.replace("Upright", "Plain").replace("Italic", "With @"))
 

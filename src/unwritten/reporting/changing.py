@@ -27,7 +27,7 @@ class Blank:
 def standing_of(rule: s.Rule) -> str:
     """`must`, `prefer`, `off` or `hunch`."""
     if rule.status is not s.Status.ON:
-        return rule.status.value
+        return str(rule.status.value)
     return "must" if rule.force is s.Force.MUST else "prefer"
 
 

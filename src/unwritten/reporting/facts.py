@@ -39,7 +39,7 @@ def facts_of(layout: Layout, wanted: Collection[str] | None) -> Facts:
     for name, keys, value in _stated(layout.instance, wanted):
         if name in layout.coordinates or (name == layout.across.shading and keys[0][0] in across):
             continue
-        rows, columns, cells, codes, others = [], [], [], [], []
+        rows, columns, cells, codes, others = list[int](), list[int](), list[int](), list[int](), []
         for set_name, at in keys:
             if set_name in squares and not cells:
                 cells = [squares[set_name][at]]

@@ -20,7 +20,7 @@ def value_places(instance: Instance, decision: Decision, rows: Ints) -> Ints:
         return np.full(len(rows), instance.spans[decision.name].start)
     index = dict(zip(first.dimensions, np.unravel_index(rows, instance.shape(first)), strict=True))
     own = np.ravel_multi_index([index[d] for d in decision.dimensions], instance.shape(decision))
-    return instance.spans[decision.name].start + np.asarray(own)
+    return np.asarray(instance.spans[decision.name].start + own)
 
 
 def true_rows(instance: Instance, values: NDArray[Any]) -> Ints:
