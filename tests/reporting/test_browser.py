@@ -95,7 +95,7 @@ def test_markup_in_names_stays_text(visit):
     rows = [{"example": name, "who": name, "day": day, column: code} for day in (1, 2)]
     text = (
         f"unwritten 1\ndecide x(who, day, `\\{column}`)\n\n"
-        f'# {name} {{{{ 1 + 1 }}}} {"was agreed with the union " * 5}so\ncount(x("{name}", _, "{code}")) <= 1\n'
+        f'# {name} {{{{ 1 + 1 }}}} {"agreed " * 20}so\ncount(x("{name}", _, "{code}")) <= 1\n'
     )
     page = visit(report(Rules.parse(text), rows))
     assert page.locator("u").count() == 0
