@@ -53,8 +53,8 @@ class _Reading:
 
     def collect(self, items: Iterable[Example]) -> Examples:
         notes = tuple(dict.fromkeys(self.notes))
-        examples = Examples(tuple(items), self.solved, notes, self.titles, self.ignored, self.away)
-        return replace(examples, margins=self.margins, unplanned=tuple(self.unplanned), reading=self.reading)
+        examples = Examples(tuple(items), self.solved, notes, self.titles, self.ignored, self.margins)
+        return replace(examples, away=self.away, unplanned=tuple(self.unplanned), reading=self.reading)
 
 
 def read_examples(

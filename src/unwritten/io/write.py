@@ -69,7 +69,7 @@ def write_rows(path: PathLike, rows: Iterable[Row], sheet: str = "table") -> Non
 def listed(examples: Examples) -> Iterator[Row]:
     """A header, then a row for each true decision; or for a table, a row for each example."""
     first, *others = examples.decisions
-    names = [one.name for one in ((*first.dimensions, *others) if first.dimensions else examples.decisions)]
+    names = [one.name for one in first.dimensions or [first]] + [one.name for one in others]
     yield ["example", *(title(examples, name) for name in names)]
     for example in examples:
         # An id alone stands for an example in which nothing is true.

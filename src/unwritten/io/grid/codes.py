@@ -3,7 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
-from statistics import fmean, pvariance
+from statistics import fmean
+
+import numpy as np
 
 from unwritten.errors import InputError
 from unwritten.io.cells import Cell, spell
@@ -107,13 +109,16 @@ def _guessed(
 def _is_unsteady(code: str, rosters: Sequence[Roster]) -> bool:
     """A shift has much the same heads each week. Absences fall by chance, with a variance near their mean."""
     heads: dict[object, list[int]] = defaultdict(list)
-    for roster in rosters:
+    sizes = [sum(bool(slot.codes) for slot in roster.slots) / len(roster.slots) for roster in rosters]
+    for roster in (roster for roster, size in zip(rosters, sizes, strict=True) if size >= max(sizes) / 2):
         counts = Counter(slot.day for slot, _, own in roster.entries() if spell(own) == code)
         for at, (day, facts) in enumerate(roster.days.items()):
             heads[facts.get("weekday", at % 7)].append(counts[day])
-    means = sum(map(fmean, heads.values()))
-    share = means / len(heads) / fmean(len(roster.names) for roster in rosters)
-    return share < _COMMON * 1.5 and sum(map(pvariance, heads.values())) > means / 3
+    days = np.concatenate(list(heads.values()))
+    is_rare = days.mean() < _COMMON * 1.5 * len(rosters[0].names) and (
+        len(code) > 1 or np.mean(days == 0) > _COMMON
+    )
+    return bool(is_rare and fmean(np.var(some) for some in heads.values()) >= days.mean() / 3)
 
 
 def _is_day_off(code: str, off: Set[str], rosters: Sequence[Roster]) -> bool:

@@ -77,7 +77,7 @@ def _dates(roster: Roster) -> tuple[list[date], bool]:
         best = [dates for dates in merits if merits[dates] == max(merits.values())]
         has_year = any(mention.year for dates, mention in fits if dates in best)
         if len({dates if has_year else dates[-1].month for dates in best}) == 1:
-            return list(max(best, key=len)), has_year
+            return [*max(best, key=len)], has_year
         if any(mention.year and not mention.is_doubtful for mention in named):
             roster.notes.append("The days are not dated: its titles and its days do not agree on one month.")
             break
