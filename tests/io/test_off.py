@@ -55,3 +55,8 @@ def test_rows_with_an_off_code_are_no_decisions_but_their_people_exist(folder, l
 def test_a_code_that_the_rules_leave_in_doubt_is_refused(write, lines, message):
     with pytest.raises(InputError, match=message):
         read_examples(write("may.csv", GRID.replace("Off", "X")), model=parse_model(HEAD + lines))
+
+
+def test_an_absence_in_a_list_gives_the_relation_away(folder):
+    examples = read_examples(folder(solutions="nurse,day,shift Ann,1,E Bo,2,AL"), DataOptions(away="AL"))
+    assert examples.items[0].instance.relations["away"].rows == ((1, 1),)

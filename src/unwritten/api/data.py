@@ -22,6 +22,7 @@ class Reading(TypedDict, total=False):
 
     layout: Layout | None
     columns: str | Sequence[str]
+    values: str | Sequence[str] | None
     facts: str | os.PathLike[str] | None
     off: str | Sequence[str]
     away: str | Sequence[str] | None

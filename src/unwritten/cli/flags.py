@@ -26,6 +26,8 @@ class DataFlags:
     "A file is a list unless this says otherwise."
     columns: str = ""
     'The dimensions, such as "round,home,away". "home=Team 1" renames a column.'
+    values: str | None = None
+    'The columns that hold decided times, amounts or positions, such as "start,kg"; "" for none.'
     facts: Path | None = None
     "A folder of attribute and relation tables, for lists and grids."
     off: Annotated[str, Parameter(allow_leading_hyphen=True)] = ""

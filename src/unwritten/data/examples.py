@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.data.instance import Instance, Value
+from unwritten.data.instance import Instance, Value, value_of
 from unwritten.rules.syntax import Decision
+
+# A key that the rows give more than one value: the value's name, the key's objects, and those values.
+Clash = tuple[str, tuple[Value, ...], tuple[Value, ...]]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -16,7 +19,8 @@ class Example:
     """`values` has an entry per decision, laid out by `Instance.spans`.
 
     Its type is bool where every decision is Boolean and known. Otherwise it is float64: a category is its
-    position in `Decision.categories`, and NaN is unknown.
+    position in `Decision.categories`, and NaN is unknown. With decided values, the first line holds the
+    number of rows, and a value without a row is NaN.
     """
 
     id: str
@@ -28,8 +32,7 @@ class Example:
     group: str | None = None
     chosen: bool | None = None
     origin: Any = None  # the grid that it stands on
-    # Keys that the rows give more than one value: the value's name, the key's objects, and those values.
-    clashes: tuple[tuple[str, tuple[Value, ...], tuple[Value, ...]], ...] = ()
+    clashes: tuple[Clash, ...] = ()
 
     def tensor(self, decision: Decision) -> NDArray[Any]:
         """One `decide` line's values, with an axis per dimension."""
@@ -40,8 +43,25 @@ class Example:
         labels = [self.instance.sets[dimension.set].labels for dimension in decision.dimensions]
         return [
             tuple(objects[i] for objects, i in zip(labels, index, strict=True))
-            for index in np.argwhere(self.tensor(decision) == 1).tolist()
+            for index in np.argwhere(self.tensor(decision) >= 1).tolist()
         ]
+
+    def rows(self) -> list[tuple[Value | None, ...]]:
+        """Each true decision's objects, and then the values that it carries."""
+        first = self.instance.decisions[0]
+        places = np.argwhere(self.tensor(first) >= 1)
+        columns = [
+            [
+                value_of(x, one.sort)
+                for x in self.tensor(one)[tuple(places[:, self.instance.axes(one)].T)].tolist()
+            ]
+            for one in self.instance.decided
+        ]
+        return [(*objects, *values) for objects, *values in zip(self.true(first), *columns, strict=True)]
+
+    def without_values(self, instance: Instance) -> "Example":
+        """Only which rows there are, in an instance that has only the first `decide` line."""
+        return replace(self, instance=instance, values=self.values[: instance.width] >= 1, clashes=())
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +89,20 @@ class Examples:
     @property
     def instances(self) -> list[Instance]:
         return list(dict.fromkeys(example.instance for example in self.items))
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the parts of `Example.rows`."""
+        return [one.name for one in (*self.decisions[0].dimensions, *self.items[0].instance.decided)]
+
+    def without_values(self) -> "Examples":
+        """The same examples with only the first `decide` line, if the others are decided values."""
+        if not self.items[0].instance.decided:
+            return self
+        bare = {x: replace(x, decisions=x.decisions[:1]) for x in self.instances}
+        for instance, new in bare.items():
+            bare[instance] = new if new.past is None else replace(new, past=new.past[: new.width])
+        return replace(self, items=tuple(e.without_values(bare[e.instance]) for e in self.items))
 
     def __len__(self) -> int:
         return len(self.items)

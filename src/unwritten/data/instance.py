@@ -3,14 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
 from enum import Enum
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.rules.syntax import Decision, Dimension
+from unwritten.rules.names import normal
+from unwritten.rules.syntax import Decision, Dimension, Sort
 
 Value = bool | int | float | str | date | time  # a `datetime` is a `date`
 
@@ -41,6 +42,30 @@ class Hours(float):
     def __str__(self) -> str:
         minutes, seconds = divmod(round(abs(self) * 3600), 60)
         return f"{'-' * (self < 0)}{minutes // 60:02}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
+
+
+def number_of(value: Value | None) -> float:
+    """A decided value as an example holds it: a time in hours, a date in days, and NaN for none."""
+    match value:
+        case datetime():
+            return value.toordinal() + Hours.at(value.time()) / 24
+        case date():
+            return value.toordinal()
+        case time():
+            return float(Hours.at(value))
+    return float("nan" if value is None else value)
+
+
+def value_of(number: float, sort: Sort) -> Value | None:
+    """The way back from `number_of`."""
+    if math.isnan(number):
+        return None
+    if sort is Sort.TIME:
+        return Hours(number).clock
+    if sort in (Sort.INTEGER, Sort.REAL):
+        return int(number) if float(number).is_integer() else float(number)
+    moment = datetime.min + timedelta(seconds=round((number - 1) * 86400))
+    return moment.date() if sort is Sort.DATE and moment.time() == time() else moment
 
 
 class Kind(Enum):
@@ -104,6 +129,16 @@ class Instance:
     def shape(self, decision: Decision) -> tuple[int, ...]:
         return tuple(len(self.sets[dimension.set]) for dimension in decision.dimensions)
 
+    def axes(self, value: Decision) -> list[int]:
+        """Which dimensions of the first `decide` line a decided value has."""
+        names = [normal(dimension.name) for dimension in self.decisions[0].dimensions]
+        return [names.index(normal(dimension.name)) for dimension in value.dimensions]
+
+    @property
+    def decided(self) -> tuple[Decision, ...]:
+        """The `decide` lines for the values that true decisions carry, such as a start or an amount."""
+        return decided(self.decisions)
+
     @cached_property
     def spans(self) -> Mapping[str, slice]:
         """Where each `decide` line lies in an example's values: in turn, each in row-major order."""
@@ -117,3 +152,16 @@ class Instance:
     def width(self) -> int:
         """The number of decisions in an example."""
         return max((span.stop for span in self.spans.values()), default=0)
+
+
+def decided(decisions: tuple[Decision, ...]) -> tuple[Decision, ...]:
+    """All lines but the first, if that is true or false and they are values over some of its dimensions."""
+    first, *rest = decisions or (Decision(""),)
+    own = {(normal(dimension.name), dimension.set) for dimension in first.dimensions}
+    are_values = all(
+        one.sort not in (Sort.BOOLEAN, Sort.CATEGORY)
+        and one.dimensions
+        and own.issuperset((normal(dimension.name), dimension.set) for dimension in one.dimensions)
+        for one in rest
+    )
+    return tuple(rest) if first.sort is Sort.BOOLEAN and are_values else ()

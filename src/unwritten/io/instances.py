@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import islice
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from unwritten.data.examples import Example
-from unwritten.data.instance import Column, Instance, Kind, Objects
+from unwritten.data.examples import Clash, Example
+from unwritten.data.instance import Column, Instance, Kind, Objects, Relation, value_of
 from unwritten.errors import InputError, some
 from unwritten.io.cells import spell
 from unwritten.io.census import MAX_POOLED, Census
@@ -25,7 +27,7 @@ from unwritten.io.schema import Listing, Part, Schema
 from unwritten.io.tables import Field, Rows, Table, id_key
 from unwritten.io.titles import DAYS
 from unwritten.rules.names import normal
-from unwritten.rules.syntax import Model
+from unwritten.rules.syntax import Dimension, Model
 
 MAX_DECISIONS = 20_000_000  # per example; 500 staff by 365 days by 20 shifts are 3.7 million
 _REMEMBERED = 64  # instances that are found again from their rows, without being built
@@ -35,7 +37,12 @@ class Assembler:
     """Reads all sources' columns together, so that every instance has the same sets, facts and kinds."""
 
     def __init__(
-        self, schema: Schema, reader: Interpreter, model: Model | None, labels: Table | None
+        self,
+        schema: Schema,
+        reader: Interpreter,
+        model: Model | None,
+        labels: Table | None,
+        away: Sequence[str],
     ) -> None:
         self.labels = read_labels(labels, reader)  # those of --facts
         self.schema = schema
@@ -49,7 +56,8 @@ class Assembler:
             )
             for name in self.universes
         }
-        self.off = {name: self._off(name) for name in self.universes}
+        self.off = {name: self._coded(name, reader.options.off) for name in self.universes}
+        self.away = self._coded(code_set(schema.decision), away) if away else None
         self.relations = Relations([link for part in schema.parts for link in part.links], reader)
         self.ids = {part: part.folder.examples() for part in schema.parts}
         self.pooled: dict[str, Ids] = {}  # what every example has
@@ -69,26 +77,59 @@ class Assembler:
                     pairs = zip(self.dimensions, decided, strict=True)
                     kept = ~np.any([np.isin(objects, self.off[d.set]) for d, objects in pairs], axis=0)
                     rows, decided = rows[kept], [objects[kept] for objects in decided]
-                values = np.zeros(instance.width, bool)
-                if len(rows):
-                    where = tuple(
-                        members[dimension.set].locate(column, rows, objects)
-                        for dimension, column, objects in zip(
-                            self.dimensions, part.columns, decided, strict=True
-                        )
+                where = tuple(
+                    members[dimension.set].locate(column, rows, objects)
+                    for dimension, column, objects in zip(
+                        self.dimensions, part.columns, decided, strict=False
                     )
-                    values.reshape(instance.shape(self.schema.decision))[where] = True
-                    if np.count_nonzero(values) < len(rows) and not part.folder.headings:
-                        self._note_repeats(part, rows, where)
+                )
+                values, clashes = self._values(part, instance, rows, where)
+                more = labels.get(id_key(id_), {})
                 yield Example(
                     id_,
                     instance,
                     values,
                     part.folder.source,
                     origin=part.folder.origin,
-                    **labels.get(id_key(id_), {}),
+                    clashes=clashes,
+                    **more,
                 )
         self._account()
+
+    def _values(
+        self, part: Part, instance: Instance, rows: Rows, where: tuple[Ids, ...]
+    ) -> tuple[NDArray[Any], tuple[Clash, ...]]:
+        values = np.zeros(instance.width, float if self.schema.values else bool)
+        shape = instance.shape(self.schema.decision)
+        values[math.prod(shape) :] = np.nan
+        if not len(rows):
+            return values, ()
+        places = np.ravel_multi_index(where, shape)
+        if not self.schema.values:
+            values[places] = True
+            if np.count_nonzero(values) < len(rows) and not part.folder.headings:
+                self._note_repeats(part, rows, where)
+            return values, ()
+        np.add.at(values, places, 1)
+        clashes = []
+        for (value, read), column in zip(self.schema.values.items(), part.values, strict=True):
+            numbers = read.numbers[column][rows[:, column.index]]
+            if np.isnan(numbers).any() and not np.isnan(read.numbers[column]).all():
+                line = int(rows[np.isnan(numbers).argmax(), -1])
+                raise InputError(
+                    f'"{column.title}" is empty. Fill it in, or delete the row', column.table.place, line
+                )
+            keys = tuple(where[axis] for axis in instance.axes(value))
+            own = instance.spans[value.name].start + np.ravel_multi_index(keys, instance.shape(value))
+            values[own[::-1]] = numbers[::-1]  # the first row holds
+            for at in {own[at]: at for at in np.flatnonzero(np.abs(values[own] - numbers) > 0)}.values():
+                objects = (
+                    instance.sets[x.set].labels[key[at]]
+                    for x, key in zip(value.dimensions, keys, strict=True)
+                )
+                rivals: Any = (value_of(number, value.sort) for number in np.unique(numbers[own == own[at]]))
+                clashes.append((value.name, tuple(objects), tuple(rivals)))
+        return values, tuple(clashes)
 
     def _account(self) -> None:
         for link in self.relations.unmatched():
@@ -120,9 +161,9 @@ class Assembler:
             "If it was taken twice, add a column that tells them apart."
         )
 
-    def _off(self, name: str) -> list[int]:
-        """The objects that stand for no decision. A grid has been rid of them already."""
-        codes = set(map(fold, self.reader.options.off)) if name == code_set(self.schema.decision) else None
+    def _coded(self, name: str, wanted: Sequence[str]) -> list[int]:
+        """The objects with these codes, which stand for no decision. A grid is rid of them already."""
+        codes = set(map(fold, wanted)) if name == code_set(self.schema.decision) else None
         labels = self.universes[name].labels
         return [i for i, label in enumerate(labels) if fold(spell(label)) in codes] if codes else []
 
@@ -215,8 +256,10 @@ class Assembler:
             for name, universe in self.universes.items()
             if name not in listed and name not in self.pooled
         }
+        absent = self._absent(decided)
         signature = (
             part,
+            *(ids.tobytes() for ids in absent.values()),
             *(ids.tobytes() for ids in seen.values()),
             *(rows[:, [column.index for column in table.titled]].tobytes() for table, rows in own.items()),
         )
@@ -224,21 +267,46 @@ class Assembler:
             if len(self._recent) == _REMEMBERED:
                 del self._recent[next(iter(self._recent))]
             rows = {table: own[table] if table in own else table.rows() for table in tables}
-            self._recent[signature] = self._build(part, id_, rows, seen)
+            self._recent[signature] = self._build(part, id_, rows, seen, absent)
+        else:
+            self.relations.repeat(part.links, own)
         return self._recent[signature]
 
+    def _absent(self, decided: Sequence[Ids]) -> dict[Dimension, Ids]:
+        """In a list or a folder, the person and the day of each row whose code is an absence."""
+        if self.away is None:
+            return {}
+        columns = dict(
+            zip(self.dimensions, decided or [np.empty(0, np.intp)] * len(self.dimensions), strict=True)
+        )
+        codes = columns.pop(next(x for x in reversed(columns) if x.set == code_set(self.schema.decision)))
+        return {dimension: ids[np.isin(codes, self.away)] for dimension, ids in columns.items()}
+
     def _build(
-        self, part: Part, id_: str, rows: dict[Table, Rows], seen: dict[str, Ids]
+        self,
+        part: Part,
+        id_: str,
+        rows: dict[Table, Rows],
+        seen: dict[str, Ids],
+        absent: dict[Dimension, Ids],
     ) -> tuple[Instance, dict[str, Members]]:
         members = {name: self._members(name, part, id_, rows, seen) for name in self.universes}
         self._check_size(part, id_, members)
         sets = {name: self._objects(name, part, rows, members[name]) for name in members}
         relations = self.relations.build(part.links, rows, members)
+        away = relations.get("away", Relation(tuple(absent), ()))
+        if absent and not away.values and [x.set for x in away.keys] == [x.set for x in absent]:
+            places = zip(*(members[x.set].positions[ids].tolist() for x, ids in absent.items()), strict=True)
+            relations["away"] = Relation(
+                away.keys, tuple(sorted({*away.rows, *(x for x in places if -1 not in x)}))
+            )
         content = (
             *((x.labels, x.listed, *x.attributes.items()) for x in sets.values()),
             *((x.rows, *x.values.values()) for x in relations.values()),
         )
-        return self._interned.setdefault(content, Instance((self.schema.decision,), sets, relations)), members
+        return self._interned.setdefault(
+            content, Instance((self.schema.decision, *self.schema.values), sets, relations)
+        ), members
 
     def _members(
         self, name: str, part: Part, id_: str, rows: dict[Table, Rows], seen: dict[str, Ids]
@@ -329,12 +397,17 @@ class Assembler:
         for listing in (listing for listing in part.listings if listing.set == name):
             table = listing.key.table
             found = self._listed(listing, rows[table], members.read(listing.key, rows[table]))
-            if members.listed_in and (missing := [i for i in ids if i not in found]):
+            # A grid may begin with the last days of the month before, which its facts need not have.
+            carried = (
+                part.folder.origin.history if part.folder.origin and universe.kind is not Kind.TEXT else 0
+            )
+            if members.listed_in and (missing := [i for i in ids[carried:] if i not in found]):
                 raise InputError(universe.unlisted(name, missing[0], table, found), members.listed_in.place)
             for title, column in listing.attributes.items():
                 values = typed[title].values[column]
                 attributes[title] = Column(
-                    typed[title].kind, tuple(values[found[i][column.index]] for i in ids)
+                    typed[title].kind,
+                    tuple(values[found[i][column.index]] if i in found else None for i in ids),
                 )
                 given.add(title)
         if universe.kind is Kind.DATE:

@@ -16,7 +16,7 @@ from unwritten.io.dates import date_readings, from_serial, offset, parse_time
 from unwritten.io.numbers import is_code, readings, split_unit
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import UNKNOWN, Field
-from unwritten.io.titles import COUNTED, DAYS, DURATIONS, ENDS, STARTS, TRAVELS
+from unwritten.io.titles import COUNTED, DAYS, DURATIONS, is_moment
 from unwritten.rules.names import normal
 
 # What spreadsheets write in their main languages, and what people type.
@@ -298,7 +298,7 @@ def _unpadded(fields: Sequence[Field]) -> dict[str, str]:
 def _are_durations(fields: Sequence[Field]) -> bool:
     """Whether cells such as 7:30 are numbers of hours, and not times of day."""
     name = fields[0].name
-    if name in STARTS or name in ENDS or name in TRAVELS:
+    if is_moment(name):
         return False
     cells = [cell for field in fields for cell in field.cells if cell != ""]
     hours = [Hours.at(clock) for clock in map(_time, cells) if clock is not None]

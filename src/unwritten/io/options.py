@@ -18,6 +18,7 @@ class DataOptions:
 
     layout: Layout | None = None
     columns: tuple[str, ...] = ()  # the dimensions, or a table's variables; "name=Title" renames
+    values: tuple[str, ...] | None = None  # the columns of decided values; None to tell from the data
     facts: Path | None = None  # a folder of attribute and relation tables
     off: tuple[str, ...] = ()  # codes that give no decision
     away: tuple[str, ...] | None = None  # those of them that are absences; None to tell from the data
@@ -51,7 +52,8 @@ class DataOptions:
             if (value := getattr(self, name)) not in (None, *get_args(allowed)):
                 choices = ", ".join(get_args(allowed))
                 raise InputError(f'--{name.replace("_", "-")} cannot be "{value}". Use one of: {choices}')
-        for name in ("columns", "off", "sheets", "text", *["away"] * (self.away is not None)):
+        chosen = (name for name in ("away", "values") if getattr(self, name) is not None)
+        for name in ("columns", "off", "sheets", "text", *chosen):
             given = getattr(self, name) or ()
             words = given.split(",") if isinstance(given, str) else given
             object.__setattr__(self, name, tuple(filter(None, (str(word).strip() for word in words))))

@@ -22,6 +22,7 @@ from unwritten.io.instances import Assembler
 from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.options import DataOptions
 from unwritten.io.schema import find_schema
+from unwritten.io.selection import select
 from unwritten.rules.syntax import Model
 
 MAX_HELD_BYTES = 2_000_000_000  # of all examples' decisions together
@@ -101,8 +102,17 @@ def read_decisions(path: Source, instance: Instance, options: DataOptions = _DEF
 
     A column that is left out, or a cell that is left empty, stands for all the objects of its dimension.
     """
-    from unwritten.io.selection import select
+    return _selected(path, instance, options)[0]
 
+
+def read_values(path: Source, instance: Instance, options: DataOptions = _DEFAULTS) -> dict[int, float]:
+    """The decided values that the same file gives, by their positions."""
+    return _selected(path, instance, options)[1]
+
+
+def _selected(
+    path: Source, instance: Instance, options: DataOptions
+) -> tuple[NDArray[np.intp], dict[int, float]]:
     names = [dimension.name for decision in instance.decisions for dimension in decision.dimensions]
     with _opener(replace(options, sheets=()), names or [d.name for d in instance.decisions]) as opener:
         return select(opener, path, instance)
@@ -153,10 +163,11 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         facts.pop("solutions", None)
         if labels := facts.pop("examples", None):
             labels.require("example")
-        schema = find_schema(folders, facts, options, model, opener.notes)
-        assembler = Assembler(schema, reader, model, labels)
+        schema = find_schema(folders, facts, reader, model)
+        assembler = Assembler(schema, reader, model, labels, away)
         solved = any(folder.solutions and folder.solutions.length for folder in folders)
         examples = with_history(assembler.examples, model, opener.notes)
+        solved &= all(column.cells != [""] for part in schema.parts for column in part.values)
         yield _Reading(
             examples,
             solved,

@@ -35,7 +35,7 @@ class Relations:
             name: _in_order(reader.by_name(x.values for x in self.links if x.name == name)) for name in first
         }
         self.notes = reader.notes
-        self.used: dict[Link, set[int]] = defaultdict(set)  # the lines that some example has
+        self.used = {link: np.zeros(link.table.last_line + 1, bool) for link in self.links}  # by line
         self.sides: dict[Link, set[bool]] = defaultdict(set)  # whether other days lie before one, or after it
         self.strangers: dict[Link, str] = {}
 
@@ -54,9 +54,14 @@ class Relations:
             relations[name] = Relation(keys, places, columns)
         return relations
 
+    def repeat(self, links: Sequence[Link], rows: Mapping[Table, Rows]) -> None:
+        """These rows are the same as those that an earlier example was built from."""
+        for link in (link for link in links if link.table in rows):
+            self.used[link][rows[link.table][:, -1]] |= self.used[link].any()
+
     def unmatched(self) -> Iterator[Link]:
         """The tables of which no example took a row, unless the examples fall in a gap between their days."""
-        return (x for x in self.links if x.table.length and not self.used[x] and len(self.sides[x]) < 2)
+        return (x for x in self.links if x.table.length and not self.used[x].any() and len(self.sides[x]) < 2)
 
     def refuse(self, link: Link, ids: Sequence[str]) -> InputError:
         table = link.table
@@ -77,10 +82,10 @@ class Relations:
         keys = [self._positions(link, column, rows, members[key.set]) for key, column in link.keys.items()]
         outside = np.array(keys).reshape(len(keys), len(rows)) < 0
         inside = ~outside.any(axis=0)
-        self.used[link].update(rows[inside, -1].tolist())
+        self.used[link][rows[inside, -1]] = True
         for (key, column), is_out in zip(link.keys.items(), outside, strict=True):
             if off := members[key.set].off:  # the user asked for these to be left out
-                self.used[link].update(rows[np.isin(members[key.set].read(column, rows), off), -1].tolist())
+                self.used[link][rows[np.isin(members[key.set].read(column, rows), off), -1]] = True
             # A row about other days as well as other people is simply about another month.
             self._account(link, column, rows[is_out & (outside.sum(axis=0) == 1)], members[key.set])
         parts: list[list[Any]] = [positions[inside].tolist() for positions in keys]
@@ -116,8 +121,8 @@ class Relations:
 
     def note_unused(self) -> None:
         for link in (link for link in self.links if link not in self.strangers):
-            lines = (line for rows in link.table.scan() for line in rows[:, -1].tolist())
-            if unused := sorted(set(lines) - self.used[link]):
+            lines = (rows[:, -1] for rows in link.table.scan())
+            if unused := sorted(line for x in lines for line in x[~self.used[link][x]].tolist()):
                 self.notes.append(
                     f"{link.table.place}: left out as being about other examples, days or objects: "
                     f"line {some(map(str, unused))}."

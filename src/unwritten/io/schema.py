@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
+from unwritten.data.instance import decided
 from unwritten.errors import InputError, some
 from unwritten.io.dates import date_readings
+from unwritten.io.decided import Decided, Sample, read_value, recognise
 from unwritten.io.dimensions import (
     are_names,
     check_header,
@@ -17,11 +19,11 @@ from unwritten.io.dimensions import (
     stem,
 )
 from unwritten.io.folders import Folder
-from unwritten.io.kinds import fold
+from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.objects import natural
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Field, Table
-from unwritten.io.titles import DAYS, is_span
+from unwritten.io.titles import DAYS, LENGTHS, is_measure, is_span
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Dimension, Model, Sort
 
@@ -58,12 +60,14 @@ class Part:
     columns: Sequence[Field]  # of the solutions, one per dimension; none without solutions
     listings: Sequence[Listing]
     links: Sequence[Link]
+    values: Sequence[Field]  # of the solutions, one per decided value
 
 
 @dataclass(frozen=True)
 class Schema:
     decision: Decision
     parts: Sequence[Part]
+    values: Mapping[Decision, Decided]
 
     def titles(self) -> dict[str, str]:
         """How the data spell the names of dimensions, attributes and relations' values."""
@@ -71,6 +75,8 @@ class Schema:
         first = next((part.columns for part in self.parts if part.columns), ())
         for name, column in zip(list(titles), first, strict=False):
             titles[name] = column.title
+        for value, read in self.values.items():
+            titles[normal(value.name)] = next((column.title for column in read.numbers), value.name)
         for part in self.parts:
             for columns in [x.attributes for x in part.listings] + [x.values for x in part.links]:
                 for name, column in columns.items():
@@ -89,12 +95,22 @@ class Schema:
 def find_schema(
     folders: Sequence[Folder],
     facts: Mapping[str, Table],
-    options: DataOptions,
+    reader: Interpreter,
     model: Model | None,
-    notes: list[str],
 ) -> Schema:
-    names, columns = _dimension_columns(folders, options, model, notes)
+    notes = reader.notes
+    names, columns = _columns(folders, reader.options, model, notes)
     tables = list(dict.fromkeys([*(item for f in folders for item in f.tables.items()), *facts.items()]))
+    by_name = [[fields[i] for fields in columns if fields] for i in range(len(names))]
+    if model:
+        keys: Mapping[int, Sequence[str]] = dict.fromkeys(
+            range(len(model.decisions[0].dimensions), len(names)), ()
+        )
+    else:
+        keys = _value_keys(names, columns, folders, tables, reader)
+    titles, names = names, [name for i, name in enumerate(names) if i not in keys]
+    carried = [[fields[i] for i in keys if fields] for fields in columns]
+    columns = [[field for i, field in enumerate(fields) if i not in keys] for fields in columns]
     by_dimension = [[fields[i] for fields in columns if fields] for i in range(len(names))]
     if model:
         decision = model.decisions[0]
@@ -110,7 +126,7 @@ def find_schema(
         decision = Decision(DECISION, apart if is_grid else share_sets(names, by_dimension, listings))
     roles = _Roles(decision, by_dimension, tables, notes)
     parts = []
-    for folder, fields in zip(folders, columns, strict=True):
+    for folder, fields, valued in zip(folders, columns, carried, strict=True):
         own = [roles.of(name, table, True) for name, table in folder.tables.items()]
         added = [roles.of(name, table, False) for name, table in facts.items()]
         headings = [
@@ -125,24 +141,71 @@ def find_schema(
                     f"holds the same table as {links[link.name].table.place}. Remove one", link.table.place
                 )
         listed = headings + [role for role in own + added if isinstance(role, Listing)]
-        parts.append(Part(folder, fields, listed, list(links.values())))
-    return Schema(decision, parts)
+        parts.append(Part(folder, fields, listed, list(links.values()), valued))
+    values = {}
+    for at, declared in zip(keys, model.decisions[1:] if model else [None] * len(keys), strict=True):
+        value = read_value(by_name[at], reader, declared.sort if declared else None)
+        dimensions = tuple(one for one in decision.dimensions if one.name in keys[at])
+        values[declared or Decision(normal(titles[at]), dimensions, value.sort)] = value
+    if values and not model and reader.options.values is None:
+        said = (
+            f'"{one.name}" ({one.sort.value}) for each {" and ".join(keys[at])}'
+            for at, one in zip(keys, values, strict=True)
+        )
+        notes.append(
+            f'Read as decided values: {"; ".join(said)}. " 
+"To choose others, pass --values; or --values "" for none.'
+        )
+    return Schema(decision, parts, values)
 
 
-def _dimension_columns(
+def _value_keys(
+    names: Sequence[str],
+    columns: Sequence[Sequence[Field]],
+    folders: Sequence[Folder],
+    tables: Sequence[tuple[str, Table]],
+    reader: Interpreter,
+) -> dict[int, Sequence[str]]:
+    """The columns that are decided values, each with the dimensions that determine it."""
+    wanted = reader.options.values
+    if any(folder.headings for folder in folders):
+        if wanted:
+            raise InputError("--values does not apply to a grid. Leave it out")
+        return {}
+    chosen = [at for at, name in enumerate(names) if normal(name) in map(normal, wanted or ())]
+    if len(chosen) == len(names):
+        raise InputError("--values leaves no column to say what they are the values of")
+    if wanted == () or not any(columns):
+        return dict.fromkeys(chosen, tuple(name for at, name in enumerate(names) if at not in chosen))
+    sample = Sample([fields for fields in columns if fields])
+    if wanted is None:
+        own = {word for name, _ in tables for word in singulars(name)}
+        keys = {stem(c.name) for name, table in tables for c in table.titled if not is_measure(c.name)}
+        objects = [at for at, name in enumerate(names) if stem(normal(name)) in own | keys]
+        has_lengths = LENGTHS.among(
+            [*map(normal, names), *(c.name for _, table in tables for c in table.titled)]
+        )
+        chosen = recognise(sample, objects, has_lengths, reader)
+    dimensions = [at for at in range(len(names)) if at not in chosen]
+    return {at: [names[i] for i in sample.fewest(dimensions, at)] for at in chosen}
+
+
+def _columns(
     folders: Sequence[Folder], options: DataOptions, model: Model | None, notes: list[str]
 ) -> tuple[list[str], list[list[Field]]]:
-    """The dimensions' names, and each folder's columns for them."""
+    """The names of the dimensions and the values, and each folder's columns for them."""
     names: list[str] = []
     whose = "the rules"
     if model:
-        if len(model.decisions) != 1 or model.decisions[0].sort is not Sort.BOOLEAN:
+        first, *others = model.decisions
+        if first.sort is not Sort.BOOLEAN or (others and not decided(model.decisions)):
             raise InputError(
-                "to be read with a folder, a list or a grid, rules need one true-or-false decide line. "
-                "For several, give the data as .db files",
+                "to be read with a folder, a list or a grid, rules need one true-or-false decide line, "
+                'then any values over its dimensions: "decide placed(task, room)", '
+                '"decide start(task): time". For several that are true or false, give the data as .db files',
                 model.file,
             )
-        names = [dimension.name for dimension in model.decisions[0].dimensions]
+        names = [one.name for one in (*first.dimensions, *others)]
     columns: list[list[Field]] = []
     for folder in folders:
         if (table := folder.solutions) is None:
@@ -151,6 +214,13 @@ def _dimension_columns(
         if folder.is_list and not table.length:
             raise InputError("there are no rows. A list needs a header, then a row per decision", table.place)
         entries = () if folder.headings else options.columns or _remembered(table, options)
+        if entries:
+            wanted = options.values or [value.name for value in (model.decisions[1:] if model else ())]
+            entries = [*entries, *_others(wanted, entries)]
+        for title in options.values or ():
+            table.require(
+                next((e.split("=")[-1] for e in entries if normal(e.split("=")[0]) == normal(title)), title)
+            )
         picked = pick(table, entries, keep_empty=bool(names))
         if not names:
             names, whose = list(picked), table.place
@@ -172,7 +242,8 @@ def _dimension_columns(
         if not entries and (unused := [f'"{c.title}"' for c in picked.values() if c not in fields]):
             notes.append(f"{table.place}: the rules have no {some(unused)}; left out.")
         columns.append(fields)
-    names = names or [column.split("=")[0].strip() for column in options.columns]
+    names = names or [entry.split("=")[0].strip() for entry in options.columns]
+    names += () if any(columns) or model or not names else _others(options.values or (), names)
     if not names:
         raise InputError(
             "there is no solutions.csv. If the folder is yet to be solved, name its dimensions with "
@@ -180,6 +251,11 @@ def _dimension_columns(
             folders[0].source,
         )
     return names, columns
+
+
+def _others(values: Sequence[str], entries: Sequence[str]) -> list[str]:
+    """The values that are not among the entries of --columns already."""
+    return [name for name in values if all(normal(entry.split("=")[0]) != normal(name) for entry in entries)]
 
 
 def _remembered(table: Table, options: DataOptions) -> Sequence[str]:

@@ -10,21 +10,26 @@ from numpy.typing import NDArray
 from unwritten.data.instance import Hours, Instance, Kind, Objects, Value
 from unwritten.errors import InputError, did_you_mean
 from unwritten.io.cells import clean, read_sheets, spell
+from unwritten.io.decided import read_value
 from unwritten.io.dimensions import match
 from unwritten.io.folders import Opener, Source, is_path
 from unwritten.io.kinds import Interpreter, fold, truth
 from unwritten.io.objects import by_number
 from unwritten.io.tables import Field, Table
 from unwritten.rules.names import normal
-from unwritten.rules.syntax import Decision, Sort
+from unwritten.rules.syntax import Sort
 
 _ALL = -1
 
 
-def select(opener: Opener, source: Source, instance: Instance) -> NDArray[np.intp]:
-    """The positions, in an example's values, of the decisions that the source's rows stand for."""
+def select(opener: Opener, source: Source, instance: Instance) -> tuple[NDArray[np.intp], dict[int, float]]:
+    """The positions, in an example's values, of the decisions that the rows stand for; and their values."""
     decision = instance.decisions[0]
-    if len(instance.decisions) > 1 or decision.sort is not Sort.BOOLEAN or not decision.dimensions:
+    if (
+        len(instance.decisions) > 1 + len(instance.decided)
+        or decision.sort is not Sort.BOOLEAN
+        or not decision.dimensions
+    ):
         raise InputError(
             "only decisions over dimensions can be listed. To fix a variable, add a rule such as `cores = 8`",
             source if is_path(source) else None,
@@ -36,29 +41,43 @@ def select(opener: Opener, source: Source, instance: Instance) -> NDArray[np.int
         tables = [opener.held(source, "decisions")]
     reader = Interpreter(opener.options, opener.notes)
     selected = np.zeros(instance.shape(decision), bool)
+    values: dict[int, float] = {}
     for table in (table for table in tables if table.length):
         if table.example and len(set(table.example.cells) - {""}) > 1:
             raise table.error("it has several examples. Keep the rows of one")
         rows = table.rows()
         where = np.full((len(rows), selected.ndim), _ALL)
-        for axis, column in enumerate(_columns(table, decision, opener.options.columns)):
+        for axis, column in enumerate(_columns(table, instance, opener.options.columns)):
             if column:
                 objects = instance.sets[decision.dimensions[axis].set]
                 where[:, axis] = _positions(column, objects, reader)[rows[:, column.index]]
         every = [slice(instance.sets[dimension.set].history, None) for dimension in decision.dimensions]
+        is_open = (where == _ALL).any(axis=1)
+        for value in (value for value in instance.decided if table.find(value.name)):
+            field = table.require(value.name)
+            numbers = read_value([field], reader, value.sort).numbers[field][rows[:, field.index]]
+            keys = where[:, instance.axes(value)][given := ~np.isnan(numbers)]
+            if (keys == _ALL).any():
+                raise table.error(
+                    f"each {value.name} needs its {' and '.join(x.name for x in value.dimensions)}"
+                )
+            places = instance.spans[value.name].start + np.ravel_multi_index(keys.T, instance.shape(value))
+            values |= zip(places.tolist(), numbers[given].tolist(), strict=True)
+            where[given & is_open] = _ALL  # a start without a room leaves the room to be chosen
         for row in where[(where != _ALL).any(axis=1)].tolist():
             selected[tuple(whole if at == _ALL else at for at, whole in zip(row, every, strict=True))] = True
-    return np.flatnonzero(selected)
+    return np.flatnonzero(selected), values
 
 
-def _columns(table: Table, decision: Decision, entries: Sequence[str]) -> Sequence[Field | None]:
-    names = [dimension.name for dimension in decision.dimensions]
+def _columns(table: Table, instance: Instance, entries: Sequence[str]) -> Sequence[Field | None]:
+    names = [dimension.name for dimension in instance.decisions[0].dimensions]
+    found_values = [table.find(value.name) for value in instance.decided]
     titles = {normal(entry.split("=")[0]): entry.split("=")[-1] for entry in entries}
     found = [table.find(name) or table.find(titles.get(normal(name), name)) for name in names]
-    spare = [column for column in table.titled if column not in found]
+    spare = [column for column in table.titled if column not in (*found, *found_values)]
     if None not in found or not spare:
         return found
-    if len(spare) == found.count(None):
+    if len(spare) == found.count(None) and not any(found_values):
         # Columns stand for dimensions by their order only if they all keep that order.
         matched = match(table, {column.title: column for column in table.titled}, names, "the rules")
         if matched == table.titled:

@@ -100,6 +100,10 @@ class Table:
         return self.find("example")
 
     @cached_property
+    def last_line(self) -> int:
+        return max((int(rows[:, -1].max()) for rows in self.scan()), default=self.line)
+
+    @cached_property
     def cells(self) -> list[Cell]:
         return [cell for column in self.fields for cell in column.cells]
 

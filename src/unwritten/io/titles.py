@@ -24,6 +24,7 @@ DAYS = Words(_DAYS)
 CALENDAR = Words(f"{_DAYS} {_PERIODS}")
 COUNTED = Words(f"{_DAYS} {_PERIODS} hour minute period slot round year step stop position order sequence")
 DURATIONS = Words("hours hrs duration length contract contracted stunden dauer heures durée horas uren ore")
+LENGTHS = Words("minutes mins hours duration length dauer minuten durée")
 STARTS = Words(
     "start starts begin begins from first since open opens earliest von beginn anfang début du desde inicio "
     "van inizio dal od"
@@ -33,6 +34,27 @@ ENDS = Words(
     "fine al do slut"
 )
 TRAVELS = Words("departure depart departs dep arrival arrive arrives arr abfahrt ankunft")
+AMOUNTS = Words(
+    "amount quantity qty units count volume weight mass dose dosage load output production produced made "
+    "ordered shipped flow share percent pct ratio rate level heads headcount pieces pallets trucks "
+    "minutes mins seconds days weeks kg grams mg tonnes tons litres liters ml mw mwh kw kwh menge anzahl "
+    "quantité cantidad aantal"
+)
+POSITIONS = Words("stop position pos order sequence seq rank place visit leg reihenfolge ordre orden")
+LABELS = Words(
+    f"{_DAYS} {_PERIODS} year hour period slot timeslot round session sitting shift id no nr number code "
+    "index row col column cell square colour color bin box group team class table seat room hall gate "
+    "berth bay line machine vehicle van bus truck crew route person nurse staff employee worker doctor "
+    "customer node site"
+)
+
+
+def is_moment(name: str) -> bool:
+    return name in STARTS or name in ENDS or name in TRAVELS
+
+
+def is_measure(name: str) -> bool:
+    return is_moment(name) or name in AMOUNTS or name in DURATIONS
 
 
 def is_span(start: str, end: str) -> bool:
