@@ -93,7 +93,9 @@ class Examples:
     @property
     def columns(self) -> list[str]:
         """The names of the parts of `Example.rows`."""
-        return [one.name for one in (*self.decisions[0].dimensions, *self.items[0].instance.decided)]
+        return [x.name for x in self.decisions[0].dimensions] + [
+            x.name for x in self.items[0].instance.decided
+        ]
 
     def without_values(self) -> "Examples":
         """The same examples with only the first `decide` line, if the others are decided values."""

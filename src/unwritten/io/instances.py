@@ -161,10 +161,10 @@ class Assembler:
             "If it was taken twice, add a column that tells them apart."
         )
 
-    def _coded(self, name: str, wanted: Sequence[str]) -> list[int]:
+    def _coded(self, name: str | None, wanted: Sequence[str]) -> list[int]:
         """The objects with these codes, which stand for no decision. A grid is rid of them already."""
         codes = set(map(fold, wanted)) if name == code_set(self.schema.decision) else None
-        labels = self.universes[name].labels
+        labels = self.universes[name].labels if name else ()
         return [i for i, label in enumerate(labels) if fold(spell(label)) in codes] if codes else []
 
     def _note_empty(self, part: Part, ids: list[str]) -> None:

@@ -153,8 +153,8 @@ def find_schema(
             for at, one in zip(keys, values, strict=True)
         )
         notes.append(
-            f'Read as decided values: {"; ".join(said)}. " 
-"To choose others, pass --values; or --values "" for none.'
+            f"Read as decided values: {'; '.join(said)}. "
+            'To choose others, pass --values; or --values "" for none.'
         )
     return Schema(decision, parts, values)
 
@@ -205,7 +205,7 @@ def _columns(
                 '"decide start(task): time". For several that are true or false, give the data as .db files',
                 model.file,
             )
-        names = [one.name for one in (*first.dimensions, *others)]
+        names = [one.name for one in first.dimensions] + [one.name for one in others]
     columns: list[list[Field]] = []
     for folder in folders:
         if (table := folder.solutions) is None:
