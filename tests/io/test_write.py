@@ -112,3 +112,12 @@ def test_solutions_for_the_ward_are_checked_with_its_facts(ward, tmp_path):
     assert [one.valid for one in unwritten.check(rules, tmp_path / "out.xlsx", facts=ward / "next")] == [
         True
     ] * 2
+
+
+@pytest.mark.parametrize("name", ["a_x0042_c", "_x005F_", "no\ufffeend", "bell\x07", "1" * 17])
+def test_names_and_dates_that_a_workbook_would_change_are_read_back(tmp_path, name):
+    model = parse_model("unwritten 1\ndecide works(nurse, day, shift)")
+    given = [(name, date(1899, 12, 30) + timedelta(n), "E") for n in range(3)]
+    write_examples(tmp_path / "out.xlsx", examples := read_examples(given, model=model))
+    back = read_examples(tmp_path / "out.xlsx", model=model)
+    assert back.items[0].true(model.decisions[0]) == examples.items[0].true(model.decisions[0])

@@ -16,7 +16,7 @@ from unwritten.data.instance import Column, Instance, Kind, Objects, Relation, V
 from unwritten.rules.syntax import Aggregate, Arithmetic, Compare, Fold, Model, Number
 from unwritten.rules.walk import descendants
 
-_DAYS = 14  # enough for any run, calendar week or pair of weekends
+HISTORY_DAYS = 14  # enough for any run, calendar week or pair of weekends
 _MOST_DAYS = 366
 _RIVALS = 100  # examples with one last day that are remembered: wards, or drafts of one month
 _RUNS = (Fold.LONGEST_RUN, Fold.SHORTEST_RUN)
@@ -40,6 +40,8 @@ def with_history(
     reach, is_said = _reach(model), False
     shared: WeakValueDictionary[object, Instance] = WeakValueDictionary()
     for example in examples() if len(start) > 1 else start:
+        if example.origin and example.origin.is_history:
+            continue
         own, example = example.instance, _with_carried_days(example)
         link: Example | None = example
         sources = [own]
@@ -129,7 +131,7 @@ def _reach(model: Model | None) -> int:
                 spans.append(right)
             case Compare(operands) if any(isinstance(x, Aggregate) and x.fold in _RUNS for x in operands):
                 spans += operands
-    return min(max([_DAYS, *(int(x.value) + 1 for x in spans if isinstance(x, Number))]), _MOST_DAYS)
+    return min(max([HISTORY_DAYS, *(int(x.value) + 1 for x in spans if isinstance(x, Number))]), _MOST_DAYS)
 
 
 def _with_carried_days(example: Example) -> Example:

@@ -23,6 +23,7 @@ _LEAVE = {
     *re.findall(r"\S+", "maladie vacaciones baja ferie férias malattia verlof ziek urlop 有給 有休 年休"),
     *("annual leave", "sick leave", "maternity leave"),
 }
+OFF_WORDS = _DAY_OFF | _LEAVE
 # Each is leave or sickness in some workplaces, and a shift in others.
 _INITIALS = {"al", "sl", "ml", "bh", "s", "h", "v", "u", "k", "ca", "cp", "rtt"}
 
@@ -103,7 +104,7 @@ def _guessed(
         ):
             booked.update(spare)
     sure = booked | {code for code in unsteady if fold(code) in _INITIALS}
-    return [code for code in strangers if code in sure or fold(code) in _DAY_OFF | _LEAVE]
+    return [code for code in strangers if code in sure or fold(code) in OFF_WORDS]
 
 
 def _is_unsteady(code: str, rosters: Sequence[Roster]) -> bool:
@@ -123,7 +124,7 @@ def _is_unsteady(code: str, rosters: Sequence[Roster]) -> bool:
 
 def _is_day_off(code: str, off: Set[str], rosters: Sequence[Roster]) -> bool:
     """Whether it takes the place of empty cells: nearly everybody has it, in most weeks."""
-    if code in _DAY_OFF | _LEAVE:
+    if code in OFF_WORDS:
         return code in _DAY_OFF
     worked = [r for r in rosters if any(fold(spell(c)) not in off for *_, c in r.entries())] or rosters
     weeks: dict[tuple[Roster, Cell, int], set[str]] = defaultdict(set)
@@ -147,7 +148,7 @@ def _doubts(
         reason = "The rules do not name these codes, which"
     else:
         reason = "These codes look like leave or days off, but"
-        codes = [code for code in codes if fold(code) in _DAY_OFF | _LEAVE or _is_unsteady(code, rosters)]
+        codes = [code for code in codes if fold(code) in OFF_WORDS or _is_unsteady(code, rosters)]
     if codes:
         yield f"{reason} count as a {name}: {_listed(codes)}. If one is no work, pass it with --off."
 

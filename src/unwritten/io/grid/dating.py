@@ -21,7 +21,7 @@ _IN_FIGURES = [
     re.compile(r"(?<!\d)(?P<year>20\d\d) ?[-_/.年년] ?(?P<month>0?[1-9]|1[0-2])(?!\d)"),
     re.compile(r"(?<!\d)(?P<month>0?[1-9]|1[0-2])[-_/.](?P<year>20\d\d)(?!\d)"),
 ]
-_WORD = re.compile(r"(?:(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)? ?)?([^\W\d_]{3,})\.?(?:[ '-]?(\d\d?)(?!\d))?")
+_WORD = re.compile(r"(?:(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)? ?)?([^\W\d_]{3,})\.?(?=[ '-]?(\d\d?)(?!\d)|)")
 _STARTING = re.compile(r"(from|starting|beginning|commencing|w/c|ab|du) (\w+ )?$")
 _ANY_YEARS = (2023, 2024)  # a common year and a leap year
 
@@ -77,16 +77,25 @@ def _dates(roster: Roster) -> tuple[list[date], bool]:
         best = [dates for dates in merits if merits[dates] == max(merits.values())]
         has_year = any(mention.year for dates, mention in fits if dates in best)
         if len({dates if has_year else dates[-1].month for dates in best}) == 1:
-            return [*max(best, key=len)], has_year
+            return list(sorted(best, key=len)[-1]), has_year
         if any(mention.year and not mention.is_doubtful for mention in named):
             roster.notes.append("The days are not dated: its titles and its days do not agree on one month.")
             break
     return [], False
 
 
+def _is_last(day: date) -> bool:
+    return day.day == monthrange(day.year, day.month)[1]
+
+
 def _merit(dates: Sequence[date], mentions: Sequence[_Mention]) -> tuple[int, ...]:
     inside = sum(any(day.month == mention.month for mention in mentions) for day in dates)
-    return any(not m.is_doubtful for m in mentions), any(m.year for m in mentions), inside
+    return (
+        any(not m.is_doubtful for m in mentions),
+        any(m.year for m in mentions),
+        inside,
+        _is_last(dates[-1]),
+    )
 
 
 def _mentions(title: Cell, years: set[int], numbers: Sequence[int]) -> Iterator[_Mention]:
@@ -135,9 +144,7 @@ def _fitting(mention: _Mention, roster: Roster) -> Iterator[list[date]]:
             or any(n > 31 or n < 29 for n in roster.numbers[len(dates) :])
         ):
             continue
-        is_whole = (
-            len(dates) - roster.history == monthrange(dates[-1].year, dates[-1].month)[1] == dates[-1].day
-        )
+        is_whole = _is_last(dates[-1]) and len(dates) - roster.history == dates[-1].day
         if mention.year and weekdays:
             if all(WEEKDAYS[day.weekday()] == name for day, name in zip(dates, weekdays, strict=False)):
                 yield dates

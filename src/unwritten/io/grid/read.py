@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -14,7 +16,7 @@ from unwritten.io.files import WORKBOOK_SUFFIXES
 from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
 from unwritten.io.grid.blocks import HOW_TO_SETTLE
 from unwritten.io.grid.body import Hints
-from unwritten.io.grid.codes import declared, mentioned, sort_codes
+from unwritten.io.grid.codes import OFF_WORDS, declared, mentioned, sort_codes
 from unwritten.io.grid.dating import date_days
 from unwritten.io.grid.days import Form, find_days, find_weekdays
 from unwritten.io.grid.marked import marked_roster
@@ -22,7 +24,9 @@ from unwritten.io.grid.roles import axes, grid_dimensions, has_people_inside
 from unwritten.io.grid.roster import Axes, Facts, Roster
 from unwritten.io.grid.rosters import read_rosters
 from unwritten.io.grid.view import TOP, view_of
+from unwritten.io.history import HISTORY_DAYS
 from unwritten.io.kinds import fold
+from unwritten.io.options import DataOptions
 from unwritten.io.tables import Table, make_table
 from unwritten.rules.days import counts_days
 from unwritten.rules.names import normal
@@ -80,16 +84,24 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
     titled = (
         entry.split("=")[-1] for entry in options.columns if normal(entry.split("=")[0]) == normal(person)
     )
-    words = mentioned(model).union(map(fold, options.off), *(declared(model, d.set) for d in dimensions))
+    words = mentioned(model).union(
+        OFF_WORDS, map(fold, options.off), *(declared(model, d.set) for d in dimensions)
+    )
     hints = Hints(next(titled, options.columns[0].split("=")[-1] if options.columns else person), words)
+    files = [
+        (at, sheets) for at, (name, source) in enumerate(sources) for sheets in _files(source, name, opener)
+    ]
     found = {
         roster: (at, ids)
-        for at, (name, source) in enumerate(sources)
-        for sheets in _files(source, name, opener)
-        for roster, ids in _rosters(sheets, opener, hints)
+        for at, sheets in files
+        for roster, ids in _rosters(opener.chosen(sheets), opener, hints)
     }
     are_counted = model is not None and counts_days(model, dimensions[order.across].set)
     rosters = date_days(list(found), opener.notes, are_counted)
+    for at, sheets in files:
+        for roster in _earlier(sheets, rosters, options, hints):
+            found[roster] = at, (roster.sheet.name or "",)
+            rosters.append(roster)
     is_inside = has_people_inside(rosters, dimensions, options.columns, model)
     for roster in rosters:
         roster.has_people_inside = is_inside and bool(roster.notes)
@@ -111,7 +123,7 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
 def _files(source: Source, name: str, opener: Opener) -> list[list[Sheet]]:
     if is_path(source):
         files = files_in(Path(source)) if Path(source).is_dir() else [Path(source)]
-        return [opener.chosen(read_sheets(file, opener.options.encoding)) for file in files]
+        return [read_sheets(file, opener.options.encoding) for file in files]
     if isinstance(source, list) and all(isinstance(row, list | tuple) for row in source):
         rows = source
     else:
@@ -134,7 +146,7 @@ def _rosters(sheets: list[Sheet], opener: Opener, hints: Hints) -> Iterator[tupl
         is_summary = words and codes[sheet] and codes[sheet].isdisjoint(others | words)
         if not found[sheet]:
             view = views[sheet]
-            has_codes = sum(sum(cell in words for cell in row) >= _WORKING_WEEK for row in view.cells) > 2
+            has_codes = sum(sum(cell in words for cell in row) > 3 for row in view.cells) > 2
             if options.sheets or not any(found.values()) or has_codes:
                 view.require(view.at(*at) for at in sorted(view.unread))
                 raise InputError(
@@ -150,6 +162,25 @@ def _rosters(sheets: list[Sheet], opener: Opener, hints: Hints) -> Iterator[tupl
             ids = sheet_ids(sheet, len(sheets) == 1)
             for number, roster in enumerate(found[sheet], 1):
                 yield roster, ids if len(found[sheet]) == 1 else (f"{ids[0]} {number}", *ids)
+
+
+def _earlier(
+    sheets: Sequence[Sheet], rosters: Sequence[Roster], options: DataOptions, hints: Hints
+) -> list[Roster]:
+    """Those on hidden or unnamed sheets that end just before one of the others, for its history."""
+    starts = [day for roster in rosters if isinstance(day := list(roster.days)[roster.history], date)]
+    read, earlier = {roster.sheet for roster in rosters}, []
+    for sheet in sheets if starts else ():
+        if sheet not in read and (options.sheets or sheet.hidden):
+            with suppress(InputError):  # which may be why it was not asked for
+                earlier += date_days(
+                    read_rosters(view_of(sheet, options.date_order), options, hints), [], False
+                )
+    for roster in earlier:
+        last = next(reversed(roster.days))
+        is_near = isinstance(last, date) and any(0 < (start - last).days <= HISTORY_DAYS for start in starts)
+        roster.is_history = is_near and any(slot.codes for slot in roster.slots)
+    return [roster for roster in earlier if roster.is_history]
 
 
 def _mark_unplanned(rosters: Sequence[Roster], are_named: bool, model: Model | None) -> None:
@@ -169,13 +200,15 @@ def _mark_unplanned(rosters: Sequence[Roster], are_named: bool, model: Model | N
         stops_early = has_no_gaps and not any(days[-max(len(days) // 4, 7) :])
         roster.is_unplanned = bool(roster.notes) and (shares[roster] < usual / 4 or stops_early)
         is_beside = not shares[roster] and files[roster.sheet.file] > 0
-        roster.is_set_aside = roster.is_unplanned and not are_named and (model is None or is_beside)
+        roster.is_set_aside = (
+            roster.is_unplanned and not (are_named or roster.is_history) and (model is None or is_beside)
+        )
 
 
 def _accounts(rosters: Sequence[Roster], names: Sequence[str]) -> Iterator[str]:
     """How each was understood. Of a workbook's sheets that differ only in size, the first stands for all."""
     alike: dict[object, list[Roster]] = {}
-    for roster in (roster for roster in rosters if roster.notes):
+    for roster in (roster for roster in rosters if roster.notes and not roster.is_history):
         outline = re.sub(r"\b[A-Z]{1,3}\d*\b|\d+", "", " ".join(roster.notes))
         alike.setdefault((roster.sheet.file, outline), []).append(roster)
     for roster, *others in alike.values():

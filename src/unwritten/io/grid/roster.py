@@ -55,7 +55,8 @@ class Roster:
     ignored: frozenset[str] = frozenset()  # folded, as are the next
     away: frozenset[str] = frozenset()
     is_unplanned: bool = False
-    is_set_aside: bool = False
+    is_set_aside: bool = False  # it is unplanned, and among `Examples.unplanned`
+    is_history: bool = False  # it is no example, and is read only for the days before another
 
     def entries(self) -> Iterator[tuple[Slot, Cell, Cell]]:
         """Each code in each cell, as a person and a shift."""
