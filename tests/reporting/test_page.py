@@ -78,7 +78,8 @@ def test_a_folder_without_solutions_is_refused(ward):
 
 def test_without_time_the_page_says_that_nothing_was_checked(read_html):
     text = read_html(report(Rules.parse(HEAD + ONE_A_DAY), ROWS, time_limit=0).html).text
-    assert "The time ran out before 1 rule could be checked." in text
+    assert "1 rule could not be checked." in text
+    assert "Not checked: the time ran out" in text
     assert "Kept" not in text
     assert "keep the rule" not in text
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, example_names, named_examples, read, require_solutions
-from unwritten.api.effort import Progress, effort_of, time_limited
+from unwritten.api.effort import GRACE, OutOfTime, Progress, bounded, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.data.examples import Examples
 from unwritten.findings import Effort
 from unwritten.io.files import write_atomically
-from unwritten.reporting.entries import Entry, entries
+from unwritten.reporting.entries import Entry, entries, implied_entries
 from unwritten.reporting.fragments import examples_html
 from unwritten.reporting.page import page
 from unwritten.rules.syntax import Status
@@ -53,9 +53,11 @@ def report(
     examples = read(data, reading, model)
     require_solutions(examples)
     effort.progress("Checking and drawing", 0.1)
-    found = entries(model.rules, examples, example_names(examples.items), effort)
+    names = example_names(examples.items)
+    implied = implied_entries(model.active, examples, names, effort)
+    found = entries(model.rules, examples, names, effort)
     effort.progress("Weighing the evidence", 0.5)
-    return Report(page(model, examples, _weighed(found, examples, effort)), examples.notes)
+    return Report(page(model, examples, [*_weighed(found, examples, effort), *implied]), examples.notes)
 
 
 def _weighed(found: list[Entry], examples: Examples, effort: Effort) -> list[Entry]:
@@ -65,7 +67,11 @@ def _weighed(found: list[Entry], examples: Examples, effort: Effort) -> list[Ent
         return found
     from unwritten.learning.default import evidence
 
-    bits = evidence([entry.rule for entry in hard], examples, effort)
+    try:
+        with bounded(max(effort.seconds_left - GRACE, 0)):  # the page matters more than the evidence
+            bits = evidence([entry.rule for entry in hard], examples, effort)
+    except OutOfTime:
+        return found
     return [e if e.bits is not None else replace(e, bits=bits.get(e.rule)) for e in found]
 
 

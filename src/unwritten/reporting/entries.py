@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from unwritten.checking.verdict import amounts
+from unwritten.checking.implied import ONCE_ENGLISH, absence_rules, repeats
+from unwritten.checking.verdict import amounts, verdicts
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
@@ -24,7 +25,7 @@ from unwritten.reporting.wording import closeness, run_closeness
 from unwritten.rules.english import case_english, english
 from unwritten.rules.english.words import spelt
 from unwritten.rules.printer import rule_id, rule_text, support_of
-from unwritten.rules.syntax import Force, Rule, Status
+from unwritten.rules.syntax import Force, Rule, Scope, Status, Truth
 
 # For one rule, and for one preference: the messages, the examples that have any, and those with a picture.
 # A page with more is too slow to open. `check` lists them all.
@@ -59,6 +60,8 @@ class Entry:
     english: str
     bits: float | None = None
     unchecked: str = ""  # why it was not held against the examples
+    lacks: Sequence[str] = ()  # facts that it needed and did not find
+    is_implied: bool = False  # every plan keeps it without being told, so it is in no file
     total: int = 0  # the examples that it was held against
     exceptions: Sequence[Exceptions] = ()
     costs: Floats | None = None  # of a preference, per example that is not marked invalid
@@ -128,6 +131,20 @@ def entries(
     return found
 
 
+def implied_entries(
+    rules: Sequence[Rule], examples: Examples, names: Sequence[str], effort: Effort
+) -> list[Entry]:
+    """What `check` holds against an example besides these rules, where any example breaks it."""
+    found = entries([rule for rule in absence_rules(examples) if rule not in rules], examples, names, effort)
+    twice = [
+        Exceptions(example, name, said)
+        for example, name in zip(examples, names, strict=True)
+        if (said := [message for _, message in repeats(example)])
+    ]
+    found.append(Entry(Rule(Scope(), Truth(True)), ONCE_ENGLISH, total=len(examples), exceptions=twice))
+    return [replace(entry, is_implied=True) for entry in found if entry.exceptions]
+
+
 def _judged(rule: Rule, record: _Record) -> Entry:
     examples, support = list(record.names), support_of(rule)
     entry = Entry(rule, english(rule, examples[0].instance.decisions), support.bits if support else None)
@@ -136,15 +153,22 @@ def _judged(rule: Rule, record: _Record) -> Entry:
     try:
         if rule.status is not Status.ON:  # only those that are on have to fit the data
             typecheck([rule], list(dict.fromkeys(example.instance for example in examples)), None)
-        (amount,) = amounts([rule], examples)
+        found = verdicts([rule], examples)
     except InputError as error:
         if rule.status is Status.ON:
             raise
         return replace(entry, unchecked=f"Does not fit these data: {error.cause}")
-    broken = [] if rule.force is Force.MINIMISE else [examples[k] for k in np.flatnonzero(amount > 0)]
-    costs = rule.weight * amount[[example.valid is not False for example in examples]]
+    lacks = list(dict.fromkeys(fact for verdict in found for fact in verdict.lacks.get(rule, ())))
+    if all(rule in verdict.idle for verdict in found):
+        return replace(entry, unchecked="Not checked: no example has a case of it", lacks=lacks)
+    amount = [len(v.broken.get(rule, ())) for v in found] if entry.is_hard else amounts([rule], examples)[0]
+    broken = [] if rule.force is Force.MINIMISE else [examples[k] for k in np.flatnonzero(amount)]
+    costs = np.array(
+        [v.costs.get(rule, 0) for e, v in zip(examples, found, strict=True) if e.valid is not False]
+    )
     return replace(
         entry,
+        lacks=lacks,
         total=len(examples),
         exceptions=[Exceptions(example, record.names[example]) for example in broken],
         costs=None if entry.is_hard or not len(costs) else costs,

@@ -15,6 +15,7 @@ from unwritten.reporting.breaches import broken_in_order
 from unwritten.reporting.layout import Layout
 from unwritten.reporting.marks import each_case
 from unwritten.reporting.picture import Picture
+from unwritten.reporting.values import marked_rows
 from unwritten.rules.printer import rule_id
 from unwritten.rules.syntax import Force, Rule
 
@@ -73,7 +74,10 @@ def breaches_of(rules: Sequence[Rule], example: Example, layout: Layout) -> list
     for rule in rules:
         if rule.force is Force.MUST and (wheres := broken_in_order(rule, example)):
             said = messages(rule, example, wheres[:_MOST_MESSAGES])
-            cells = [layout.cells_of(some).tolist() for some in each_case(rule, example, wheres)]
+            cells = [
+                layout.cells_of(marked_rows(example.instance, example.values, some)).tolist()
+                for some in each_case(rule, example, wheres)
+            ]
             if rest := cells[len(said) :]:
                 said.append(f"{len(rest)} more like that")
                 cells[_MOST_MESSAGES:] = [sorted(set().union(*rest))]

@@ -6,11 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from unwritten.checking.verdict import amounts
+from unwritten.checking.verdict import amounts, judged
 from unwritten.data.examples import Example
 from unwritten.ground.arrays import groups
-from unwritten.ground.batch import batches
-from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Ints, Mask, excess
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare, narrowed, plus
@@ -46,7 +44,7 @@ class RunMargin:
 
 def spreads(rule: s.Rule, examples: Sequence[Example]) -> list[Spread]:
     """One for a rule's bounds, or one for each if they vary. None for a rule that compares no quantity."""
-    decisions = examples[0].instance.decisions
+    decisions, rule = examples[0].instance.decisions, replace(rule, body=_closed(rule.body))
     if not _is_bounded(rule, decisions):
         return []
     value, low, high, counts = _figures(rule, examples)
@@ -93,10 +91,24 @@ def _runs_at(rule: s.Rule, run: RunLimit, gap: int, examples: Sequence[Example])
     return broken(-1) - 2 * broken(0) + broken(1) if is_longest else broken(1) - broken(0)
 
 
+def _closed(body: s.Expression) -> s.Expression:
+    """`count(...) <= 3` for `count(...) < 4`."""
+    match body:
+        case s.Compare((s.Number() as bound, s.Aggregate(s.Fold.COUNT) as count), ("<" | ">" as sign,)):
+            return _closed(compare(count, "<" if sign == ">" else ">", bound))
+        case s.Compare((s.Aggregate(s.Fold.COUNT) as count, s.Number(int(whole))), ("<" | ">" as sign,)):
+            return compare(
+                count, "<=" if sign == "<" else ">=", s.Number(whole - 1 if sign == "<" else whole + 1)
+            )
+    return body
+
+
 def _is_bounded(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> bool:
     """Whether the rule's rows are its quantity and its bounds, and not a clause about them."""
     match rule.body:
-        case s.Compare(operands, operators) if "!=" not in operators and not run_limit(rule.body):
+        case s.Compare(operands, operators) if {"<=", "=", ">="}.issuperset(operators) and not run_limit(
+            rule.body
+        ):
             if len(operands) > 2 and sum(_mentions(operand, decisions) for operand in operands) > 1:
                 return False  # a chain of several quantities
         case s.Member(_, s.Range()):
@@ -124,8 +136,8 @@ def _mentions(node: s.Node, decisions: Sequence[s.Decision]) -> bool:
 def _figures(rule: s.Rule, examples: Sequence[Example]) -> Floats:
     """(4, kinds of row): the value, the bounds below and above it, and how many rows are like that."""
     found = []
-    for batch in batches(examples):
-        rows = ground(rule, batch.stack)
+    for one in judged([rule], examples):
+        rows, batch = one.rows, one.batch
         values = rows.values(batch.values)
         row, layer = np.nonzero((batch.example[rows.member[rows.case]] >= 0) & ~np.isnan(values))
         figures = np.stack([values[row, layer], rows.low[row], rows.high[row]])

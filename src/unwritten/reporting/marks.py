@@ -1,24 +1,24 @@
-"""The case that best shows what a rule is about, and the decisions that it looks at."""
+"""The cases that best show what a rule is about."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from unwritten.checking.verdict import Where
+from unwritten.checking.verdict import Where, judged
 from unwritten.data.examples import Example
-from unwritten.data.instance import Instance, Value
-from unwritten.ground.grounder import ground
-from unwritten.ground.rows import Floats, Forms, Ints, Mask, Rows, excess
-from unwritten.ground.stack import Stack
-from unwritten.reporting.values import marked_rows
-from unwritten.rules.build import compare
+from unwritten.data.instance import Value
+from unwritten.ground.rows import Ints
+from unwritten.reporting.reach import looked_at
+from unwritten.rules import syntax as s
+from unwritten.rules.build import any_of, compare
 from unwritten.rules.expand import expanded, run_limit
-from unwritten.rules.syntax import Compare, Decision, Fold, Implies, Not, Rule, Truth
 
-# How far to look for a telling case: each instance is grounded anew.
-_INSTANCES, _EXAMPLES = 4, 200
+_EXAMPLES = 200  # how far to look for a telling case, in all
+_DECISIONS = 200_000  # and in large examples, whose decisions add up to this
+_SAMPLE = 12  # of cases that are equally telling, the fullest of this many is drawn
+_MARKED = 2000  # broken cases in one picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,106 +26,69 @@ class Marks:
     """Cases of a rule in one example. `where` is empty unless there is just one."""
 
     example: Example
-    where: dict[str, Value]
+    where: Where
     decisions: Ints  # positions in the example's values
-    broken: bool = False
 
 
-def telling_case(rule: Rule, examples: Sequence[Example]) -> Marks | None:
-    """A case that is kept and whose premise holds, in the first example that has one.
-
-    Failing that, any that is kept. None if there is none in the examples that were looked at.
-    """
-    fallback = None
-    for example, rows, denial in islice(_grounded(rule, examples), _EXAMPLES):
-        values = example.values.astype(float)[:, None]
-        amounts = rows.values(values)[:, 0]
-        is_broken = _broken(rows, amounts)[rows.case]
-        if is_broken.all():
-            continue
-        idle = ~_broken(denial, denial.values(values)[:, 0])[rows.case]
-        slack = np.minimum(rows.high - amounts, amounts - rows.low)
-        ranks = np.stack(
-            [-_true_below(rows, values[:, 0]), np.nan_to_num(slack, nan=np.inf), idle, is_broken]
-        )
-        best = np.flatnonzero((ranks == ranks[:, np.lexsort(ranks)[:1]]).all(axis=0))
-        row = best[len(best) // 3]  # away from the corner, so that it has neighbours on all sides
-        case = int(rows.case[row])
-        marks = Marks(example, rows.binding(case), decisions_of(rows, rows.case == case))
-        if not idle[row]:
-            return marks
-        fallback = fallback or marks
-    return fallback
+def telling_case(rule: s.Rule, examples: Sequence[Example]) -> Marks | None:
+    """A case that is kept although its "if" holds or its bound is reached; failing that, any that is kept."""
+    examples = examples[: min(_EXAMPLES, 1 + _DECISIONS // max(examples[0].instance.width, 1))]
+    for denial in _denials(rule, examples[0].instance.decisions):
+        for some in (examples[:1], examples[1:]):  # the first is nearly always enough
+            for example, wheres in _broken(denial, some, 4 * _SAMPLE):
+                is_judged = rule.force is not s.Force.MINIMISE and rule.weight > 0
+                broken = [where for _, all_ in _broken(rule, [example] * is_judged) for where in all_]
+                # The first and last cases lie in corners, without neighbours on all sides.
+                kept = [where for where in [*wheres[1:], wheres[0]] if where not in broken][:_SAMPLE]
+                found = [
+                    Marks(example, *pair) for pair in zip(kept, looked_at(rule, example, kept), strict=True)
+                ]
+                if found:
+                    return max(found, key=lambda marks: np.count_nonzero(example.values[marks.decisions]))
+    return None
 
 
-def broken_cases(rule: Rule, example: Example) -> Marks:
+def broken_cases(rule: s.Rule, example: Example) -> Marks:
     """All of them at once."""
-    rows = ground(rule, Stack([example.instance]))
-    is_broken = _broken(rows, rows.values(example.values.astype(float)[:, None])[:, 0])
-    return Marks(example, {}, decisions_of(rows, is_broken[rows.case]), broken=True)
+    wheres = [where for _, some in _broken(rule, [example], _MARKED) for where in some]
+    return Marks(
+        example, {}, np.unique(np.concatenate([np.zeros(0, int), *looked_at(rule, example, wheres)]))
+    )
 
 
-def each_case(rule: Rule, example: Example, wheres: Sequence[Where]) -> list[Ints]:
+def each_case(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[Ints]:
     """The decisions that each of these broken cases looks at. A run that is too long is one case."""
-    instance = example.instance
-    rows = ground(rule, Stack([instance]))
-    is_broken = _broken(rows, rows.values(example.values.astype(float)[:, None])[:, 0])
-    cases: dict[tuple[Value, ...], list[int]] = {tuple(where.values()): [] for where in wheres}
-    own: list[int] = []
-    for case in np.flatnonzero(is_broken).tolist():
-        (own := cases.get(tuple(rows.binding(case).values()), own)).append(case)
-    found = (decisions_of(rows, np.isin(rows.case, cases[tuple(where.values())])) for where in wheres)
-    return [marked_rows(instance, example.values, some) for some in found]
+    if not run_limit(rule.body):
+        return looked_at(rule, example, wheres)
+    windows = [where for _, some in _broken(rule, [example]) for where in some]
+    runs: dict[tuple[Value, ...], list[Ints]] = {tuple(where.values()): [] for where in wheres}
+    own: list[Ints] = []
+    for window, decisions in zip(windows, looked_at(rule, example, windows), strict=True):
+        (own := runs.get(tuple(window.values()), own)).append(decisions)
+    return [np.unique(np.concatenate(some)) for some in runs.values()]
 
 
-def decisions_of(rows: Rows, which: Mask) -> Ints:
-    """The decisions that some of the rows depend on, directly or through gates."""
-    stop = rows.width + sum(map(len, rows.gates))
-    used = np.zeros(stop, bool)
-    used[rows.forms.matrix[np.flatnonzero(which)].indices] = True
-    for gates in reversed(rows.gates):
-        outputs = np.flatnonzero(used[stop - len(gates) : stop])
-        stop -= len(gates)
-        for forms in gates.inputs:
-            used[forms.matrix[outputs].indices] = True
-    return np.flatnonzero(used[: rows.width])
+def _denials(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> Iterator[s.Rule]:
+    """Rules that are broken in the cases worth showing, from the best cases to all of them."""
+    plain, run = expanded(rule, decisions), run_limit(rule.body)
+    if run and run.fold is s.Fold.LONGEST_RUN and isinstance(rule.body, s.Compare):
+        yield s.Rule(rule.scope, compare(rule.body.operands[0], "<", run.limit))
+    match plain.body if rule.force is not s.Force.MINIMISE else None:
+        case s.Implies(premise) | s.Not(s.And((premise, *_))):
+            yield s.Rule(plain.scope, s.Not(premise))
+        case s.Compare(operands, operators) if {"<=", ">="}.issuperset(operators) and not run:
+            yield s.Rule(plain.scope, s.Not(any_of(*(compare(a, "=", b) for a, b in pairwise(operands)))))
+    yield s.Rule(plain.scope, s.Truth(False))
 
 
-def _grounded(rule: Rule, examples: Sequence[Example]) -> Iterator[tuple[Example, Rows, Rows]]:
-    """Each example with the rows of the rule and of its denied premise, whose cases are numbered alike."""
-    found: dict[Instance, tuple[Rows, Rows]] = {}
-    for example in examples:
-        instance = example.instance
-        if instance not in found:
-            if len(found) == _INSTANCES:
-                return
-            stack = Stack([instance])
-            found[instance] = ground(rule, stack), ground(_denial(rule, instance.decisions), stack)
-        yield example, *found[instance]
-
-
-def _denial(rule: Rule, decisions: tuple[Decision, ...]) -> Rule:
-    """Broken in the cases worth showing: the scope and any "if" hold, or a run is as long as it may be."""
-    run = run_limit(rule.body)
-    if run and run.fold is Fold.LONGEST_RUN and isinstance(rule.body, Compare):
-        return Rule(rule.scope, compare(rule.body.operands[0], "<", run.limit))
-    plain = expanded(rule, decisions)
-    return Rule(plain.scope, Not(plain.body.premise) if isinstance(plain.body, Implies) else Truth(False))
-
-
-def _broken(rows: Rows, amounts: Floats) -> Mask:
-    """Per case."""
-    return np.bincount(rows.case, excess(amounts, rows.low, rows.high), len(rows.member)) > 0
-
-
-def _true_below(rows: Rows, values: Floats) -> Floats:
-    """Per row: how many true decisions lie under it. The more there are, the more there is to see."""
-    counts = (np.nan_to_num(values) != 0).astype(float)
-
-    def under(forms: Forms) -> Floats:
-        totals: Floats = (forms.matrix != 0) @ counts[: forms.matrix.shape[1]]
-        return totals
-
-    for gates in rows.gates:
-        counts = np.concatenate([counts, np.sum([under(forms) for forms in gates.inputs], axis=0)])
-    return under(rows.forms)
+def _broken(
+    rule: s.Rule, examples: Sequence[Example], most: int | None = None
+) -> Iterator[tuple[Example, list[Where]]]:
+    """The examples with broken cases, and those cases: all, or this many from all over the example."""
+    for one in judged([replace(rule, force=s.Force.MUST)], examples):
+        row, layer = np.nonzero(one.rows.excess(one.batch.values))
+        cases = one.rows.case[row]
+        owners = one.batch.example[one.rows.member[cases], layer]
+        for k in np.unique(owners[owners >= 0]).tolist():
+            own = np.unique(cases[owners == k])
+            yield examples[k], [one.rows.binding(case) for case in own[:: -(-len(own) // (most or len(own)))]]

@@ -16,7 +16,7 @@ from unwritten.rules.syntax import Model, Status
 
 
 def page(model: Model, examples: Examples, entries: Sequence[Entry]) -> str:
-    """`entries` are those of the model's statements."""
+    """`entries` are those of the model's statements, and then any that are implied."""
     sections: dict[str, list[tuple[int, Entry]]] = {"rules": [], "preferences": [], "hunches": []}
     for place, entry in enumerate(entries):
         section = (

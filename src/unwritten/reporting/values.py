@@ -39,9 +39,7 @@ def marked_rows(instance: Instance, values: NDArray[Any], marked: Ints) -> Ints:
         return marked
     own, rows = marked[marked < instance.spans[first.name].stop], true_rows(instance, values)
     carrying = rows[np.any([np.isin(value_places(instance, d, rows), marked) for d in others], axis=0)]
-    # "The starts in this room" looks at every talk's start, in case the talk were moved there.
-    both = np.intersect1d(own, carrying)
-    return own if len(both) else np.union1d(own, carrying)
+    return np.union1d(own, carrying)
 
 
 def value_text(decision: Decision, value: float) -> str:

@@ -1,7 +1,7 @@
 "use strict";
 
 const file = JSON.parse(document.getElementById("file").textContent);
-const cards = [...document.querySelectorAll("article")];
+const cards = [...document.querySelectorAll(".card:has([data-place])")];
 const changes = document.getElementById("changes");
 let saved = cards.map((card) => card.dataset.status);
 
