@@ -13,6 +13,7 @@ from unwritten.rules.syntax import Attribute, Call, Rule
 from unwritten.rules.walk import descendants
 
 _UNASKED = 4  # the attributes of a set that are shown where no rule says which ones matter
+_CALENDAR = ("week", "month", "year")
 _AWAY = "away"  # the relation of absences, without which no roster can be read
 
 _Notes = dict[int, dict[str, list[str]]]  # by position, then by the fact's name: its values there
@@ -91,6 +92,10 @@ def _stated(
     """Each fact's name, the objects that it is about, and its value. One that merely holds has none."""
     for set_name, objects in instance.sets.items():
         names = [name for name in objects.attributes if wanted is None or name in wanted]
+        if objects.kind is Kind.DATE:  # its label says as much
+            names = [
+                name for name in names if name != "weekday" and (wanted is not None or name not in _CALENDAR)
+            ]
         names.sort(key=lambda name: objects.attributes[name].kind is not Kind.BOOLEAN)
         for name in names[: _UNASKED if wanted is None else None]:
             for at, value in enumerate(objects.attributes[name].values):

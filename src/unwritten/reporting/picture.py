@@ -25,6 +25,7 @@ _SMALL = 16  # no larger than this each way, a board is never cut
 # An excerpt has every marked row and column up to these numbers. Beyond them, those with something in them.
 _MARKED_ROWS, _MARKED_COLUMNS, _COUNTED_ROWS = 20, 100, 60
 _LEAST_ROWS, _LEAST_COLUMNS = 4, 7
+_NEAR = 31  # marks within this many columns are shown with all that lies between them
 
 # A picture is drawn in blocks, which wrap like words. One fits beside the names on a phone, and on a sheet.
 _BLOCK_CHARACTERS, _BLOCK_COLUMNS, _BLOCK_ROWS = 32, 7, 25
@@ -133,7 +134,7 @@ class Picture:
             yield from (len(line[j]) for line in self.footers.values())
             for cell in (row[j] for row in self.cells):
                 yield len(",".join(code.text for code in cell.codes + cell.denied)) + 3 * bool(cell.denied)
-                yield len(cell.note) * 3 // 4
+                yield len(cell.note) * 4 // 5
 
         return [max(lengths(j), default=0) for j in range(len(self.columns))]
 
@@ -166,11 +167,12 @@ def excerpt(
     if len(columns) > _MARKED_COLUMNS:
         columns = (np.unique(counted % width) if len(counted) else columns)[:_MAX_COLUMNS]
     rows = _around(rows, max(len(rows), 1 if layout.is_list else _LEAST_ROWS), height)
-    # What lies between the marks is shown too, unless they are far apart.
-    span = columns[-1] - columns[0] + 1
-    count = span if span <= _MARKED_COLUMNS and height > 1 else len(columns)
-    columns = np.arange(columns[0], columns[-1] + 1) if count == span else columns
-    return _picture(layout, values, own, facts, rows, _around(columns, max(count, _LEAST_COLUMNS), width))
+    if columns[-1] - columns[0] < _NEAR and height > 1:
+        columns = np.arange(columns[0], columns[-1] + 1)
+    elif height > 1:
+        columns = np.unique(np.clip(columns[:, None] + [-1, 0, 1], 0, width - 1))[:_MAX_COLUMNS]
+    columns = _around(columns, max(len(columns), _LEAST_COLUMNS), width)
+    return _picture(layout, values, own, facts, rows, columns)
 
 
 def picture_of(examples: Sequence[Example], titles: Mapping[str, str] | None = None) -> Picture:
