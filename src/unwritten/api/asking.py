@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from unwritten.api.data import Data, Reading, example_names, read
-from unwritten.api.effort import effort_of
+from unwritten.api.effort import effort_of, time_limited
 from unwritten.api.rules import Rules, RulesSource, model_of
 from unwritten.asking.hard import RuleLearner
 from unwritten.asking.journal import journal_path
@@ -26,6 +26,7 @@ from unwritten.rules.syntax import Force, Model, Status
 Output = str | os.PathLike[str] | None
 
 
+@time_limited
 def ask(
     data: Data,
     oracle: Callable[[dict[str, Any]], object],

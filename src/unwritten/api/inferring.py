@@ -10,7 +10,7 @@ from typing import Unpack
 import numpy as np
 
 from unwritten.api.data import Data, Reading, named_examples, options_of, read, typechecked
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.api.solutions import Conflict, Status, explained, solutions_of
 from unwritten.data.examples import Example, Examples
@@ -81,6 +81,7 @@ class Inferred:
         return write_rows(path, [header, *rows])
 
 
+@time_limited
 def infer(
     rules: RulesSource,
     evidence: Data,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, example_names, require_solutions
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.learning import _read_all as read_all
 from unwritten.api.learning import rules_from
 from unwritten.api.rules import Rules, RulesSource, model_of
@@ -30,6 +30,7 @@ class Preferences(Rules):
         self.held_out = held_out
 
 
+@time_limited
 def prefer(
     data: Data,
     *,

@@ -22,7 +22,9 @@ STATED_ERROR = 0.001
 SURE = 0.9
 # A question is not worth asking if its answer is known to within this chance.
 SETTLED = 0.008
-_BEAM, _BRANCHES = 300, 40
+# The sets of rules that are followed. Each refusal may add one of its likeliest suspects: at least so many
+# are tried, and more where few refusals are open.
+_BEAM, _BRANCHES, _ALL_BRANCHES = 300, 40, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +55,11 @@ class Belief:
         errors = np.array([seen.error for seen in self._refusals])
         costs = np.log(np.maximum(errors, (covers * chances[:, None]).max(0, initial=0)))
         promise = np.log(chances + 1e-300) - covers @ costs
+        most = max(_BRANCHES, _ALL_BRANCHES // max(int((costs < np.log(SURE)).sum()), 1))
+        possible = (seen.broken[chances[seen.broken] > 0] for seen in self._refusals)
         branches = [
-            self._likeliest(seen.broken[chances[seen.broken] > 0], promise) for seen in self._refusals
+            some[np.argsort(-promise[some], kind="stable")[: most if cost < np.log(SURE) else _BRANCHES]]
+            for some, cost in zip(possible, costs, strict=True)
         ]
         self._suspects: Ints = np.unique(np.concatenate([np.zeros(0, np.int64), *branches]))
         beam = _Beam(covers[self._suspects], costs)
@@ -76,10 +81,6 @@ class Belief:
         for j, rest, shares, mistake in leftovers:
             self._free[rest] += (1 - self._free[rest]) * self._unexplained[j] * shares
             self._unexplained[j] *= mistake
-
-    @staticmethod
-    def _likeliest(candidates: Ints, promise: Floats) -> Ints:
-        return candidates[np.argsort(-promise[candidates], kind="stable")[:_BRANCHES]]
 
     @cached_property
     def blame(self) -> Floats:

@@ -38,8 +38,8 @@ def question_json(question: q.Question, titles: Mapping[str, str] | None = None)
             keys = {"true": listed(true), "false": listed(false)}
         case q.IsRule(rule):
             keys = {"text": rule_text(rule), "english": english(rule, question.instance.decisions)}
-        case q.Equivalent(rules):
-            keys = {"rules": [rule_text(rule) for rule in rules]}
+        case q.Equivalent(rules, draft):
+            keys = {"rules": [rule_text(rule) for rule in rules], "draft": listed(draft)}
         case q.Score(true) | q.Improve(true):
             keys = {"true": listed(true)}
         case q.Compare(options):
@@ -56,11 +56,12 @@ def read_question(given: Mapping[str, Any], instance: Instance) -> q.Question:
     about = _About(instance=instance, example=given.get("example"))
     match given:
         case {"ask": "valid", "true": true, "false": false}:
-            return q.Valid(picks(true), picks(false), **about)
+            return q.Valid(picks(true), picks(false, is_false=True), **about)
         case {"ask": "rule", "text": str(text)}:
             return q.IsRule(_rule(text, instance), **about)
         case {"ask": "equivalent", "rules": list(texts)}:
-            return q.Equivalent(tuple(_rule(str(text), instance) for text in texts), **about)
+            rules = tuple(_rule(str(text), instance) for text in texts)
+            return q.Equivalent(rules, picks(given.get("draft", ())), **about)
         case {"ask": "score", "true": true}:
             return q.Score(picks(true), **about)
         case {"ask": "compare", "options": list(options)}:

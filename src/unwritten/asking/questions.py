@@ -27,6 +27,18 @@ class Valid(_About):
     true: Picks
     false: Picks = ()
 
+    @property
+    def size(self) -> int:
+        return len(self.true) + len(self.false)
+
+    @property
+    def is_whole(self) -> bool:
+        """Nothing is open. A decided value goes with its row, and is not counted."""
+        first = self.instance.decisions[0]
+        return self.size == (
+            self.instance.spans[first.name].stop if first.dimensions else self.instance.width
+        )
+
 
 @dataclass(frozen=True)
 class IsRule(_About):
@@ -42,6 +54,7 @@ class Equivalent(_About):
 
     kind: ClassVar[str] = "equivalent"
     rules: tuple[Rule, ...]
+    draft: Picks = field(default=(), compare=False)  # a solution of theirs, to edit into a counter-example
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ This is FindScope of QuAcq (Bessiere et al., "Constraint acquisition via partial
 the answers so far until it needs one that has not been given.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from unwritten.asking.questions import Exchange, Pick, Valid
 
 _Shown = frozenset[tuple[Pick, bool]]
+# Half of a larger solution is too much to judge, so it is shown in pieces of at most this many decisions.
+_MOST_FILLED = 24
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ def find_scope(refused: Valid, exchanges: Sequence[Exchange]) -> Valid | Culprit
     said = answers.get(frozenset(everything), [False, False])  # a counter-example needs no second asking
     if any(answer is not False for answer in said):
         return None
+    if len(refused.true) > _MOST_FILLED and refused.instance.decisions[0].dimensions:
+        pieces = list(_pieces(refused))
+        heard = [answers.get(frozenset(_shown(piece))) for piece in pieces]
+        is_found = any(said and said[-1] is False for said in heard)  # that refusal is narrowed in its turn
+        return None if is_found or None not in heard else pieces[heard.index(None)]
     if len(said) == 1:
         return refused
     try:
@@ -65,6 +72,22 @@ def find_scope(refused: Valid, exchanges: Sequence[Exchange]) -> Valid | Culprit
         return Culprits(part(culprits)) if is_refused(culprits) else None
     except _Stuck as stuck:
         return None if stuck.needed is None else part(stuck.needed)
+
+
+def _pieces(refused: Valid) -> Iterator[Valid]:
+    """The true decisions of a few objects of the first dimension at a time, then of the second."""
+    for axis in range(min(2, len(refused.true[0]))):
+        groups: dict[object, list[Pick]] = {}
+        for pick in refused.true:
+            groups.setdefault(pick[axis], []).append(pick)
+        piece: list[Pick] = []
+        for group in (group for group in groups.values() if len(group) <= _MOST_FILLED):
+            if len(piece) + len(group) > _MOST_FILLED:
+                yield replace(refused, true=tuple(piece), false=())
+                piece = []
+            piece += group
+        if piece:
+            yield replace(refused, true=tuple(piece), false=())
 
 
 def _shown(question: Valid) -> list[tuple[Pick, bool]]:

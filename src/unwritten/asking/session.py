@@ -43,6 +43,7 @@ class Session:
         self.file_error: str | None = None  # why the rules file is left as it is, while an edit spoils it
         self._make, self._most = make, math.inf if max_questions is None else max_questions
         given = replace(given or Model(examples.decisions), ignored=examples.ignored, away=examples.away)
+        given = replace(given, reading=examples.reading or given.reading)
         self._given = with_edits(given, self.journal.edits if self.journal else None)
         if self.journal and self.journal.written is None:
             self.journal.written = self._file_text()  # what was there before the sitting is no edit

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from unwritten.asking.belief import ERROR, STATED_ERROR
+from unwritten.asking.completion import Completions
 from unwritten.asking.picks import is_table
 from unwritten.asking.space import Space, Stated
 from unwritten.checking.verdict import amounts
@@ -26,6 +27,7 @@ _PROVEN_BITS = 40
 @dataclass(frozen=True, eq=False)
 class Start:
     space: Space
+    completions: Completions
     stated: Sequence[Stated]  # the space's first candidates
     given: Model
     invalid: Sequence[Example]
@@ -57,6 +59,7 @@ def start_from(examples: Examples, given: Model, pool: bool, k: int, effort: Eff
     # Examples that break a learned rule are spoiled, and must not rule other candidates out.
     learned = [f.rule for f in found if f.rule.status is Status.ON and f.rule not in given.rules]
     clean = [e for e, faults in zip(valid, amounts(learned, valid).sum(0), strict=True) if not faults]
+    completions = Completions(instance, clean, effort)
     space: Space
     if is_table(instance):
         from unwritten.asking.tables import TableSpace
@@ -65,11 +68,13 @@ def start_from(examples: Examples, given: Model, pool: bool, k: int, effort: Eff
     else:
         from unwritten.asking.dimensions.space import DimensionSpace
 
-        space = DimensionSpace(instance, stated, clean, effort)
+        space = DimensionSpace(completions, stated, clean, effort)
     # The monomial learner takes each answer at its word, and so needs just one question for each column.
     error = STATED_ERROR if k == 1 and is_table(instance) else ERROR
     name = examples.items[0].id if len(examples.instances) > 1 else None
-    return Start(space, stated, given, [e for e in items if e.valid is False], unlabelled, error, name)
+    return Start(
+        space, completions, stated, given, [e for e in items if e.valid is False], unlabelled, error, name
+    )
 
 
 def _check(examples: Examples) -> None:

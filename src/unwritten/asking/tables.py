@@ -9,11 +9,10 @@ import numpy as np
 from unwritten.asking.belief import SURE, Belief
 from unwritten.asking.picks import picks_of, values_of
 from unwritten.asking.questions import Valid
-from unwritten.asking.space import Stated, Worth
+from unwritten.asking.space import Space, Stated, Wanted
 from unwritten.data.examples import Example
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
-from unwritten.findings import Finding, Findings
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.ground.stack import Stack
@@ -34,7 +33,7 @@ _STARTS, _CHANGES = 24, 150
 _LOOKS = 20  # at rows, for one that keeps all the rules
 
 
-class TableSpace:
+class TableSpace(Space):
     """With `k` of 1 the rules are a monomial, and each question changes one column of a valid row."""
 
     def __init__(
@@ -124,19 +123,16 @@ class TableSpace:
         alike = np.flatnonzero(np.array([*about, True])[self._clauses].all(1)) + len(self._stated)
         return [c for c in (*range(len(self._stated)), *alike.tolist()) if self.rule(c) == rule]
 
-    def stricter(self, candidate: int) -> Ints:
-        return np.array([candidate])
-
-    def broken(self, question: Valid) -> Mask:
+    def broken(self, question: Valid, firm: Mask | None = None) -> Mask:
         return np.asarray(self._broken(values_of(self.instance, question.true)[None])[0])
 
-    def broken_by(self, examples: Sequence[Example]) -> Mask:
-        return self._broken(np.array([e.values for e in examples], float).reshape(-1, self.instance.width))
+    def faults(self, examples: Sequence[Example]) -> Floats:
+        rows = np.array([example.values for example in examples], float).reshape(-1, self.instance.width)
+        return self._broken(rows).astype(float)
 
-    def proposal(
-        self, belief: Belief, targets: Floats, worth: Worth, rng: np.random.Generator
-    ) -> Valid | None:
+    def proposal(self, wanted: Wanted) -> Valid | None:
         """From rows that break a doubtful candidate, climb by one cell at a time towards an even chance."""
+        belief, targets, worth, rng = wanted.belief, wanted.targets, wanted.worth, wanted.rng
         if not targets.any():
             return None
         aims = [int(targets.argmax()), *rng.choice(len(targets), 4 * _STARTS, p=targets / targets.sum())]
@@ -212,9 +208,6 @@ class TableSpace:
             ]
             self._add([tuple(range(len(self._literals) - len(columns), len(self._literals)))], [0.2])
             self._numbers.clear()
-
-    def tidied(self, found: list[Finding]) -> Findings:
-        return Findings(tuple(found))
 
 
 def _levels(column: Decision, cells: Floats) -> Floats:

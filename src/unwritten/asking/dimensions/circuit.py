@@ -36,10 +36,10 @@ class Wiring:
         return np.unique((rows - level).round(5)).tobytes(), level
 
 
-def wired(rows: Rows) -> Wiring:
+def wired(rows: Rows, is_boolean: bool) -> Wiring:
     """A rule with products, maxima or divisions of decisions gets no thresholds: it never seems broken."""
     wires = _Wires(rows.width)
-    if any(gates.operation is not Operation.WITHIN for gates in rows.gates):
+    if not is_boolean or any(gates.operation is not Operation.WITHIN for gates in rows.gates):
         return wires.finished(0)
     for gates in rows.gates:
         (forms,) = gates.inputs
@@ -93,9 +93,12 @@ class _Wires:
 
 
 class Circuit:
-    def __init__(self, width: int, wirings: Sequence[Wiring]) -> None:
+    """The decisions at the `settled` places are never shown."""
+
+    def __init__(self, width: int, wirings: Sequence[Wiring], settled: Sequence[int]) -> None:
         self.width = width
         shown = 2 * width
+        self.is_open = np.tile(~np.isin(np.arange(width), settled), 2)
         starts = np.cumsum([0, *(len(wiring.slack) for wiring in wirings)])
         self.slack = np.concatenate([np.full(shown, np.inf), *(wiring.slack for wiring in wirings)])
         self.faults = [
@@ -148,9 +151,18 @@ class Draft:
         return np.flatnonzero(self.fired[: 2 * self.circuit.width])
 
     def admits(self, nodes: Ints) -> Mask:
-        """The decisions among the nodes have not been shown the other way."""
+        """The decisions among the nodes are open, and have not been shown the other way."""
         width = self.circuit.width
-        return (nodes >= 2 * width) | ~self.fired[(nodes + width) % (2 * width)]
+        opposite = (nodes + width) % (2 * width)
+        return (nodes >= 2 * width) | (~self.fired[opposite] & self.circuit.is_open[opposite])
+
+    def propagate(self, faults: Ints, margins: Floats) -> None:
+        """Show the opposite of each decision that would take one of these nodes beyond its margin."""
+        inputs, width = self.circuit.inputs[faults].tocoo(), self.circuit.width
+        row, source = inputs.coords
+        is_fatal = (source < 2 * width) & (inputs.data + (self.surplus[faults] - margins)[row] > 0)
+        fatal = np.unique(source[is_fatal & ~self.fired[source]])
+        self.fire((fatal[~np.isin(fatal, (fatal + width) % (2 * width))] + width) % (2 * width))
 
     def fire(self, nodes: Ints) -> None:
         while len(nodes := nodes[~self.fired[nodes]]):

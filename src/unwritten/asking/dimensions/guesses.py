@@ -61,6 +61,14 @@ def some_counts(schema: Schema) -> Iterator[Ladder]:
             )
 
 
+def exceptions(schema: Schema) -> Iterator[Ladder]:
+    for a, b in combinations(schema.axes, 2):
+        if not a.is_numeric and not b.is_numeric and a.size * b.size < 200:
+            for x in schema.labels(a):
+                for y in schema.labels(b):
+                    yield Ladder.of(s.Rule(s.Scope(), s.Not(schema.atom({a: x, b: y}))), 0.02)
+
+
 def _sums(
     schema: Schema, kept: Sequence[Axis], scope: s.Scope, test: s.Expression | None, share: float
 ) -> Iterator[Ladder]:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from unwritten.data.examples import Example
-from unwritten.ground.batch import batches
+from unwritten.ground.batch import Batch
 from unwritten.ground.grounder import ground
-from unwritten.ground.rows import Floats
+from unwritten.ground.rows import Floats, Rows
 from unwritten.rules.syntax import Rule
 
 
@@ -19,17 +18,20 @@ class Ladder:
     rule: Callable[[float], Rule]  # for a margin
     priors: Floats
     margins: Floats = field(default_factory=lambda: np.zeros(1))  # ascending
+    kin: object = None  # equal for ladders that differ only in the objects that they name
 
     @staticmethod
-    def of(rule: Rule, prior: float) -> "Ladder":
-        return Ladder(lambda _: rule, np.array([prior]))
+    def of(rule: Rule, prior: float, kin: object = None) -> "Ladder":
+        return Ladder(lambda _: rule, np.array([prior]), kin=kin)
 
-
-def overshoots(ladders: Sequence[Ladder], examples: Sequence[Example]) -> Floats:
-    """(examples, ladders): by how much the strictest rule is missed, at worst."""
-    worst = np.zeros((len(examples) + 1, len(ladders)))  # the last row is for a batch's empty places
-    for batch in batches(examples):
-        for i, ladder in enumerate(ladders):
-            rows = ground(ladder.rule(0), batch.stack)
-            np.maximum.at(worst[:, i], batch.example[rows.member[rows.case]], rows.excess(batch.values))
-    return worst[:-1]
+    def faults(self, batches: Sequence[Batch], rows: Rows | None = None) -> Floats:
+        """(examples, rungs): by how much the rung is missed, over all its cases. `rows` save grounding it."""
+        # The last row is for a batch's empty places.
+        totals = np.zeros((1 + sum(int((batch.example >= 0).sum()) for batch in batches), len(self.margins)))
+        for batch in batches:
+            own = rows or ground(self.rule(0), batch.stack)
+            excess = own.excess(batch.values)
+            row, layer = np.nonzero(excess)
+            missed = (excess[row, layer, None] - self.margins - 1e-7).clip(0)
+            np.add.at(totals, batch.example[own.member[own.case[row]], layer], missed)
+        return totals[:-1]

@@ -1,7 +1,7 @@
 """Candidates about a few decisions together: related objects, overlaps, successions, runs and nogoods."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import combinations, product
 
 from unwritten.asking.dimensions.ladders import Ladder
 from unwritten.asking.questions import Valid
@@ -32,6 +32,16 @@ def related(schema: Schema) -> Iterator[Ladder]:
                 yield Ladder.of(s.Rule(scope, s.Implies(second, first)), 0.05 * share)
             if len(schema.axes) == 2 and axis.index == 0 and schema.axes[1].is_numeric:
                 yield from _ordered(schema, pair, one, other)
+
+
+def strangers(schema: Schema) -> Iterator[Ladder]:
+    for axis in schema.axes if len(schema.axes) == 2 else ():
+        if axis.is_numeric or axis.size > 30 or axis.objects.attributes or schema.stack.relations:
+            continue
+        kept = schema.others(axis)
+        for one, other in combinations(schema.labels(axis), 2):
+            body = s.Implies(schema.atom({axis: one}, kept), s.Not(schema.atom({axis: other}, kept)))
+            yield Ladder.of(s.Rule(schema.scope(kept), body), 0.3, axis.index)
 
 
 def _ordered(schema: Schema, pair: s.Call, one: s.Name, other: s.Name) -> Iterator[Ladder]:

@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from unwritten.asking.belief import Belief
+from unwritten.asking.completion import Completions
 from unwritten.asking.dimensions import guesses, patterns
 from unwritten.asking.dimensions.catalogue import Catalogue
-from unwritten.asking.dimensions.completion import solution
-from unwritten.asking.dimensions.ladders import Ladder, overshoots
-from unwritten.asking.dimensions.proposals import Proposals, whole_question
-from unwritten.asking.picks import places_of, values_of
+from unwritten.asking.dimensions.ladders import Ladder
+from unwritten.asking.dimensions.proposals import Proposals
+from unwritten.asking.picks import places_of, values_of, whole
 from unwritten.asking.questions import Valid
-from unwritten.asking.space import Stated, Worth
+from unwritten.asking.space import Space, Stated, Wanted
 from unwritten.data.examples import Example
-from unwritten.data.instance import Instance
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.ground.arrays import TooLarge
+from unwritten.ground.batch import batches
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.candidates import basic_sources, further_sources, generate
 from unwritten.learning.candidates.schema import Schema
@@ -26,35 +26,48 @@ from unwritten.learning.default.naming import declared
 from unwritten.learning.default.tidy import tidy
 from unwritten.learning.sample import Sample, draw
 from unwritten.rules.syntax import Rule
+from unwritten.solving.outcomes import Found
 
-_SOURCES = guesses.counts, patterns.related, patterns.overlaps, patterns.sequences, guesses.some_counts
+_SOURCES = (
+    guesses.exceptions,
+    guesses.counts,
+    patterns.related,
+    patterns.strangers,
+    patterns.overlaps,
+    patterns.sequences,
+    guesses.some_counts,
+)
 # Of the other candidates that the examples keep, the simplest are asked about.
 _MOST_MINED = 100
 
 
-class DimensionSpace:
+class DimensionSpace(Space):
     """`valid` examples rule candidates out, and suggest more."""
 
     def __init__(
-        self, instance: Instance, stated: Sequence[Stated], valid: Sequence[Example], effort: Effort
+        self, completions: Completions, stated: Sequence[Stated], valid: Sequence[Example], effort: Effort
     ) -> None:
-        self.instance = instance
+        self.instance = instance = completions.instance
+        self._completions = completions
         self._schema = Schema(Sample([Example("", instance, np.zeros(instance.width, bool))]))
-        self._catalogue = catalogue = Catalogue(instance)
+        self._catalogue = catalogue = Catalogue(instance, [pin.place for pin in completions.settled])
         for one in stated:
             catalogue.add(Ladder.of(one.rule, one.prior), always=True)
         drawn = [valid[i] for i in draw(valid, np.arange(len(valid)), np.zeros(0, np.int64), effort.seed)]
         for source in _SOURCES:
             with suppress(TooLarge):
-                catalogue.extend(_kept_by(source(self._schema), drawn), effort)
+                ladders = _kept_by(source(self._schema), drawn)
+                known = sum(one.prior >= 0.9 for one in stated)
+                k = 1 if source is guesses.exceptions else 1 / (1 + known**2 / 8)
+                catalogue.extend((replace(x, priors=x.priors * k) for x in ladders), effort)
         if drawn:
             catalogue.extend(_mined(drawn, effort), effort)
         self._connect()
 
     def _connect(self) -> None:
         self._catalogue.connect()
-        self._proposals = Proposals(self._catalogue)
-        self.priors: Floats = self._catalogue.priors
+        self._proposals = Proposals(self._catalogue, self._completions)
+        self.priors, self.siblings = self._catalogue.priors, self._catalogue.siblings
 
     def rule(self, candidate: int) -> Rule:
         return self._catalogue.rule(candidate)
@@ -62,36 +75,33 @@ class DimensionSpace:
     def find(self, rule: Rule) -> int | None:
         return self._catalogue.find(rule)
 
-    def twins(self, candidate: int) -> list[int]:
-        return [candidate]  # the catalogue takes in no others
-
     def stricter(self, candidate: int) -> Ints:
         return np.arange(self._catalogue.rungs(candidate)[0], candidate + 1)
 
-    def broken(self, question: Valid) -> Mask:
+    def broken(self, question: Valid, firm: Mask | None = None) -> Mask:
         instance = question.instance
-        if len(question.true) + len(question.false) == instance.width:
-            return np.asarray(self.broken_by([Example("", instance, values_of(instance, question.true))])[0])
+        if question.is_whole:
+            return np.asarray(self.faults([Example("", instance, values_of(instance, question.true))])[0] > 0)
         if instance is not self.instance:
             return np.zeros(len(self.priors), bool)
         false = [instance.width + place for place in places_of(instance, question.false)]
-        shown = np.array(places_of(instance, question.true) + false, np.int64)
-        return self._catalogue.broken_in(self._catalogue.circuit.draft(shown))
+        draft = self._catalogue.circuit.draft(np.array(places_of(instance, question.true) + false, np.int64))
+        if firm is not None:
+            self._catalogue.implied(draft, firm)
+        return self._catalogue.broken_in(draft)
 
-    def broken_by(self, examples: Sequence[Example]) -> Mask:
-        return self._catalogue.broken_by(examples)
+    def faults(self, examples: Sequence[Example]) -> Floats:
+        return self._catalogue.faults(examples)
 
-    def proposal(
-        self, belief: Belief, targets: Floats, worth: Worth, rng: np.random.Generator
-    ) -> Valid | None:
-        return self._proposals.best(belief, targets, worth, rng)
+    def proposal(self, wanted: Wanted) -> Valid | None:
+        return self._proposals.best(wanted)
 
     def adds_to(self, belief: Belief, candidate: int, rng: np.random.Generator) -> bool:
         return self._proposals.adds_to(belief, candidate, rng)
 
     def solution(self, belief: Belief, rng: np.random.Generator, turn: int) -> Valid | None:
-        values = solution(self.instance, self._catalogue.rules(belief.likeliest), turn, rng)
-        return None if values is None else whole_question(self._catalogue, values)
+        found = self._completions.solution(self._catalogue.rules(belief.likeliest), turn=turn)
+        return whole(Example("", self.instance, found.values)) if isinstance(found, Found) else None
 
     def suspect(self, refused: Valid) -> None:
         if refused.instance is self.instance:
@@ -108,8 +118,9 @@ def _kept_by(ladders: Iterable[Ladder], examples: Sequence[Example]) -> Iterator
     if not examples:
         yield from ladders
         return
-    for ladder, worst in zip(listed := list(ladders), overshoots(listed, examples).max(0), strict=True):
-        if (kept := ladder.margins + 1e-7 >= worst).any():
+    batched = list(batches(examples))
+    for ladder in ladders:
+        if (kept := ~ladder.faults(batched).any(0)).any():
             nearness = 1 / (1 + np.arange(kept.sum()) / 2) ** 2
             yield replace(ladder, priors=ladder.priors[kept] * nearness, margins=ladder.margins[kept])
 
