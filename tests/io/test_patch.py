@@ -86,3 +86,22 @@ def test_a_mark_keeps_the_value_and_an_earlier_comment(earlier):
 def test_a_file_that_is_no_workbook_is_refused():
     with pytest.raises(InputError, match="cannot be copied"):
         patched(b"text", {})
+
+
+def test_a_copy_of_a_sheet_is_edited_alone_and_its_merged_cells_are_split():
+    book = Workbook()
+    book.active["A1"] = "N"
+    book.active.merge_cells("A1:B1")
+    result = opened(patched(saved(book), {"R&D": {(0, 1): Edit("D")}}, copies={"R&D": "Sheet"}))
+    assert [[cell.value for cell in sheet[1]] for sheet in result] == [["N", None], ["N", "D"]]
+    assert [len(sheet.merged_cells.ranges) for sheet in result] == [1, 0]
+
+
+def test_macros_can_be_left_out():
+    kind = "openxmlformats-officedocument.spreadsheetml.sheet.main"
+    source = io.BytesIO(saved(Workbook(), kind, "ms-excel.sheet.macroEnabled.main"))
+    with ZipFile(source, "a") as file:
+        file.writestr("xl/vbaProject.bin", "code")
+    result = ZipFile(io.BytesIO(patched(source.getvalue(), {}, macros=False)))
+    assert "xl/vbaProject.bin" not in result.namelist()
+    assert kind in result.read("[Content_Types].xml").decode()

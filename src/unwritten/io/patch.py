@@ -10,11 +10,12 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from html import unescape
 from typing import Any
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
@@ -29,6 +30,7 @@ At = tuple[int, int]  # a row and a column, from 0
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_TYPES, _OFFICE = "[Content_Types].xml", "openxmlformats-officedocument"
 _BUILT_IN_FORMATS = {date: 14, datetime: 22, time: 20, timedelta: 46}
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _REFERENCE = re.compile(
@@ -57,26 +59,51 @@ class Edit:
     formula: str | None = None  # "=A1+1"
     fill: str | None = None  # "FFC7CE"
     note: str | None = None  # added to its comment
-    keep: bool = False  # the content stays as it is: only `fill` and `note` apply
+    keep: bool = False  # the stored value stays as it is; a number may so become a formula's result
 
 
 def patched(
-    source: bytes | PathLike, edits: Mapping[str, Mapping[At, Edit]], *, recalculate: bool = True
+    source: bytes | PathLike,
+    edits: Mapping[str, Mapping[At, Edit]],
+    *,
+    recalculate: bool = True,
+    copies: Mapping[str, str] | None = None,
+    macros: bool = True,
 ) -> bytes:
-    """The workbook with the edits, which are given by sheet.
+    """The workbook with the edits, which are given by sheet. A merged range that gets a value is split.
 
-    With `recalculate`, the formulas that depend on an edited cell lose their stored results.
+    With `recalculate`, the formulas that depend on an edited cell lose their stored results. `copies` has new
+    sheets, each with the one whose cells and styles it starts from. Without `macros`, it is an .xlsx file.
     """
-    name = "the workbook" if isinstance(source, bytes) else source
-    try:
-        with reading(name), ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as file:
-            book = _Package({part: file.read(part) for part in file.namelist()})
+    with _opened(source) as book:
+        for name, original in (copies or {}).items():
+            book.copy(original, name)
         for sheet, cells in edits.items():
             book.edit(sheet, cells)
         if recalculate:
             book.forget_results({s: [at for at in c if not c[at].keep] for s, c in edits.items()})
+        if not macros:
+            book.drop("vbaProject")
+            book[_TYPES] = book[_TYPES].replace(
+                "ms-excel.sheet.macroEnabled", f"{_OFFICE}.spreadsheetml.sheet"
+            )
         return book.packed()
-    except (BadZipFile, KeyError, UnicodeError) as error:
+
+
+def worked_out(source: PathLike) -> dict[str, list[str]]:
+    """By sheet, the ranges that the workbook fills itself: with formulas, and with pivot tables."""
+    with _opened(source) as book:
+        return {sheet: list(book.worked_out(sheet)) for sheet in book.sheets}
+
+
+@contextmanager
+def _opened(source: bytes | PathLike) -> Iterator["_Package"]:
+    name = "the workbook" if isinstance(source, bytes) else source
+    try:
+        with reading(name), ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as file:
+            parts = {part: file.read(part) for part in file.namelist()}
+        yield _Package(parts)
+    except (BadZipFile, LookupError, UnicodeError) as error:
         raise InputError(f"cannot be copied ({error}). Open it and save it again as .xlsx", name) from None
 
 
@@ -190,17 +217,52 @@ class _Package:
             self[relations] = f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships"/>'
         link = f'<Relationship Id="{key}" Type="{_RELATIONS}/{kind}" Target="/{part}"/>'
         self._append(relations, "Relationships", link)
-        content_type = f"application/vnd.openxmlformats-officedocument.{content_type}"
-        self._append(
-            "[Content_Types].xml", "Types", f'<Override PartName="/{part}" ContentType="{content_type}"/>'
-        )
+        content_type = f"application/vnd.{_OFFICE}.{content_type}"
+        self._append(_TYPES, "Types", f'<Override PartName="/{part}" ContentType="{content_type}"/>')
         return key, part
+
+    def drop(self, kind: str) -> None:
+        self.parts = {name: part for name, part in self.parts.items() if kind not in name}
+        for part in (self._relations(self.main), _TYPES):
+            self[part] = re.sub(f"<[^<>]*{kind}[^<>]*/>", "", self[part])
+
+    def copy(self, sheet: str, name: str) -> None:
+        """Without what lies in parts of its own, such as charts, which one sheet alone may have."""
+        xml = re.sub(r"""\s(tabSelected|codeName)=(["']).*?\2""", "", self[self.sheets[sheet]])
+        for tag in ("drawing", "legacyDrawing", "hyperlinks", *_AFTER_NOTES.split("|")[:-1]):
+            for found in list(_elements(tag, xml)):
+                xml = xml.replace(found[0], "")
+        xml = re.sub(r'(pageSetup[^>]*)\s\w+:id="\w*"', r"\1", xml)
+        key, self.sheets[name] = self._add(self.main, "worksheet", "xml", "spreadsheetml.worksheet+xml", xml)
+        number = 1 + max(int(_get(each[2], "sheetId")) for each in _elements("sheet", self[self.main]))
+        link = f'<sheet name={quoteattr(name)} sheetId="{number}" xmlns:r="{_RELATIONS}" r:id="{key}"/>'
+        self._append(self.main, "sheets", link)
+
+    def worked_out(self, sheet: str) -> Iterator[str]:
+        for at, cell, _ in self._formulas(sheet):
+            formula = _element("f", cell)[2]
+            yield _address(at) if _get(formula, "t") == "shared" else _get(formula, "ref") or _address(at)
+        for _, pivot in self._related(self.sheets[sheet], "pivotTable"):
+            yield _get(_element("location", self[pivot])[2], "ref")
+
+    def _unmerge(self, part: str, cells: list[At]) -> None:
+        for merged in _elements("mergeCells", self[part]):
+            kept = []
+            for each in _elements("mergeCell", merged[3] or ""):
+                left, top, right, bottom = (end or 0 for end in range_boundaries(_get(each[2], "ref")))
+                kept += [each[0]] * (
+                    not any(top <= r + 1 <= bottom and left <= c + 1 <= right for r, c in cells)
+                )
+            self[part] = (
+                _with(merged, "".join(kept), count=len(kept)) if kept else self[part].replace(merged[0], "")
+            )
 
     def edit(self, sheet: str, edits: Mapping[At, Edit]) -> None:
         if not edits:
             return
         part = self.sheets[sheet]
         self._unshare(sheet, edits)
+        self._unmerge(part, [at for at, edit in edits.items() if not (edit.keep or edit.formula)])
         by_row: dict[int, dict[int, Edit]] = defaultdict(dict)
         for (row, column), edit in edits.items():
             by_row[row][column] = edit
@@ -240,7 +302,9 @@ class _Package:
         shape = next((n for kind, n in _BUILT_IN_FORMATS.items() if type(edit.value) is kind), 0)
         if edit.fill or shape:
             attributes = _set(attributes, s=self._style(int(_get(attributes, "s") or 0), edit.fill, shape))
-        if not edit.keep:
+        if edit.keep and edit.formula:
+            content = _own(prefix, f"<f>{escape(edit.formula[1:])}</f>") + content
+        elif not edit.keep:
             value: Any = to_excel(edit.value, self.epoch) if shape else edit.value  # type: ignore[no-untyped-call]
             kind, content = None, ""
             if isinstance(value, str) and edit.formula:
@@ -312,7 +376,7 @@ class _Package:
     def _formulas(self, sheet: str) -> Iterator[tuple[At, str, str]]:
         """Each formula's cell, its XML, and its text. A shared formula has its text in one cell only."""
         xml, shared = self[self.sheets[sheet]], {}
-        for row, line in _numbered("row", xml).items() if next(_elements("f", xml), None) else ():
+        for row, line in _numbered("row", xml).items() if re.search("[<:]f[ >]", xml) else ():
             for column, cell in _numbered("c", line[3] or "").items():
                 for formula in _elements("f", cell[3] or ""):
                     text, key, here = (
@@ -385,10 +449,7 @@ class _Package:
             )
         else:
             self[self.main] = _with(settings, "", fullCalcOnLoad=1)
-        for _, chain in self._related(self.main, "calcChain"):
-            self.parts.pop(chain, None)
-            for part in (self._relations(self.main), "[Content_Types].xml"):
-                self[part] = re.sub("<[^<>]*calcChain[^<>]*/>", "", self[part])
+        self.drop("calcChain")
         packed = io.BytesIO()
         with ZipFile(packed, "w") as file:
             for name, content in self.parts.items():
