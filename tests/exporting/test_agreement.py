@@ -28,6 +28,11 @@ WRITTEN = [
     ("numbers", ["for d in day: count(x(_, d)) = d div sqrt(size(who) + 2)"]),
     ("numbers", ["for p in who: longest_run(x(p, d) for d in day) <= p.cap / 2 + 0.75", 'x("ann") in day']),
     ("dates", ["for p in who: product(x(p, d) for d in day) != 1"]),
+    ("mixed", ["no_overlap(interval(level(p), 2) for p in who)"]),
+    ("mixed", ["for p in who: x(p, _)", "no_overlap(interval(level(p), p.cap / 2) for p in who)"]),
+    ("mixed", ["for d in day: peak(interval(level(p), 2, 1.5) for x(p, d)) <= 2.5"]),
+    ("mixed", ["distinct(level(p) for p in who) = 2 or gapless(level(p) + 1 for x(p, 1))"]),
+    ("numbers", ["for p in who: max(d for x(p, d)) - min(d for x(p, d)) < distinct(d.load for x(_, d))"]),
     ("table", ["colour = shade -> (n - 2) mod 3 = m", "n * m < 1.5"]),
 ]
 PREFERENCES = [
@@ -51,7 +56,7 @@ def problems():
             task = Task(instance, (random_rule(seed, instance),))
             if 0 < len(expected := solutions(task.rules, instance)) < len(assignments(instance)):
                 found.append((task, expected))
-        if len(found) == 36:
+        if len(found) == 41:
             return found
 
 
@@ -60,14 +65,18 @@ def said(task):
 
 
 def test_minizinc_has_the_same_solutions(problems, tmp_path):
-    for task, expected in problems[:22]:
+    for task, expected in problems[:27]:
         printed = tools.minizinc(minizinc(task), tmp_path, "--all-solutions")
-        assert {tools.from_csv(text, task.instance) for text in printed} == expected, said(task)
+        assert {tools.from_csv(text, task.instance) for text in printed} == tools.as_printed(
+            expected, task.instance
+        ), said(task)
 
 
 def test_cpmpy_has_the_same_solutions(problems):
     for task, expected in problems:
-        assert tools.cpmpy_solutions(cpmpy(task), task.instance) == expected, said(task)
+        assert tools.cpmpy_solutions(cpmpy(task), task.instance) == tools.as_printed(
+            expected, task.instance
+        ), said(task)
 
 
 def test_lp_has_the_same_solutions(problems, tmp_path):

@@ -10,9 +10,13 @@ import shutil
 import subprocess
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from unwritten.data.constants import constant
+from unwritten.data.examples import Example
+from unwritten.ground.batch import completed
+from unwritten.io.write import cell_text
 from unwritten.rules import syntax as s
 from unwritten.rules.parser import parse_rule
 
@@ -34,12 +38,18 @@ def from_csv(text, instance):
             header = row[1:]
         elif header[0] not in instance.sets:
             cells |= {(name,): cell for name, cell in zip(header, row[1:], strict=True)}
-        elif header[-1] in instance.sets:
-            cells[instance.decisions[0].name, *row[1:]] = 1
         else:
-            cells[header[-1], *row[1:-1]] = row[-1]
-    found = [(d, cells.get((d.name, *map(str, objects)), 0)) for d, objects in places(instance)]
+            cells[instance.decisions[0].name, *row[1:3]] = 1
+            cells |= {(name, row[1]): cell for name, cell in zip(header[2:], row[3:], strict=True) if cell}
+    found = [(d, cells.get((d.name, *map(cell_text, objects)), 0)) for d, objects in places(instance)]
     return tuple(d.categories.index(cell) if d.categories else float(cell) for d, cell in found)
+
+
+def as_printed(solutions, instance):
+    """A value that has no row is not printed, and reads as 0."""
+    return {
+        tuple(completed(Example("", instance, np.array(values, float)))[0].tolist()) for values in solutions
+    }
 
 
 def places(instance):
@@ -56,7 +66,7 @@ def cpmpy_solutions(text, instance):
     start, main = text.split('if __name__ == "__main__":\n')
     space = {}
     exec(start, space)
-    printing = compile("if True:\n" + main.split("\n", 3)[3], "output", "exec")
+    printing = compile("if True:\n" + main.split('encoding="utf-8")\n')[1], "output", "exec")
     found = set()
 
     def keep():

@@ -1,14 +1,16 @@
 """`export`."""
 
+import math
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Unpack
 
 from unwritten.api.data import Data, Reading, read
+from unwritten.api.effort import effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
-from unwritten.api.solutions import one_example, pins_of
+from unwritten.api.solutions import kept, one_example, pins_of
 from unwritten.errors import InputError
 from unwritten.exporting.flat.dimacs import dimacs
 from unwritten.exporting.flat.lp import lp
@@ -17,6 +19,10 @@ from unwritten.exporting.lifted.minizinc import minizinc
 from unwritten.exporting.task import Task
 from unwritten.io.files import write_atomically
 from unwritten.rules.syntax import Force
+from unwritten.solving.limit import Limit
+from unwritten.solving.outcomes import Found, Impossible
+from unwritten.solving.problem import Problem
+from unwritten.solving.settled import Pin, absences, history
 
 Format = Literal["minizinc", "cpmpy", "lp", "dimacs", "wcnf"]
 
@@ -27,6 +33,8 @@ _WRITERS: dict[Format, Callable[[Task], str]] = {
     "dimacs": dimacs,
     "wcnf": partial(dimacs, weighted=True),
 }
+# The solver's work on a solution to start from, in deterministic seconds: to find it, and to better it.
+_WORK, _PATIENCE = 20.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,7 @@ class Exported:
         return self.text
 
 
+@time_limited
 def export(
     rules: RulesSource,
     data: Data,
@@ -52,26 +61,54 @@ def export(
     example: str | int | None = None,
     pin: Data | None = None,
     forbid: Data | None = None,
+    afresh: bool = False,
+    warm_start: bool = True,
+    time_limit: float | None = None,
     **reading: Unpack[Reading],
 ) -> Exported:
     """The rules, with the data's objects and facts, as a self-contained model.
 
-    The data's own decisions are ignored. `pin` and `forbid` list decisions that must be true, and false.
+    History and a grid's absences are kept, and so are its filled-in shifts unless `afresh`.
+    `pin` and `forbid` list decisions that must be true, and false. With `warm_start`, a plan's MiniZinc or
+    CPMpy model starts its search from a solution.
     """
     if to not in _WRITERS:
         raise InputError(f'there is no format "{to}". Choose one of {", ".join(_WRITERS)}')
-    model = model_of(rules)
+    effort, model = effort_of(0, time_limit, 1, None, None), model_of(rules)
     examples = read(data, reading, model)
-    instance = one_example(examples, example, model).instance
-    task = Task(instance, model.active, examples.titles, model.file)
-    pins = pins_of(pin, forbid, instance, reading)
-    for value in (True, False):
-        task = task.settling([place for place, wanted in pins if wanted == value], value)
-    notes = list(examples.notes)
+    chosen = one_example(examples, example, model)
+    instance = chosen.instance
+    settled = {
+        "past": history(instance),
+        "absent": absences(instance),
+        "filled-in": kept(chosen, afresh),
+        "pinned": pins_of(pin, None, instance, reading),
+        "forbidden": pins_of(None, forbid, instance, reading),
+    }
+    task = Task(instance, model.active, examples.titles, model.file, notes=list(examples.notes))
+    if warm_start and to in ("minizinc", "cpmpy") and instance.decisions[0].dimensions:
+        limit = Limit(
+            work=_WORK,
+            patience=_PATIENCE,
+            deadline=effort.deadline - effort.seconds_left / 2 if time_limit else math.inf,
+        )
+        task = _started(task, [one for some in settled.values() for one in some], limit)
+    for word, some in settled.items():
+        task = task.settling(some, word)
     if to == "dimacs" and any(rule.force is not Force.MUST for rule in task.rules):
-        notes.append("CNF has no costs, so the preferences are left out. A .wcnf file keeps them.")
-    unranged = [d.name for d in instance.decisions if d.name in task.ranges and not d.bounds]
-    for name in unranged:
-        low, high = task.ranges[name]
-        notes.append(f'"{name}" has no range in its "decide" line, so it is given {low:g}..{high:g}.')
-    return Exported(_WRITERS[to](task), tuple(notes))
+        task.notes.append("CNF has no costs, so the preferences are left out. A .wcnf file keeps them.")
+    return Exported(_WRITERS[to](task), tuple(task.notes))
+
+
+def _started(task: Task, pins: Sequence[Pin], limit: Limit) -> Task:
+    """With a solution to start from, if one is found soon. By itself, Gecode seldom finds a roster."""
+    outcome = Problem(task.instance, task.rules).solve(limit, pins=pins)
+    if isinstance(outcome, Found):
+        return replace(task, start=outcome.values)
+    is_hopeless = isinstance(outcome, Impossible)
+    task.notes.append(
+        "The rules have no solution here. `unwritten solve` says why."
+        if is_hopeless
+        else "No solution was found to start from, so the model's search may take long."
+    )
+    return task

@@ -58,7 +58,6 @@ class Rules:
             return replace(rule, support=replace(support, bits=round(support.bits, 1)))
 
         self._model = replace(model, rules=tuple(map(supported, model.rules)))
-        self._evidence = evidence
         self.notes = notes  # how the data were understood, and what the learner chose
         self.complete = complete  # false if a time limit cut the search short
 

@@ -2,9 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from unwritten.cli.flags import AS_FOUND, DataFlags, Output
+from cyclopts import Parameter
+
+from unwritten.cli.flags import AS_FOUND, DataFlags, Output, TimeLimit
 from unwritten.cli.solutions import Forbidden, Pinned
 from unwritten.cli.status import DONE
 from unwritten.cli.terminal import note, show
@@ -32,16 +34,21 @@ def export(
     example: str | None = None,
     pin: Pinned = None,
     forbid: Forbidden = None,
+    afresh: Annotated[bool, Parameter(show_default=False)] = False,
+    warm_start: Annotated[bool, Parameter(negative="--no-warm-start")] = True,
+    time_limit: TimeLimit = None,
     flags: DataFlags = AS_FOUND,
 ) -> int:
     """Write the rules and the data as a model for another solver.
 
     Args:
         rules: A rules file.
-        data: The objects and facts. Any decisions in it are ignored.
+        data: The objects and facts. A grid's absences and filled-in shifts are kept.
         to: The format, unless the output ends in .mzn, .py, .lp, .cnf or .wcnf.
         output: The file to write. Without it, the model is printed.
         example: The example whose objects and facts to use, if the data have several.
+        afresh: Do not keep the shifts that a grid already holds.
+        warm_start: Put a solution in a MiniZinc or CPMpy model, for its search to start from.
     """
     from unwritten.api.exporting import export
 
@@ -52,7 +59,18 @@ def export(
         raise InputError("say which format to write: --to minizinc, cpmpy, lp, dimacs or wcnf")
     if output:
         ensure_writable(output, filter(None, [*flags.inputs(*data), rules, pin, forbid]))
-    exported = export(rules, data, to=to, example=example, pin=pin, forbid=forbid, **flags.reading)
+    exported = export(
+        rules,
+        data,
+        to=to,
+        example=example,
+        pin=pin,
+        forbid=forbid,
+        afresh=afresh,
+        warm_start=warm_start,
+        time_limit=time_limit,
+        **flags.reading,
+    )
     for text in exported.notes:
         note(text)
     if output:

@@ -7,20 +7,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.data.instance import Instance, Relation
+from unwritten.data.constants import constant
+from unwritten.data.instance import Instance, Kind, Relation
 from unwritten.errors import InputError
-from unwritten.ground.grounder import ground
-from unwritten.ground.rows import Rows
-from unwritten.ground.stack import Stack
+from unwritten.ground.grounder import ground, ground_intervals
+from unwritten.ground.rows import Floats, Rows
+from unwritten.ground.stack import KINDS, Stack
 from unwritten.rules import syntax as s
-from unwritten.rules.build import negate
+from unwritten.rules.build import all_of, compare, negate
 from unwritten.rules.english import english
+from unwritten.rules.names import normal
 from unwritten.rules.printer import rule_id, rule_text
+from unwritten.rules.values import always_there, guarded
 from unwritten.rules.walk import fresh
+from unwritten.solving.bounds import implied
 from unwritten.solving.domains import Scale, domains
+from unwritten.solving.settled import Pin
 
 WIDTH = 100  # of a line that can be broken
 _DIGITS = 9  # of a number without a range: Gecode's integers have 32 bits
@@ -29,6 +35,14 @@ _BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 class Inexpressible(Exception):
     """What a format cannot hold, as a noun phrase. `Task.expressing` adds the rule."""
+
+
+class Range(NamedTuple):
+    """A model with only integers holds the number times `scale`. A table's real has none."""
+
+    low: float
+    high: float
+    scale: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,54 +54,119 @@ class Task:
     titles: Mapping[str, str] = field(default_factory=dict)
     file: str | None = None
     captions: Mapping[s.Rule, str] = field(default_factory=dict)  # of rules that are not the user's
+    start: Floats | None = None  # a solution, for the search to start from
+    notes: list[str] = field(default_factory=list)  # a writer adds what the user should know
+    _rows: dict[s.Rule, Rows] = field(default_factory=dict)
 
     @cached_property
     def stack(self) -> Stack:
         return Stack([self.instance])
 
     @cached_property
-    def rows(self) -> dict[s.Rule, Rows]:
-        return {rule: ground(rule, self.stack) for rule in self.rules}
+    def certain(self) -> set[str]:
+        """The decided values that always have a row."""
+        return always_there(self.rules, self.instance.decisions)
 
     @cached_property
-    def ranges(self) -> dict[str, tuple[float, float]]:
-        """Where each integer and real is sought: in its declared range, or else as far as `solve` looks."""
-        found: dict[str, tuple[float, float]] = {}
-        for i, decision in enumerate(self.instance.decisions):
-            if decision.sort in (s.Sort.INTEGER, s.Sort.REAL):
-                low, high = decision.bounds or self._reach(i)
-                whole = decision.sort is s.Sort.INTEGER
-                found[decision.name] = (math.floor(low), math.ceil(high)) if whole else (low, high)
+    def without_past(self) -> "Task":
+        return replace(self, instance=replace(self.instance, past=None), _rows={})
+
+    def rows(self, rule: s.Rule) -> Rows:
+        if rule not in self._rows:
+            stack = self.stack
+            if rule in self.captions:  # these settle history too
+                sets = {name: replace(objects, history=0) for name, objects in self.instance.sets.items()}
+                stack = Stack([replace(self.instance, sets=sets, past=None)])
+            certain = self.stack.decisions if rule in self.captions else self.certain
+            self._rows[rule] = ground(guarded(rule, self.instance.decisions, certain), stack)
+        return self._rows[rule]
+
+    def ranges_from(self, rules: Sequence[s.Rule]) -> dict[str, Range]:
+        """Where each number is sought: in its declared range, or else as far as `solve` looks."""
+        instance, found = self.instance, {}
+        if all(line.sort in (s.Sort.BOOLEAN, s.Sort.CATEGORY) for line in instance.decisions):
+            return {}
+        lengths = [spans.length for rule in rules if (spans := ground_intervals(rule, self.stack))]
+        known = [values for values in (self.start, instance.past) if values is not None]
+        scale = Scale.of(instance, list(map(self.rows, rules)), lengths)
+        sought = domains(instance, scale, np.array(known) if known else None, _DIGITS)
+        sizes = [span.stop - span.start for span in instance.spans.values()]
+        ends = (
+            np.repeat([float(end * d.unit) for d, end in zip(sought, side, strict=True)], sizes)
+            for side in zip(*((d.low, d.high) for d in sought), strict=True)
+        )
+        least, most = implied(*ends, [self.rows(rule) for rule in rules if rule.force is s.Force.MUST])
+        for line, domain, span in zip(instance.decisions, sought, instance.spans.values(), strict=True):
+            if line.sort in (s.Sort.BOOLEAN, s.Sort.CATEGORY):
+                continue
+            low, high = line.bounds or (float(domain.low * domain.unit), float(domain.high * domain.unit))
+            if line.dimensions and not line.bounds and span.stop > span.start and (least <= most).all():
+                low, high = least[span].min(), most[span].max()
+            steps = math.ceil(1 / domain.unit)
+            if line.sort.fractional and not line.dimensions:
+                found[line.name] = Range(low, high, None)
+            else:
+                found[line.name] = Range(
+                    math.floor(round(low * steps, 3)) / steps,
+                    math.ceil(round(high * steps, 3)) / steps,
+                    steps,
+                )
+            if not line.bounds and KINDS[line.sort] is not Kind.DATE:
+                ends_text = f"{found[line.name].low:g}..{found[line.name].high:g}"
+                self.notes.append(
+                    f'"{line.name}" has no range in its "decide" line, so it is given {ends_text}.'
+                )
         return found
 
-    def _reach(self, position: int) -> tuple[float, float]:
-        domain = domains(self.instance, Scale.of(self.instance, list(self.rows.values())), digits=_DIGITS)[
-            position
-        ]
-        return float(domain.low * domain.unit), float(domain.high * domain.unit)
+    def atom(self, place: int) -> s.Expression:
+        """The decision at a place in an example's values."""
+        instance = self.instance
+        line = next(line for line in instance.decisions if place < instance.spans[line.name].stop)
+        index = np.unravel_index(place - instance.spans[line.name].start, instance.shape(line))
+        labels = (instance.sets[d.set].labels[i] for d, i in zip(line.dimensions, index, strict=True))
+        return s.Call(line.name, tuple(map(constant, labels))) if line.dimensions else s.Name(line.name)
 
     def caption(self, rule: s.Rule) -> str:
         return self.captions.get(rule) or f"{english(rule, self.instance.decisions)} ({rule_id(rule)})"
 
-    def settling(self, places: Sequence[int], value: bool) -> "Task":
+    def settling(self, pins: Sequence[Pin], word: str) -> "Task":
+        """With rules that these decisions have these values. `word` says what they are, as "pinned" does."""
+        task, first = self, self.instance.decisions[0]
+        listed = (
+            self.instance.spans[first.name].stop if first.sort is s.Sort.BOOLEAN and first.dimensions else 0
+        )
+        for value in (True, False):
+            if places := [place for place, wanted in pins if place < listed and bool(wanted) == value]:
+                task = task._listing(places, value, word)
+        tests = [self._test(pin) for pin in pins if pin.place >= listed and (pin.value or not listed)]
+        return (
+            task._keeping(s.Rule(s.Scope(), body), f"The {word} values.") if (body := all_of(tests)) else task
+        )
+
+    def _test(self, pin: Pin) -> s.Expression:
+        line = next(d for d in self.instance.decisions if pin.place < self.instance.spans[d.name].stop)
+        value = (
+            line.categories[int(pin.value)]
+            if line.categories
+            else self.stack.decode(pin.value, KINDS[line.sort])
+        )
+        return compare(self.atom(pin.place), "=", constant(value))
+
+    def _keeping(self, rule: s.Rule, caption: str) -> "Task":
+        return replace(self, rules=(*self.rules, rule), captions={**self.captions, rule: caption}, _rows={})
+
+    def _listing(self, places: Sequence[int], value: bool, word: str) -> "Task":
         """With a table of decisions, and a rule that they all have this value."""
-        if not places:
-            return self
-        instance, (decision,) = self.instance, self.instance.decisions
-        word = "pinned" if value else "forbidden"
-        name = fresh(word, {decision.name, *instance.sets, *instance.relations})
+        instance, decision = self.instance, self.instance.decisions[0]
+        name = fresh(normal(word), {*instance.spans, *instance.sets, *instance.relations})
         rows = np.transpose(np.unravel_index(places, instance.shape(decision))).tolist()
         relations = {**instance.relations, name: Relation(decision.dimensions, tuple(map(tuple, rows)))}
         taken: set[str] = set()
         variables = tuple(s.Name(fresh(dimension.set[:1], taken)) for dimension in decision.dimensions)
         atom = s.Call(decision.name, variables)
         rule = s.Rule(s.Scope((s.Call(name, variables),)), atom if value else negate(atom))
-        return replace(
-            self,
-            instance=replace(instance, relations=relations),
-            rules=(*self.rules, rule),
-            captions={**self.captions, rule: f"The {word} decisions are {str(value).lower()}."},
-        )
+        task = replace(self, instance=replace(instance, relations=relations))
+        return task._keeping(rule, f"These {word} decisions are {str(value).lower()}.")
 
     @contextmanager
     def expressing(self, rule: s.Rule, target: str) -> Iterator[None]:
@@ -98,9 +177,10 @@ class Task:
             advice = 'Switch it off with "off:", or choose another format'
             raise InputError(f"{cause}: {rule_text(rule)}. {advice}", self.file, *(rule.at or ())) from None
 
-    def refuse_reals(self, target: str) -> None:
+    def refuse_reals(self, target: str, *, scales: bool = False) -> None:
+        """A format that `scales` a plan's values to integers refuses only a table's reals."""
         for decision in self.instance.decisions:
-            if decision.sort is s.Sort.REAL:
+            if decision.sort.fractional and not (scales and decision.dimensions):
                 cause = f'{target} has no real variables, and "{decision.name}" is one'
                 raise InputError(f"{cause}. Export to lp or minizinc", self.file)
 

@@ -22,8 +22,12 @@ from unwritten.rules.expand import expanded
 
 
 def plain(rule: s.Rule, stack: Stack) -> s.Rule:
-    """The rule without shorthands, and with what midnight and history mean for it spelt out."""
-    rule = past_midnight(expanded(rule, tuple(stack.decisions.values())), stack.overnight)
+    return situated(expanded(rule, tuple(stack.decisions.values())), stack)
+
+
+def situated(rule: s.Rule, stack: Stack) -> s.Rule:
+    """A rule without shorthands, with what midnight and history mean for it spelt out."""
+    rule = past_midnight(rule, stack.overnight)
     return stack.horizon.narrowed(rule) if stack.horizon else rule
 
 

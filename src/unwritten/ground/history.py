@@ -20,8 +20,7 @@ def eased(rows: Rows, frame: Frame, stack: Stack) -> Rows:
             days = stack.sets[stack.horizon.day]
             dated |= days.find(frame.member, facts.values) < days.firsts[frame.member]
     looks_back, looks_ahead = _reaches(rows, is_past) | dated[rows.case], _reaches(rows, ~is_past)
-    least, most = _attainable(rows, stack)
-    lost = looks_back & ((least > rows.high + TOLERANCE) | (most < rows.low - TOLERANCE))
+    lost = looks_back & unattainable(rows, stack)
     # Such a row asks only for no worse than an empty plan, so a limit that is used up allows no more.
     idle = rows.values(np.nan_to_num(stack.past)[:, None])[:, 0]
     low = np.where(lost, np.minimum(rows.low, idle), rows.low)
@@ -44,8 +43,8 @@ def _reaches(rows: Rows, decisions: Mask) -> Mask:
     return touched(rows.forms) > 0
 
 
-def _attainable(rows: Rows, stack: Stack) -> tuple[Floats, Floats]:
-    """Bounds on each row's value, whatever the plan."""
+def unattainable(rows: Rows, stack: Stack) -> Mask:
+    """The rows that no plan can keep after this past."""
     is_open = np.isnan(stack.past)
     low = np.where(is_open, np.where(stack.booleans, 0, -_FAR), stack.past)
     high = np.where(is_open, np.where(stack.booleans, 1, _FAR), stack.past)
@@ -53,7 +52,7 @@ def _attainable(rows: Rows, stack: Stack) -> tuple[Floats, Floats]:
         least, most = _outputs(gates, [_range(forms, low, high) for forms in gates.inputs])
         low, high = np.append(low, least), np.append(high, most)
     least, most = _range(rows.forms, low, high)
-    return least, most - _beyond_pace(rows, stack)
+    return (least > rows.high + TOLERANCE) | (most - _beyond_pace(rows, stack) < rows.low - TOLERANCE)
 
 
 def _beyond_pace(rows: Rows, stack: Stack) -> Floats:

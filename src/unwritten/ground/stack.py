@@ -26,6 +26,7 @@ KINDS = {
     Sort.CATEGORY: Kind.TEXT,
     Sort.TIME: Kind.TIME,
     Sort.DATE: Kind.DATE,
+    Sort.MOMENT: Kind.DATE,
 }
 
 

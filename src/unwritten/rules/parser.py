@@ -1,13 +1,17 @@
 """The text of a rules file -> syntax tree."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.util import cache_from_source
+from pathlib import Path
 
 from lark import Lark, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
 from unwritten.errors import InputError
+from unwritten.rules.names import normal
 from unwritten.rules.nodes import statement_of
 from unwritten.rules.support import split_support
 from unwritten.rules.syntax import (
@@ -83,13 +87,22 @@ def _model(passages: list[_Passage]) -> Model:
         raise InputError('there is no "decide" line, such as: decide works(nurse, day, shift)')
     comments = "\n".join(header), "\n".join(end.comments)
     return Model(
-        tuple(decisions.values()),
+        _spelt_alike(list(decisions.values())),
         tuple(rules),
         tuple(known),
         *comments,
         ignored=tuple(ignored),
         away=tuple(away),
         reading=tuple(reading.items()),
+    )
+
+
+def _spelt_alike(lines: list[Decision]) -> tuple[Decision, ...]:
+    """A dimension that the first line has too is spelt as it is there, so that the two are equal."""
+    first = {(normal(d.name), d.set): d for line in lines[:1] for d in line.dimensions}
+    return tuple(
+        replace(line, dimensions=tuple(first.get((normal(d.name), d.set), d) for d in line.dimensions))
+        for line in lines
     )
 
 
@@ -137,7 +150,12 @@ def _passages(text: str) -> Iterator[_Passage]:
 
 @cache
 def _lark() -> Lark:
-    return Lark.open("grammar.lark", __file__, start="statement", parser="lalr", propagate_positions=True)
+    """The tables take 0.3 s to build, so they are kept beside the compiled modules, which are as trusted."""
+    kept = Path(cache_from_source(__file__)).with_suffix(".lark")
+    options = {"cache": str(kept)} if os.access(kept.parent, os.W_OK) else {}
+    return Lark.open(
+        "grammar.lark", __file__, start="statement", parser="lalr", propagate_positions=True, **options
+    )
 
 
 def _statement(code: str, line: int) -> Statement:

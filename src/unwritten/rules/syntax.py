@@ -289,10 +289,11 @@ class Sort(Enum):
     CATEGORY = "category"
     TIME = "time"  # in hours
     DATE = "date"  # as its ordinal
+    MOMENT = "datetime"  # a date with a time, in days
 
     @property
     def fractional(self) -> bool:
-        return self in (Sort.REAL, Sort.TIME)
+        return self in (Sort.REAL, Sort.TIME, Sort.MOMENT)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ def value_lines(decisions: Sequence[s.Decision]) -> dict[str, s.Decision]:
     return {
         line.name: line
         for line in decisions[1:]
-        if line.sort is not s.Sort.BOOLEAN and line.dimensions and columns.issuperset(line.dimensions)
+        if line.sort not in (s.Sort.BOOLEAN, s.Sort.CATEGORY)
+        and line.dimensions
+        and columns.issuperset(line.dimensions)
     }
 
 

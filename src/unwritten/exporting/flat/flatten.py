@@ -2,27 +2,33 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import product
 
-from unwritten.data.constants import constant
 from unwritten.exporting.flat.program import Program, Sum, exact
-from unwritten.exporting.task import Task
+from unwritten.exporting.task import Inexpressible, Range, Task
 from unwritten.ground.rows import Forms, Gates, Operation, Rows
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare
 from unwritten.rules.printer import expression_text
 
+_MOST_GATES = 500_000  # of one rule: each takes a few rows, and about a tenth of a millisecond
+
 
 def flattened(task: Task, rules: Sequence[s.Rule], target: str) -> Program:
     """The decisions are the first variables. A category has one for each of its values."""
-    program = Program()
+    for rule in rules:
+        with task.expressing(rule, target):
+            if (gates := sum(map(len, task.rows(rule).gates))) > _MOST_GATES:
+                raise Inexpressible(f"{gates:,} conditions to spell out, and the limit is {_MOST_GATES:,}")
+    program, ranges = Program(), task.ranges_from(task.rules)
     program.sections.append(("Each category has one value.", []))
     decisions = [
-        column for decision in task.instance.decisions for column in _declared(decision, task, program)
+        column
+        for decision in task.instance.decisions
+        for column in _declared(decision, ranges.get(decision.name), task, program)
     ]
     for rule in rules:
         program.sections.append((task.caption(rule), []))
-        rows, columns = task.rows[rule], decisions.copy()
+        rows, columns = task.rows(rule), decisions.copy()
         with task.expressing(rule, target):
             for gates in rows.gates:
                 columns += _outputs(gates, columns, program)
@@ -34,17 +40,17 @@ def flattened(task: Task, rules: Sequence[s.Rule], target: str) -> Program:
     return program
 
 
-def _declared(decision: s.Decision, task: Task, program: Program) -> Iterator[Sum]:
-    for objects in product(*(task.instance.sets[dimension.set].labels for dimension in decision.dimensions)):
-        atom = s.Call(decision.name, tuple(map(constant, objects))) if objects else s.Name(decision.name)
+def _declared(decision: s.Decision, sought: Range | None, task: Task, program: Program) -> Iterator[Sum]:
+    span = task.instance.spans[decision.name]
+    for atom in map(task.atom, range(span.start, span.stop)):
         if decision.sort is s.Sort.CATEGORY:
             meanings = [expression_text(compare(atom, "=", s.Text(text))) for text in decision.categories]
             options = [program.variable(meaning=meaning) for meaning in meanings]
             program.require(Sum.of((1, option) for option in options), 1, 1)
             yield Sum.of(enumerate(options))
         else:
-            low, high = map(exact, task.ranges.get(decision.name, (0, 1)))
-            yield program.variable(low, high, decision.sort is not s.Sort.REAL, expression_text(atom))
+            low, high = map(exact, sought[:2] if sought else (0, 1))
+            yield program.variable(low, high, not decision.sort.fractional, expression_text(atom))
 
 
 def _sums(forms: Forms, columns: Sequence[Sum]) -> Iterator[Sum]:

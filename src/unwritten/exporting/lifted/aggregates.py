@@ -3,7 +3,21 @@
 from dataclasses import replace
 
 from unwritten.data.instance import Kind
-from unwritten.exporting.lifted.code import Code, Entry, Gather, Op, Over, apply, is_decided, joined
+from unwritten.exporting.lifted.arithmetic import on_one_scale
+from unwritten.exporting.lifted.code import (
+    Apply,
+    Code,
+    Entry,
+    Gather,
+    Loop,
+    Op,
+    Over,
+    apply,
+    is_decided,
+    joined,
+    parts,
+)
+from unwritten.exporting.lifted.routes import Routes
 from unwritten.exporting.lifted.scopes import Cases, Term
 from unwritten.exporting.lifted.terms import Terms, truth
 from unwritten.exporting.lifted.views import mentions
@@ -12,6 +26,7 @@ from unwritten.ground.scopes import is_several, kind_of
 from unwritten.rules import syntax as s
 from unwritten.rules.build import each, negate
 from unwritten.rules.printer import expression_text
+from unwritten.rules.walk import descendants
 
 _TOO_FINE = "values that have too many decimals to be told apart exactly"
 
@@ -21,17 +36,43 @@ class Aggregates(Terms):
 
     def rule(self, rule: s.Rule) -> Term:
         """A hard rule's condition, or what a preference's weight multiplies."""
-        if not rule.scope.binders:
-            return self._statement(rule, Cases())
+        self.rounds = rule.force is s.Force.MINIMISE and any(
+            isinstance(part, s.Call) and part.name == "distance" for part in descendants(rule)
+        )
+        if rule.scope == s.Scope():
+            return self._statement(rule, Cases(self._levels[0].present))
         with self.cases(rule.scope) as cases:
+            self._levels[0].present = cases.present
             term = self._statement(rule, cases)
-        gather = Gather.ALL if rule.force is s.Force.MUST else Gather.SUM
-        return replace(term, code=Over(gather, term.code, cases.loops))
+        if rule.force is s.Force.MUST:
+            return replace(term, code=Over(Gather.ALL, term.code, cases.loops))
+        return replace(term, code=self._total(term.code, cases.loops))
+
+    def _total(self, term: Code, loops: tuple[Loop, ...]) -> Code:
+        """A sum. Where a route's successor picks one of the last loop's terms, it is used as an index."""
+        *outer, last = loops
+        match term:
+            case Apply(
+                Op.TIMES, (fact, Apply(Op.EQUAL, (Entry(name) as successor, Entry(last.variable))))
+            ) if (
+                self.routes
+                and name == self.tables.identifiers.of(Routes, "successor", "x")
+                and not is_decided(fact)
+                and Entry(last.variable) not in parts(successor)
+            ):
+                nodes = self.tables.sets[Routes]
+                is_there = joined(Op.AND, [apply(Op.IN, Entry(last.variable), last.collection), *last.where])
+                options = Over(
+                    Gather.LIST, apply(Op.IF, is_there, fact, 0), (Loop(last.variable, Entry(nodes.name)),)
+                )
+                picked = apply(Op.ELEMENT, options, apply(Op.MINUS, successor, nodes.range.start))
+                return Over(Gather.SUM, picked, tuple(outer)) if outer else picked
+        return Over(Gather.SUM, term, loops)
 
     def _statement(self, rule: s.Rule, cases: Cases) -> Term:
         match rule.force, rule.body:
             case s.Force.MUST, _:
-                return truth(_if_present(cases, self.condition(rule.body)))
+                return truth(_if_present(cases, self._required(rule.body, cases)))
             case s.Force.PREFER, _:
                 amount = truth(self.condition(negate(rule.body)))
             case s.Force.MINIMISE, _:
@@ -70,9 +111,73 @@ class Aggregates(Terms):
                 return Term(self.condition(call))
             case s.Aggregate(s.Fold.ALLDIFFERENT, term, scope) if term:
                 return truth(self._all_different(term, scope))
+            case s.Aggregate(s.Fold.GAPLESS, term, scope) if term:
+                return truth(self._gapless(term, scope))
+            case s.Aggregate(s.Fold.DISTINCT, term, scope) if term:
+                terms, present = self._lists(term, scope, "distinct")
+                is_plain = is_decided(terms) and present.term is True
+                return Term(apply(Op.NVALUE, terms) if is_plain else apply(Op.DISTINCT_WHERE, terms, present))
+            case s.Aggregate(s.Fold.PEAK | s.Fold.NO_OVERLAP as fold):
+                *lists, scale = self._intervals(expression)
+                peak = apply(Op.PEAK_OF, *lists)
+                return Term(peak, scale=scale) if fold is s.Fold.PEAK else truth(apply(Op.AT_MOST, peak, 1))
             case s.Aggregate():
                 return self._aggregate(expression)
         return super().translate(expression)
+
+    def _required(self, body: s.Expression, cases: Cases) -> Code:
+        """A hard rule's condition, as a solver's own constraint on intervals where it is one."""
+        match body:
+            case s.Aggregate(s.Fold.NO_OVERLAP) as aggregate:
+                limit: s.Expression = s.Number(1)
+            case s.Compare((s.Aggregate(s.Fold.PEAK) as aggregate, limit), ("<=",)):
+                pass
+            case _:
+                return self.condition(body)
+        starts, lengths, amounts, scale = self._intervals(aggregate)
+        capacity = self.floor(self.times(Term(scale), self.number(limit))).code
+        if cases.present or not any(map(is_decided, (starts, lengths, amounts))):
+            return apply(Op.AT_MOST, apply(Op.PEAK_OF, starts, lengths, amounts), capacity)
+        if aggregate.fold is s.Fold.NO_OVERLAP and amounts.term == 1:
+            return apply(Op.DISJUNCTIVE, starts, lengths)
+        fits = apply(
+            Op.CUMULATIVE, starts, lengths, amounts, capacity if capacity == 1 else apply(Op.MAX, capacity, 0)
+        )
+        return fits if capacity == 1 else joined(Op.AND, [fits, apply(Op.AT_LEAST, capacity, 0)])
+
+    def _intervals(self, aggregate: s.Aggregate) -> tuple[Over, Over, Over, int]:
+        """The starts, the lengths, the amounts and their scale. An absent or empty interval has amount 0."""
+        assert isinstance(aggregate.term, s.Call)
+        with self.cases(aggregate.scope) as cases:
+            terms = [self.number(part) for part in (*aggregate.term.arguments, s.Number(1))[:3]]
+            lowest = [-1 if is_decided(t.code) else self.possible(t).min(initial=1) for t in terms[1:]]
+            (start, length), amount = on_one_scale(list(map(self.scaled, terms[:2]))), self.scaled(terms[2])
+        if not (start.whole and amount.whole):
+            raise Inexpressible(f"intervals of reals, or of {_TOO_FINE}")
+        present = [*cases.present, *[apply(Op.MORE, length.code, 0)] * bool(lowest[0] <= 0)]
+        load = apply(Op.MAX, amount.code, 0) if lowest[1] < 0 else amount.code
+        codes = start.code, apply(Op.MAX, length.code, 0) if lowest[0] < 0 else length.code
+        starts, lengths, amounts = (
+            Over(Gather.LIST, code, cases.loops)
+            for code in (*codes, apply(Op.TIMES, load, joined(Op.AND, present)) if present else load)
+        )
+        return starts, lengths, amounts, amount.scale
+
+    def _gapless(self, expression: s.Expression, scope: s.Scope) -> Code:
+        """Different whole numbers, between 1 and their count."""
+        with self.cases(scope) as cases:
+            term, present = self.scaled(self.number(expression)), cases.present
+            whole = [] if term.scale == 1 else [self.compared(term, "=", self.floor(term))]
+        size = Term(Over(Gather.SUM, joined(Op.AND, present) if present else 1, cases.loops))
+        term = replace(term, source=None)
+        within = joined(Op.AND, [self.compared(term, ">=", Term(1)), self.compared(term, "<=", size), *whole])
+        return joined(
+            Op.AND,
+            [
+                self._all_different(expression, scope),
+                Over(Gather.ALL, _if_present(cases, within), cases.loops),
+            ],
+        )
 
     def _is_single(self, call: s.Call) -> bool:
         is_whole = len(call.arguments) == len(self.keys(call.name))
@@ -83,13 +188,21 @@ class Aggregates(Terms):
         with self.cases(aggregate.scope) as cases:
             if fold is s.Fold.ALL and aggregate.term:
                 term = truth(_if_present(cases, self.condition(aggregate.term)))
+            elif fold in (s.Fold.MIN, s.Fold.MAX, s.Fold.PRODUCT) and aggregate.term:
+                term = self.number(aggregate.term)
+                term = self.scaled(term) if cases.present else term
             else:
                 term = self._counted(cases, self.number(aggregate.term) if aggregate.term else None)
+        if cases.present and fold in (s.Fold.MIN, s.Fold.MAX, s.Fold.PRODUCT):
+            # A case that is not present is given a value that cannot change the result.
+            opposite = Over(Gather.MIN if fold is s.Fold.MAX else Gather.MAX, term.code, cases.loops)
+            neutral = term.scale if fold is s.Fold.PRODUCT else opposite
+            term = replace(term, code=apply(Op.IF, joined(Op.AND, cases.present), term.code, neutral))
         match fold:
             case s.Fold.ANY | s.Fold.ALL:
                 return truth(Over(Gather(fold.value), term.code, cases.loops))
             case s.Fold.COUNT | s.Fold.SUM:
-                total = Over(Gather.SUM, 1 if term.code is True else term.code, cases.loops)
+                total = self._total(1 if term.code is True else term.code, cases.loops)
                 return Term(total, whole=term.whole, scale=term.scale)
             case s.Fold.PRODUCT if is_decided(term.code):
                 if term.whole and term.scale == 1:
@@ -100,24 +213,30 @@ class Aggregates(Terms):
                 full = [Entry(among.name) for among in self.tables.sets.values() if among.range]
                 if any(loop.where or loop.collection not in full for loop in cases.loops):
                     self.guard(Over(Gather.ANY, True, cases.loops), aggregate)
+                if cases.present:
+                    self.guard(Over(Gather.ANY, joined(Op.AND, cases.present), cases.loops), aggregate)
                 if fold is s.Fold.MEAN:
                     totals = (Over(Gather.SUM, code, cases.loops) for code in (term.code, 1))
                     return Term(apply(Op.OVER, *totals), whole=False)
-                return Term(
-                    Over(Gather(fold.value), term.code, cases.loops), whole=term.whole, scale=term.scale
-                )
+                kind = term.kind if term.kind in (Kind.DATE, Kind.TIME) else Kind.NUMBER
+                return Term(Over(Gather(fold.value), term.code, cases.loops), kind, term.whole, term.scale)
         raise Inexpressible(expression_text(aggregate))
 
-    def _all_different(self, expression: s.Expression, scope: s.Scope) -> Code:
-        chosen = self._chosen(expression, scope)
-        with self.cases(scope, chosen) as cases:
+    def _lists(self, expression: s.Expression, scope: s.Scope, name: str) -> tuple[Over, Over]:
+        """The terms as integers, and whether each is present."""
+        with self.cases(scope, self._chosen(expression, scope)) as cases:
             term = self.scaled(self.term(expression))
         if not term.whole:
-            raise Inexpressible(f"alldifferent on reals, or on {_TOO_FINE}")
-        terms = Over(Gather.LIST, term.code, cases.loops)
-        if is_decided(terms) and not cases.present:
+            raise Inexpressible(f"{name} on reals, or on {_TOO_FINE}")
+        return Over(Gather.LIST, term.code, cases.loops), Over(
+            Gather.LIST, joined(Op.AND, cases.present), cases.loops
+        )
+
+    def _all_different(self, expression: s.Expression, scope: s.Scope) -> Code:
+        terms, present = self._lists(expression, scope, "alldifferent")
+        if is_decided(terms) and present.term is True:
             return apply(Op.ALLDIFFERENT, terms)
-        return apply(Op.DIFFERENT_WHERE, terms, Over(Gather.LIST, joined(Op.AND, cases.present), cases.loops))
+        return apply(Op.DIFFERENT_WHERE, terms, present)
 
     def _chosen(self, term: s.Expression, scope: s.Scope) -> s.Call | None:
         """The binder of `v for x(r, c, v)`, where the decision is held as the integer `v`."""

@@ -7,6 +7,7 @@ from unwritten.data.instance import Kind
 from unwritten.exporting.lifted.code import Code, Op, apply, is_decided, joined, product
 from unwritten.exporting.lifted.scopes import Scopes, Term
 from unwritten.exporting.task import Inexpressible
+from unwritten.ground.demands import MIRRORED
 from unwritten.ground.rows import MARGIN, TOLERANCE
 from unwritten.rules import syntax as s
 from unwritten.solving.linear import fraction
@@ -15,6 +16,7 @@ from unwritten.solving.linear import fraction
 FINEST = 10**6
 # Gecode 6.2 prints the margin itself as "1e-06.0", which MiniZinc cannot read back.
 _GAP = 1.5 * MARGIN
+_COST_DIGITS = 5  # kept of the greatest distance in a route's cost
 
 
 def as_float(term: Term) -> Term:
@@ -32,6 +34,8 @@ def on_one_scale(terms: list[Term]) -> list[Term]:
 class Arithmetic(Scopes):
     has_floats = False  # a comparison of decisions could not be made in integers
 
+    rounds = False  # the term is a cost, whose facts may be rounded
+
     def number(self, expression: s.Expression) -> Term:
         return self.value(self.term(expression))
 
@@ -39,8 +43,13 @@ class Arithmetic(Scopes):
         """A fact with fractions as an integer, if some scale makes all its values whole."""
         if term.whole or term.source is None or is_decided(term.code):
             return term
-        scale = math.lcm(*(fraction(value).denominator for value in self.possible(term).tolist()))
-        if scale > FINEST:
+        values, scale = self.possible(term), 1
+        for value in values.tolist():
+            if (scale := math.lcm(scale, fraction(value).denominator)) > FINEST:
+                break
+        if scale > FINEST and self.rounds:
+            scale = 10 ** max(_COST_DIGITS - math.ceil(math.log10(abs(values).max())), 0)
+        if scale > self.finest:
             return term
         code = product(scale, term.code)
         code = round(code) if isinstance(code, int | float) else apply(Op.ROUND, code)
@@ -59,7 +68,7 @@ class Arithmetic(Scopes):
     def times(self, left: Term, right: Term) -> Term:
         if is_decided(left.code) or is_decided(right.code):
             a, b = self.scaled(left), self.scaled(right)
-            if a.whole and b.whole and a.scale * b.scale <= FINEST:
+            if a.whole and b.whole and a.scale * b.scale <= self.finest:
                 return Term(product(a.code, b.code), scale=a.scale * b.scale)
             left, right = as_float(left), as_float(right)
         return Term(product(left.code, right.code), whole=left.whole and right.whole)
@@ -130,7 +139,21 @@ class Arithmetic(Scopes):
         """Floats are equal within the tolerance. A solver needs a wider margin to keep reals apart."""
         is_open = is_decided(left.code) or is_decided(right.code)
         if is_open or left.scale != right.scale:
-            left, right = on_one_scale([self.scaled(left), self.scaled(right)])
+            rounds, self.rounds = self.rounds, False
+            left, right, self.rounds = self.scaled(left), self.scaled(right), rounds
+            if not is_decided(left.code) and is_open and right.whole and not left.whole:
+                return self.compared(right, MIRRORED[operator], left)
+            if (
+                is_open
+                and left.whole
+                and not (right.whole or is_decided(right.code))
+                and operator not in ("=", "!=")
+            ):
+                # Integers are held to the nearest whole bound that says the same.
+                bound, is_up = product(left.scale, right.code), operator in ("<", ">=")
+                nearest = self.floor(Term(apply(Op.NEGATIVE, bound) if is_up else bound, whole=False)).code
+                return apply(Op(operator), left.code, apply(Op.NEGATIVE, nearest) if is_up else nearest)
+            left, right = on_one_scale([left, right])
         self.has_floats |= is_open and not left.whole
         if (left.whole and right.whole) or (is_open and operator in ("=", "<=", ">=")):
             return apply(Op(operator), left.code, right.code)

@@ -42,6 +42,22 @@ class Op(Enum):
     PRODUCT_OF = "product_of"  # a list that depends on decisions
     ALLDIFFERENT = "alldifferent"
     DIFFERENT_WHERE = "different_where"  # (terms, which of them count)
+    DISTINCT_WHERE = "distinct_where"  # the same
+    NVALUE = "nvalue"
+    HYPOT = "hypot"
+    ELEMENT = "element"  # (list, place from 0)
+    PEAK_OF = "peak_of"  # (starts, lengths, amounts)
+    # These cannot stand inside another condition.
+    DISJUNCTIVE = "disjunctive"  # (starts, lengths)
+    CUMULATIVE = "cumulative"  # (starts, lengths, amounts, capacity)
+    ROUTES = "routes"  # (successors, the vehicles, each stop's vehicle, each stop's position)
+    # These are for printing a solution.
+    VALUE = "value_of"
+    SHOW = "show"
+    DECIMAL = "decimal"  # (a whole number, how many of its digits follow the point)
+    CLOCK = "clock"  # of seconds
+    CALENDAR = "calendar"  # of a date's ordinal
+    SPACED = "spaced"  # two texts as one
 
 
 class Gather(Enum):

@@ -1,6 +1,7 @@
 """A model in CPMpy, as a Python script."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
 from itertools import product
 
 from unwritten.exporting.lifted.code import (
@@ -21,12 +22,8 @@ from unwritten.exporting.lifted.output import Listing, listings, spellings
 from unwritten.exporting.lifted.tables import Indices
 from unwritten.exporting.task import WIDTH, Inexpressible, Task, comment, filled, one_line, remark
 
-_HEADER = '''"""Written by unwritten. Run it to print a solutions.csv."""
-
-import math
-import sys
-
-import cpmpy as cp'''
+_HEADER = '"""Written by unwritten. Run it to print a solutions.csv."""'
+_SECONDS = 30  # for bettering a cost. A proof that it is the lowest may take for ever
 
 # How tightly Python's operators bind, loosest first.
 _IF, _OR, _AND, _NOT, _COMPARE, _BAR, _AMPERSAND, _SUM, _PRODUCT, _SIGN, _ATOM = range(11)
@@ -41,39 +38,16 @@ _FUNCTIONS = {
     Op.SQRT: "math.sqrt",
     Op.PRODUCT_OF: "math.prod",
     Op.SIZE: "len",
+    Op.HYPOT: "math.hypot",
+    Op.ELEMENT: "cp.Element",
+    Op.SHOW: "str",
     Op.ALLDIFFERENT: "cp.AllDifferent",
 }
-_DEFINITIONS = {
-    "negate(": '''def negate(condition):
-    """A condition about no decisions at all is a plain bool, which ~ would turn into a number."""
-    return not condition if isinstance(condition, int) else ~condition''',
-    "floor_div(": '''def floor_div(a, b):
-    """Division that rounds down. CPMpy's own rounds towards zero."""
-    if b < 0:
-        a, b = -a, -b
-    k = 0 if isinstance(a, int) else min(0, a.get_bounds()[0] // b)
-    return (a - k * b) // b + k''',
-    "index_of(": '''def index_of(values, wanted):
-    """Where a value is, or 0."""
-    return next((i for i, value in values.items() if abs(value - wanted) <= 1e-9), 0)''',
-    "different_where(": '''def different_where(terms, present):
-    """The terms that are present all differ."""
-    pairs = [(i, j) for j in range(len(terms)) for i in range(j)]
-    clashes = [present[i] & present[j] & (terms[i] == terms[j]) for i, j in pairs]
-    return cp.sum([clash for clash in clashes if clash is not False]) == 0''',
-    "value_of(": '''def value_of(variable):
-    """A variable that is in no constraint gets no value from the solver."""
-    return variable.lb if variable.value() is None else int(variable.value())''',
-}
-_MAIN = """if __name__ == "__main__":
-    if not model.solve():
-        sys.exit("There is no solution.")
-    sys.stdout.reconfigure(encoding="utf-8")"""
 
 
 def cpmpy(task: Task) -> str:
-    task.refuse_reals("CPMpy")
-    model = lifted(task, "CPMpy")
+    task.refuse_reals("CPMpy", scales=True)
+    model = lifted(task, "CPMpy", has_floats=False)
     for statement in (*model.constraints, *model.costs):
         with task.expressing(statement.rule, "CPMpy"):
             if statement.has_floats:
@@ -85,10 +59,16 @@ def cpmpy(task: Task) -> str:
     ]
     blocks += ["# Rules", "model = cp.Model()"]
     blocks += ["\n".join([*comment("#", c.caption), *_posted(c.code, "")]) for c in model.constraints]
-    output = [line for listing in listings(model, task) for line in _printed(listing, names)]
-    body = "\n\n".join([*blocks, *_objective(model), "\n".join([_MAIN, *output])])
-    definitions = [text for call, text in _DEFINITIONS.items() if call in body]
-    header = _HEADER if "math." in body else _HEADER.replace("import math\n", "")
+    output = [line for listing in listings(model, task) for line in _printed(listing)]
+    body = "\n\n".join([*blocks, *_objective(model), "\n".join([*_search(model), *output])])
+    texts = files(__package__).joinpath("definitions.py.txt").read_text().strip().split("\n\n\n")
+    definitions = [text for text in texts if text[len("def ") : text.index("(") + 1] in body]
+    used = [
+        f"import {name}"
+        for name in ("datetime", "math", "sys")
+        if f"{name}." in "".join([body, *definitions])
+    ]
+    header = "\n".join([_HEADER, "", *used, "", "import cpmpy as cp"])
     return (
         "\n\n\n".join([header, *definitions, "\n".join(["# Data\n", *_data(model, names), "", body])]) + "\n"
     )
@@ -149,25 +129,32 @@ def _objective(model: Model) -> Iterator[str]:
         yield "model.minimize(cost)"
 
 
-def _printed(listing: Listing, names: Mapping[Indices, tuple[str, list[str]]]) -> Iterator[str]:
-    def label(among: Indices, index: str) -> str:
-        return f"{names[among][0]}[{index}]" if among in names else index
+def _search(model: Model) -> Iterator[str]:
+    yield 'if __name__ == "__main__":'
+    yield '    solver = cp.SolverLookup.get("ortools", model)'
+    if known := [variable for variable in model.variables if variable.start]:
+        decisions = ", ".join(f"*{v.name}.values()" if v.over else v.name for v in known)
+        yield "    # The search tries a known solution first."
+        yield f"    solver.solution_hint([{decisions}], ["
+        yield from filled([f"{value}," for variable in known for value in variable.start], " " * 8)
+        yield "    ])"
+    yield f"    if not solver.solve({f'time_limit={_SECONDS}' * bool(model.costs)}):"
+    yield '        sys.exit("There is no solution." if "UNSAT" in str(solver.status()) else "Out of time.")'
+    yield '    sys.stdout.reconfigure(encoding="utf-8")'
 
-    cells, keys = [label(among, key) for key, among in listing.loops], [key for key, _ in listing.loops]
-    lines = [f"for {key} in {among.name}:" for key, among in listing.loops]
-    for variable in listing.variables:
-        value = f"value_of({variable.name}[{', '.join(keys)}])" if keys else f"value_of({variable.name})"
-        if listing.is_selection:
-            lines.append(f"if {value}:")
-        else:
-            cell = label(variable.choice, value) if variable.choice else value
-            cells.insert(len(cells) if variable.axis is None else variable.axis, cell)
+
+def _printed(listing: Listing) -> Iterator[str]:
+    row = f'",".join(["1", {_all(listing.cells)}])'
     yield f"    print({listing.header!r})"
-    for depth, line in enumerate([*lines, f'print(1, {", ".join(cells)}, sep=",")'], 1):
-        yield "    " * depth + line
-    if listing.is_selection:
-        yield f"    if not any(value_of(_) for _ in {listing.variables[0].name}.values()):"
-        yield f'        print("1{"," * len(keys)}")'
+    if listing.loops:
+        yield from [
+            '    print("\\n".join(',
+            f"        {row}",
+            f"        {_loops(listing.loops)}",
+            f"    ) or {listing.blank!r})",
+        ]
+    else:
+        yield f"    print({row})"
 
 
 def _posted(code: Code, indent: str) -> Iterator[str]:

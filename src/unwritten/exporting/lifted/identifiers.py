@@ -26,6 +26,8 @@ _FAMILIES = re.compile(r"(activity|afc)_(size_)?m(in|ax)$|mzn_|fzn_|indomain|out
 _OWN = """
 abs all any array1d cost cp different_where floor_div forall exists index_of isinstance len main math max
 min model negate objective premise print product range round sum sys value_of zip dict next set
+agree calendar circuit clock cumulative datetime decimal disjunctive distinct_where hypot nvalue peak_of
+routes solver spaced str list enumerate
 """
 _RESERVED = frozenset([*keyword.kwlist, *f"{_MINIZINC} {_ANNOTATIONS} {_OWN}".split()])
 _LONGEST = 40  # letters of a name that are kept

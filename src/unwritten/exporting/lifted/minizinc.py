@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
 from itertools import product
 
 from unwritten.exporting.lifted.code import Apply, Code, Entry, Gather, Holds, Loop, Op, Over, joined
@@ -10,10 +11,13 @@ from unwritten.exporting.lifted.model import Model, Variable, lifted
 from unwritten.exporting.lifted.output import Listing, listings, spellings
 from unwritten.exporting.lifted.tables import Indices, Tuples
 from unwritten.exporting.task import WIDTH, Task, comment, filled, one_line, remark
-from unwritten.rules.syntax import Sort
 
 _HEADER = """% Written by unwritten. This prints a solutions.csv:
-%   minizinc --solver gecode --soln-sep "" --search-complete-msg "" FILE"""
+%   minizinc --solver {solver} --time-limit 30000 --soln-sep "" --search-complete-msg "" FILE"""
+_TOO_LARGE = (
+    "The model's integers may pass 32 bits, which Gecode cannot hold. Run it with a solver that can, "
+    'as in `minizinc --solver cp-sat`, or narrow the ranges in the "decide" lines.'
+)
 
 # How tightly each operator binds, loosest first.
 _INFIX = {
@@ -23,39 +27,31 @@ _INFIX = {
     **{Op(sign): (sign, 8) for sign in ("*", "/", "div", "mod")},
 }  # fmt: skip
 _SIGN, _ATOM = 7, 9
+_FUNCTIONS = {Op.SIZE: "card", Op.VALUE: "fix"}
 _GATHERS = {Gather.ALL: "forall", Gather.ANY: "exists"}
-_DEFINITIONS = {
-    Op.ALLDIFFERENT: 'include "alldifferent.mzn";',
-    Op.FLOOR_DIV: """% Division that rounds down.
-function int: floor_div(int: a, int: b) = (a - (a mod b + b) mod b) div b;
-function var int: floor_div(var int: a, int: b) =
-  if b < 0 then floor_div(-a, -b)
-  else let { int: k = min(0, floor_div(lb(a), b)) } in (a - k * b) div b + k endif;""",
-    Op.PRODUCT_OF: """% The library's product cannot stand under a negation.
-function var int: product_of(array[int] of var int: a) =
-  if length(a) = 0 then 1 else a[1] * product_of([a[i] | i in 2..length(a)]) endif;""",
-    Op.INDEX_OF: """% Where a value is in an array, or 0.
-function int: index_of(array[int] of float: a, float: v) =
-  sum(i in index_set(a) where abs(a[i] - v) <= 1e-9)(i);""",
-    Op.DIFFERENT_WHERE: """% The terms that are present all differ.
-test different_where(array[int] of int: t, array[int] of bool: present) =
-  forall(i, j in index_set(t) where i < j /\\ present[i] /\\ present[j])(t[i] != t[j]);
-predicate different_where(array[int] of var int: t, array[int] of var bool: present) =
-  forall(i, j in index_set(t) where i < j)(present[i] /\\ present[j] -> t[i] != t[j]);""",
-}
 
 
 def minizinc(task: Task) -> str:
-    model = lifted(task, "MiniZinc")
-    names = spellings(model)
-    blocks = [_HEADER, *(text for op, text in _DEFINITIONS.items() if model.uses(op))]
-    blocks += ["%% Data", "\n".join(_data(model, names)), "%% Decisions"]
-    blocks += ["\n".join(line for variable in model.variables for line in _declaration(variable)), "%% Rules"]
+    model = lifted(task, "MiniZinc", has_floats=True)
+    task.notes.extend([_TOO_LARGE] * model.is_large)
+    blocks = [
+        "%% Decisions",
+        "\n".join(line for v in model.variables for line in _declaration(v)),
+        "%% Rules",
+    ]
     blocks += [
         "\n".join([*comment("%", c.caption), f"constraint {_block(c.code, '')};"]) for c in model.constraints
     ]
-    output = " ++\n".join(_printed(listing, names) for listing in listings(model, task))
-    return "\n\n".join([*blocks, _objective(model), f"output\n{output};\n"])
+    output = " ++\n".join(map(_printed, listings(model, task)))
+    body = "\n\n".join([*blocks, *_search(model), f"output\n{output};\n"])
+    # Each definition stands under a line with its name.
+    named = (
+        text.split("\n", 1)
+        for text in files(__package__).joinpath("definitions.mzn").read_text().split("\n\n")
+    )
+    definitions = [text.strip() for name, text in named if f"{name[2:]}(" in body]
+    header = _HEADER.format(solver="cp-sat" if model.is_large else "gecode")
+    return "\n\n".join([header, *definitions, "%% Data", "\n".join(_data(model, spellings(model))), body])
 
 
 def _data(model: Model, names: Mapping[Indices, tuple[str, list[str]]]) -> Iterator[str]:
@@ -100,43 +96,45 @@ def _relation(relation: Tuples) -> str:
 def _declaration(variable: Variable) -> list[str]:
     type_ = variable.choice.name if variable.choice else "bool"
     if variable.bounds:
-        number = float if variable.decision.sort is Sort.REAL else int
-        type_ = "..".join(_text(number(end)) for end in variable.bounds)
+        type_ = "..".join(map(_text, variable.bounds))
     shape = f"array[{', '.join(among.name for among in variable.over)}] of " if variable.over else ""
     return [*comment("%", variable.remark), f"{shape}var {type_}: {variable.name};"]
 
 
-def _objective(model: Model) -> str:
-    if not model.costs:
-        return "solve satisfy;"
-    lines = ["%% Preferences" + f", with their costs times {model.scale}" * (model.scale != 1), ""]
-    lines.append(f"var {'float' if any(cost.has_floats for cost in model.costs) else 'int'}: cost =")
-    for i, cost in enumerate(model.costs):
-        lines += [*comment("  %", cost.caption), f"  {'+ ' * (i > 0)}{_within(cost.code, _SIGN + 1)}"]
-    return "\n".join(lines) + ";\n\nsolve minimize cost;"
+def _search(model: Model) -> Iterator[str]:
+    if model.costs:
+        lines = ["%% Preferences" + f", with their costs times {model.scale}" * (model.scale != 1), ""]
+        lines.append(f"var {'float' if any(cost.has_floats for cost in model.costs) else 'int'}: cost =")
+        for i, cost in enumerate(model.costs):
+            lines += [*comment("  %", cost.caption), f"  {'+ ' * (i > 0)}{_within(cost.code, _SIGN + 1)}"]
+        yield "\n".join(lines) + ";"
+    goal = "minimize cost" if model.costs else "satisfy"
+    if not (known := [variable for variable in model.variables if variable.start]):
+        yield f"solve {goal};"
+        return
+    lines = [
+        "%% Search. It tries a known solution first, and goes on from there.",
+        "",
+        "solve :: seq_search([",
+    ]
+    for variable in known:
+        decisions = f"array1d({variable.name})" if variable.over else f"[{variable.name}]"
+        lines += [
+            f"  bool_search(agree({decisions}, [",
+            *filled([f"{value}," for value in variable.start], "    "),
+        ]
+        lines.append("  ]), input_order, indomain_max),")
+    yield "\n".join([*lines, f"]) {goal};"])
 
 
-def _printed(listing: Listing, names: Mapping[Indices, tuple[str, list[str]]]) -> str:
-    def label(among: Indices, index: str) -> str:
-        return f"{names[among][0]}[{index}]" if among in names else f"show({index})"
-
-    cells, keys = [label(among, key) for key, among in listing.loops], [key for key, _ in listing.loops]
-    loops, none = ", ".join(f"{key} in {among.name}" for key, among in listing.loops), ""
-    for variable in listing.variables:
-        value = f"fix({variable.name}[{', '.join(keys)}])" if keys else f"fix({variable.name})"
-        if listing.is_selection:
-            empty = _string("1" + "," * len(keys) + "\n")
-            none = f' ++\n  [if exists({loops})({value}) then "" else {empty} endif]'
-            loops += f" where {value}"
-        elif variable.choice:
-            cells.insert(
-                len(cells) if variable.axis is None else variable.axis, label(variable.choice, value)
-            )
-        else:
-            cells.append(f"show({value})" if variable.bounds else f"show(bool2int({value}))")
-    row = f'join(",", ["1", {", ".join(cells)}]) ++ "\\n"' + f"\n    | {loops}" * bool(loops)
+def _printed(listing: Listing) -> str:
+    row, blank = f'join(",", ["1", {_all(listing.cells)}]) ++ "\\n"', ""
+    if listing.loops:
+        row += f"\n    | {_loops(listing.loops)}"
+        line = _string(listing.blank + "\n")
+        blank = f' ++\n  [if exists({_loops(listing.loops)})(true) then "" else {line} endif]'
     header = _string(listing.header + "\n")
-    return f"  [{header}] ++\n  [{row}]{none}"
+    return f"  [{header}] ++\n  [{row}]{blank}"
 
 
 def _string(text: str) -> str:
@@ -211,8 +209,10 @@ def _applied(op: Op, operands: Sequence[Code]) -> tuple[str, int]:
             return f"-{_within(operands[0], _ATOM)}", _SIGN
         case Op.IF:
             return "if {} then {} else {} endif".format(*map(_text, operands)), _ATOM
+        case Op.ELEMENT:
+            return f"{_text(operands[0])}[{_within(operands[1], _SIGN)} + 1]", _ATOM
         case Op.LISTED:
             return f"{{{_all(operands)}}}" if operands else "1..0", _ATOM
         case Op.MIN | Op.MAX if len(operands) > 2:
             return f"{op.value}([{_all(operands)}])", _ATOM
-    return f"{'card' if op is Op.SIZE else op.value}({_all(operands)})", _ATOM
+    return f"{_FUNCTIONS.get(op, op.value)}({_all(operands)})", _ATOM

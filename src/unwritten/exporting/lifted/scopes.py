@@ -18,9 +18,10 @@ from unwritten.exporting.lifted.code import (
     apply,
     is_decided,
 )
+from unwritten.exporting.lifted.routes import Routes
 from unwritten.exporting.lifted.tables import Indices, Tables
 from unwritten.ground.arrays import groups
-from unwritten.ground.grounder import ground
+from unwritten.ground.conditions import Conditions
 from unwritten.ground.rows import TOLERANCE, Floats
 from unwritten.ground.scopes import is_several
 from unwritten.ground.stack import Facts
@@ -49,6 +50,7 @@ class _Level:
     loop: Loop
     binders: tuple[s.Each | s.Call, ...] = ()
     conditions: list[s.Expression] = field(default_factory=list)
+    present: list[Code] = field(default_factory=list)  # its scope's conditions on decisions
 
 
 @dataclass
@@ -62,7 +64,10 @@ class Cases:
 class Scopes(ABC):
     """One serves one rule. For a decision that is held as integers, `views` has the axis that they index."""
 
-    def __init__(self, tables: Tables, views: Mapping[str, int], taken: set[str]) -> None:
+    def __init__(
+        self, tables: Tables, views: Mapping[str, int], taken: set[str], routes: Routes | None, finest: int
+    ) -> None:
+        self.routes, self.finest = routes, finest  # the greatest scale that may make a fraction whole
         self.tables, self.views, self.stack = tables, views, tables.stack
         self.variables: dict[str, tuple[Term, int]] = {}  # with the level that binds each
         self._levels = [_Level(Loop("", 0))]  # the first is the rule itself
@@ -90,7 +95,9 @@ class Scopes(ABC):
     def guard(self, condition: Code, source: s.Expression | None, least_depth: int = 0) -> _Level:
         """Put the condition in the innermost loop whose variable `source` uses."""
         level = self._levels[max(self._depth(source), least_depth)]
-        if condition not in level.loop.where:
+        if is_decided(condition):
+            level.present.append(condition)
+        elif condition not in level.loop.where:
             level.loop = replace(level.loop, where=(*level.loop.where, condition))
         return level
 
@@ -102,7 +109,10 @@ class Scopes(ABC):
         levels = self._levels[: self._depth(fact.source) + 1]
         binders = tuple(binder for level in levels for binder in level.binders)
         scope = s.Scope(binders, all_of(condition for level in levels for condition in level.conditions))
-        return np.unique(ground(s.Rule(scope, fact.source, s.Force.MINIMISE), self.stack).forms.offset)
+        evaluator = Conditions(self.stack)
+        frame = evaluator.expand(scope, evaluator.root)
+        values = evaluator.facts(fact.source, frame).values
+        return np.unique(values[~(frame.void | evaluator.root.void[0])])
 
     def fixed(self, fact: Term) -> float | None:
         """The value of a term without decisions, if it has one and uses no variable."""
@@ -179,6 +189,8 @@ class Scopes(ABC):
         conditions = [found for binder in scope.binders for found in self._bind(binder, chosen)]
         if len(self._levels) == start:
             self._open(self.unused("k").name, s.Range(s.Number(1), s.Number(1)))
+        for level in self._levels[start:]:
+            level.present = cases.present
         for condition in (*conditions, *conjuncts(scope.condition)):
             if is_decided(code := self.condition(condition)):
                 cases.present.append(code)

@@ -64,8 +64,11 @@ class Tables:
         self.constants: dict[Hashable, Constant] = {}
         self.arrays: dict[Hashable, Array] = {}
         self.relations: dict[Hashable, Tuples] = {}
+        self.scales: dict[str, int] = {}  # by decision, for those held as integers: what it is multiplied by
         dates = [o.labels[0] for o in self.instance.sets.values() if o.kind is Kind.DATE and o.labels]
-        self._day_zero = math.floor(min(map(stack.encode, dates), default=1)) - 1
+        facts = (c for o in self.instance.sets.values() for c in o.attributes.values() if c.kind is Kind.DATE)
+        dates = dates or [day for column in facts for day in column.values if day is not None]
+        self.day_zero = math.floor(min(map(stack.encode, dates), default=1)) - 1
 
     def set(self, name: str) -> Indices:
         objects = self.instance.sets[name]
@@ -79,7 +82,7 @@ class Tables:
 
     def indices(self, key: Hashable, name: str, labels: Sequence[Value], kind: Kind) -> Indices:
         if key not in self.sets:
-            codes = [self.stack.encode(label) - self._day_zero * (kind is Kind.DATE) for label in labels]
+            codes = [self.stack.encode(label) - self.day_zero * (kind is Kind.DATE) for label in labels]
             start = int(codes[0]) if codes else 1
             are_values = kind not in (Kind.TEXT, Kind.BOOLEAN) and codes == list(
                 range(start, start + len(codes))
@@ -103,7 +106,7 @@ class Tables:
         """One of the stack's values."""
         if kind is Kind.BOOLEAN:
             return bool(code)
-        number = float(code) - self._day_zero * (kind is Kind.DATE)
+        number = float(code) - self.day_zero * (kind is Kind.DATE)
         number = int(number) if number.is_integer() else number
         if kind in (Kind.TEXT, Kind.DATE):
             return self._constant((kind, number), self.stack.decode(code, kind), number, kind.value)

@@ -7,7 +7,7 @@ import numpy as np
 
 from unwritten.data.constants import read_as
 from unwritten.data.instance import Kind
-from unwritten.exporting.lifted.arithmetic import Arithmetic
+from unwritten.exporting.lifted.arithmetic import Arithmetic, as_float
 from unwritten.exporting.lifted.code import (
     Code,
     Entry,
@@ -18,10 +18,11 @@ from unwritten.exporting.lifted.code import (
     joined,
     negated,
 )
+from unwritten.exporting.lifted.routes import FIRST, LAST, NEXT, Routes
 from unwritten.exporting.lifted.scopes import Term
 from unwritten.exporting.task import Inexpressible
 from unwritten.ground.scopes import is_several, kind_of
-from unwritten.ground.stack import Facts
+from unwritten.ground.stack import KINDS, Facts
 from unwritten.rules import syntax as s
 from unwritten.rules.build import any_of, compare
 from unwritten.rules.printer import expression_text
@@ -119,6 +120,16 @@ class Terms(Arithmetic):
         first, second = self.pair(left, right)
         if first.kind is Kind.TEXT and (among := first.among or second.among):
             return apply(Op(operator), self.locate(left, among), self.locate(right, among))
+        if (
+            is_decided(second.code)
+            and not second.whole
+            and isinstance(right, s.Arithmetic)
+            and right.operator == "+"
+        ):
+            # In `start(b) >= start(a) + distance(...)`, the distance needs no scale once it stands alone.
+            gap = self.combined(Op.MINUS, self.value(first), self.number(right.left))
+            if gap.whole and not is_decided((rest := self.number(right.right)).code):
+                first, second = gap, rest
         return self._related(first, operator, second)
 
     def equal(self, term: Term, other: s.Expression) -> Code:
@@ -192,6 +203,8 @@ class Terms(Arithmetic):
         return self.column(f"by {among.remark}", (among,), facts, (self.locate(lookup.key, among),), lookup)
 
     def _call(self, call: s.Call) -> Term:
+        if self.routes and call.name in (NEXT, FIRST, LAST):
+            return truth(self._link(call, self.routes))
         if call.name not in self.stack.decisions and call.name not in self.stack.relations:
             return self._function(call)
         over = self.keys(call.name)
@@ -215,7 +228,23 @@ class Terms(Arithmetic):
             return Term(entry, Kind.TEXT, among=self.tables.categories(decision), is_index=True)
         if decision.sort is s.Sort.BOOLEAN and call.name not in self.views:
             return truth(entry)
-        return Term(entry, whole=decision.sort is not s.Sort.REAL)
+        kind = Kind.NUMBER if decision.sort is s.Sort.BOOLEAN else KINDS[decision.sort]
+        return Term(entry, kind, call.name in self.tables.scales, self.tables.scales.get(call.name, 1))
+
+    def _link(self, call: s.Call, routes: Routes) -> Code:
+        """Two stops follow each other, or a stop follows or leads to a depot."""
+        stops, name = self.tables.set(routes.stops), self.tables.identifiers.of(Routes, "successor", "x")
+        stop = self.locate(call.arguments[1], stops)
+        if call.name == NEXT:
+            return apply(Op.EQUAL, Entry(name, (self.locate(call.arguments[0], stops),), True), stop)
+        depot: Code = stops.range.stop
+        if routes.vehicles:
+            vehicles = self.tables.set(routes.vehicles)
+            vehicle = apply(Op.MINUS, self.locate(call.arguments[0], vehicles), vehicles.range.start)
+            following = apply(Op.MOD, apply(Op.PLUS, vehicle, 1), len(vehicles.range))
+            depot = apply(Op.PLUS, depot, vehicle if call.name == FIRST else following)
+        source, target = (depot, stop) if call.name == FIRST else (stop, depot)
+        return apply(Op.EQUAL, Entry(name, (source,), True), target)
 
     def _root(self, square: Term, call: s.Call) -> Term:
         """A whole root, such as the side of a Sudoku's block, is data."""
@@ -224,21 +253,36 @@ class Terms(Arithmetic):
         self.guard(apply(Op.AT_LEAST, square.code, 0), call)
         return Term(apply(Op.SQRT, square.code), whole=False)
 
+    def _beyond_history(self, op: Op, code: Code, set_name: str) -> Code:
+        history = self.tables.instance.sets[set_name].history
+        return apply(op, code, self.tables.named("history days", history)) if history else code
+
     def _function(self, call: s.Call) -> Term:
         match call:
             case s.Call("size", (s.Name(name),)):
-                return Term(apply(Op.SIZE, Entry(self.tables.set(name).name)))
+                return Term(
+                    self._beyond_history(Op.MINUS, apply(Op.SIZE, Entry(self.tables.set(name).name)), name)
+                )
             case s.Call("first" | "last" as end, (s.Name(name),)):
                 among = self.tables.set(name)
                 if not among.range:
                     return self.moved(0, among, call)
                 index = apply(Op.MIN if end == "first" else Op.MAX, Entry(among.name))
+                index = self._beyond_history(Op.PLUS, index, name) if end == "first" else index
                 return Term(index, among.kind, among=among, is_index=True)
             case s.Call("position", (subject,)) if owner := self.term(subject).among:
-                index, start = self.locate(subject, owner), owner.range.start
+                index, start = (
+                    self.locate(subject, owner),
+                    owner.range.start + self.tables.instance.sets[owner.remark].history,
+                )
                 return Term(index if start == 1 else apply(Op.PLUS, index, 1 - start))
             case s.Call("sqrt", (operand,)):
                 return self._root(self.number(operand), call)
+            case s.Call("distance", (x1, y1, x2, y2)):
+                sides = (
+                    self.combined(Op.MINUS, self.number(a), self.number(b)) for a, b in ((x1, x2), (y1, y2))
+                )
+                return Term(apply(Op.HYPOT, *(as_float(side).code for side in sides)), whole=False)
             case s.Call("floor", (operand,)):
                 return self.floor(self.number(operand))
             case s.Call("ceil", (operand,)):

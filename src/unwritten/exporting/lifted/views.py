@@ -30,7 +30,7 @@ def _count_of_one(rule: s.Rule) -> tuple[s.Scope, s.Comparator] | None:
 def views(task: Task) -> dict[str, tuple[int, s.Rule]]:
     """For a decision, the last axis along which exactly one is true, and the rule that says so."""
     found: dict[str, tuple[int, s.Rule]] = {}
-    for rule in task.rules:
+    for rule in task.rules if task.instance.past is None else ():  # history need not have kept the rule
         match _count_of_one(rule):
             case s.Scope((s.Call(name) as call,), None), "=" if name in task.stack.decisions:
                 axis = _free_axis(call, rule.scope, task)
@@ -73,7 +73,7 @@ def with_alldifferent(rule: s.Rule, axes: Mapping[str, int], task: Task) -> s.Ru
         others = tuple(binder for binder in rule.scope.binders if binder != each(variable.name, values))
         if len(others) == len(rule.scope.binders) or (rule.scope.condition and not others):
             continue
-        rows = task.rows[rule]
+        rows = task.rows(rule)
         lengths, weights = np.diff(rows.forms.matrix.indptr), rows.forms.matrix.data
         is_full = (
             not rows.gates and (lengths == len(task.instance.sets[values])).all() and (weights == 1).all()
