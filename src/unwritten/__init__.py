@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from unwritten.api.asking import ask
     from unwritten.api.checking import Checked, Violation, check
     from unwritten.api.comparing import Compared, Difference, compare
+    from unwritten.api.effort import OutOfTime
     from unwritten.api.exporting import Exported, export
     from unwritten.api.formulas import Formula, Recovered, WrongCell, formulas
     from unwritten.api.inferring import Belief, Inferred, infer
@@ -34,6 +35,7 @@ __all__ = [
     "Formula",
     "Inferred",
     "InputError",
+    "OutOfTime",
     "Preferences",
     "Reason",
     "Recovered",
@@ -68,6 +70,7 @@ _MODULES = {
     "asking": ("ask",),
     "checking": ("Checked", "Violation", "check"),
     "comparing": ("Compared", "Difference", "compare"),
+    "effort": ("OutOfTime",),
     "exporting": ("Exported", "export"),
     "formulas": ("Formula", "Recovered", "WrongCell", "formulas"),
     "inferring": ("Belief", "Inferred", "infer"),

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.rules.english.random_rules import HEADER, rules
+from unwritten.api.checking import check
 from unwritten.checking.message import messages
 from unwritten.checking.verdict import verdicts
 from unwritten.data.examples import Example
@@ -82,7 +83,7 @@ def on_ward(rule, days=range(1, 9), **rosters):
         (
             "for n in nurse: sum(s.hours for assigned(n, _, s)) <= n.max_hours",
             "EN",
-            "Ann has 18 hours; max_hours is 16",
+            "Ann has 18 hours; Ann's max hours are 16",
         ),
         (
             'for n in nurse: count(assigned(n, _, "N")) <= {"Ann": 1, "Bo": 4}[n]',
@@ -102,7 +103,7 @@ def on_ward(rule, days=range(1, 9), **rosters):
         (
             "for leave(n, d): not assigned(n, d, _)",
             "EN",
-            "Ann has shift N on day 2, although leave lists Ann with day 2",
+            "Ann has shift N on day 2, although Ann is on leave on day 2",
         ),
         (
             'for n in nurse if n.senior: not assigned(n, _, "N")',
@@ -149,7 +150,7 @@ def test_a_run_ends_at_a_gap_in_the_days():
 def test_a_long_run_is_given_by_its_ends():
     rule = "for n in nurse: longest_run(assigned(n, d, _) for d in day) <= n.max_hours"
     assert on_ward(rule, range(1, 21), Bo="E" * 15) == [
-        "Bo has a shift on every day from 1 to 15, a run of 15; max_hours is 2"
+        "Bo has a shift on every day from 1 to 15, a run of 15; Bo's max hours are 2"
     ]
 
 
@@ -257,3 +258,41 @@ def test_any_broken_case_gets_the_same_message_alone_as_among_many(text, seed):
 def test_a_date_beyond_the_calendar_is_compared_and_named(day, rule, words):
     days = sorted([day, date(2025, 3, 1), date(2025, 3, 2)])
     assert words in on_ward(rule, days)[days.index(day)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (
+            "for r in room: no_overlap(interval(start(t), t.minutes / 60) for assigned(t, r))",
+            "among the talks in room A, talk 1 (09:00 to 10:00) overlaps talk 2 (09:30 to 10:00)",
+        ),
+        (
+            "peak(interval(start(t), t.minutes / 60, 1) for t in talk) <= 1",
+            "the number of talks under way at any one time (going by start and minutes) is 2; the limit is 1",
+        ),
+        (
+            "for r in room: gapless(turn(t) for assigned(t, r))",
+            "the turns of the talks in room A are 1, 2 and 4, not 1 to 3",
+        ),
+        (
+            "for assigned(t, r): start(t) + t.minutes / 60 <= 10",
+            "talk 3's start plus talk 3's minutes divided by 60 is 11:00; the limit is 10, "
+            "although talk 3 is in room A",
+        ),
+        (
+            "for r in room: distinct(t.track for assigned(t, r)) <= 1",
+            "room A has talks of 2 different tracks (web and data); the limit is 1",
+        ),
+    ],
+)
+def test_decided_values_are_told_with_whose_they_are(rule, message, tmp_path):
+    (tmp_path / "talk.csv").write_text("talk,minutes,track\n1,60,web\n2,30,web\n3,60,data\n")
+    (tmp_path / "solutions.csv").write_text(
+        "example,talk,room,start,turn\n1,1,A,09:00,1\n1,2,A,09:30,2\n1,3,A,10:00,4\n"
+    )
+    (rules := tmp_path / "talks.rules").write_text(
+        "unwritten 1\ndecide assigned(talk, room)\ndecide start(talk): time\n"
+        f"decide turn(talk): integer\n{rule}\n"
+    )
+    assert [violation.message for violation in check(rules, tmp_path)[0].violations] == [message]

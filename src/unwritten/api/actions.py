@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from unwritten.api.checking import Checked, Violation
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import Rule
 from unwritten.errors import InputError
 from unwritten.findings import Finding
@@ -60,6 +60,7 @@ class Domain:
         return self._text
 
 
+@time_limited
 def actions(
     signature: PathLike,
     traces: Traces,

@@ -1,4 +1,4 @@
-"""What an example has where a rule looks: its decisions, counts, totals and repeats."""
+"""What an example has where a rule looks: its decisions, counts and totals."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,18 +7,22 @@ from unwritten.checking.evidence import Case, Where
 from unwritten.data.instance import Value
 from unwritten.rules import syntax as s
 from unwritten.rules.english.amounts import Amount, Limit, bounded
-from unwritten.rules.english.clauses import Frame, Kind, Parts, Phrase, Tone, frame_of
-from unwritten.rules.english.conditions import summed
-from unwritten.rules.english.counts import Meeting, counting, distinct, holder, in_any_role, nouns_of
-from unwritten.rules.english.groups import located
+from unwritten.rules.english.clauses import PLAIN, Frame, Parts, Phrase, Tone, frame_of, is_plain
+from unwritten.rules.english.conditions import being, summed
+from unwritten.rules.english.counts import counting, tally
 from unwritten.rules.english.patterns import Choice, Pattern
 from unwritten.rules.english.places import fillers
-from unwritten.rules.english.series import members, slanted, value_noun, whereabouts
-from unwritten.rules.english.tallies import tally
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import abridged, is_coordinate, is_plural, joined, listing, named, spelt
-from unwritten.rules.expand import expanded
+from unwritten.rules.english.words import (
+    abridged,
+    is_plural,
+    joined,
+    listing,
+    named,
+    spaced,
+    spelt,
+)
 from unwritten.rules.walk import descendants
 
 _DETAILED = 6  # beyond this many decisions, a list of them hides the figure that matters
@@ -85,10 +89,10 @@ def shortfall(voice: Voice, case: Case, missed: Limit) -> str:
         return ""
     match limit:
         case s.Attribute(s.Name(), name):
-            return f"; {name} is {spelt(value)}"
+            return f"; {term(voice, limit)} {'are' if is_plural(name) else 'is'} {spelt(value)}"
         case s.Attribute(s.Call(relation), name) if relation not in ("first", "last"):
-            return f"; {name} in {relation} is {spelt(value)}"
-    if any(isinstance(p, s.Name | s.Call) and p.name in voice.decisions for p in descendants(limit)):
+            return f"; {spaced(name)} in {relation} is {spelt(value)}"
+    if voice.depends_on_decisions(limit):
         return f" and {count_of(voice, case, limit)}"
     return {
         "=": ", not {}",
@@ -116,60 +120,50 @@ def count_of(voice: Voice, case: Case, quantity: s.Expression) -> str | None:
         p for p in descendants(quantity) if isinstance(p, s.Name) and p.name in voice.decisions
     )
     inputs = [f"{p.name} is {spelt(v)}" for p in parts if p != quantity and (v := case.value(p)) is not None]
-    return joined(term(voice, quantity), "is", spelt(value), f"({listing(abridged(inputs))})" * bool(inputs))
+    detail = f"({listing(abridged(inputs))})" if inputs else _values(voice, case, quantity)
+    return joined(being(voice, quantity, PLAIN), spelt(value), detail)
 
 
 def _counted(voice: Voice, case: Case, quantity: s.Expression, count: float) -> str | None:
     """`day 12 has 1 nurse on shift E (nurse04)`."""
     amount = Amount(spelt(count), single=count == 1)
-    if either := in_any_role(voice, quantity):
-        seen = [part.text for p in either if count for part in found_in(voice, case, p, holds=True)]
-        return joined(counting(voice, quantity, amount) or "", f"({'; '.join(abridged(seen))})" * bool(seen))
-    if not (isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT):
-        return None
-    if meeting := Meeting.of(voice, quantity):
-        bindings = case.bindings(quantity.scope) if count else []
-        which = _which(frame_of(meeting.pattern.decision), meeting.pattern, bindings, has_noun=True)
-        return joined(meeting.clause(voice, amount), which)
-    if pattern := voice.matching(quantity.scope):
-        frame, bindings = frame_of(pattern.decision), case.bindings(pattern.scope) if count else []
-        filled = fillers(voice, _resolved(case, pattern))
-        text = tally(frame, filled, amount, holder=holder(voice, pattern))
-        return joined(text, _which(frame, pattern, bindings, has_noun=amount.times not in text))
-    if not (found := distinct(voice, quantity)):
-        return None
-    wheres = case.bindings(quantity.scope)
-    if found.test:  # the groups have no labels of their own
-        places = (located(voice.at(where), nouns_of(found.pattern), [found.test]) for where in wheres)
-        labels = [place.removeprefix("in ") for place in places if place]
-        found = replace(found, members=replace(found.members, after=""))
-    else:
-        labels = [spelt(where[found.variable]) for where in wheres]
-    return joined(found.clause(voice, amount), f"({listing(abridged(labels))})" * bool(labels))
+    if not (pattern := voice.counted(quantity)):
+        text = counting(voice, quantity, amount)
+        return text and joined(text, _values(voice, case, quantity))
+    text = tally(voice, _resolved(case, pattern), amount)
+    if pattern.either and count:
+        ways = (replace(way, either=False) for way in (pattern, pattern.exchanged))
+        seen = [part.text for way in ways for part in found_in(voice, case, way, holds=True)]
+        return f"{text} ({'; '.join(abridged(seen))})"
+    bindings = case.bindings(pattern.scope) if count else []
+    return joined(text, _which(pattern, bindings, has_noun=amount.times not in text))
 
 
-def _which(frame: Frame, pattern: Pattern, bindings: list[Where], *, has_noun: bool) -> str:
+def _values(voice: Voice, case: Case, count: s.Expression) -> str:
+    """The different objects or values that were counted, in brackets."""
+    match count:
+        case s.Aggregate(s.Fold.DISTINCT, key, over) if key:
+            found = [inner.value(key) for inner in case.within(over)]
+        case s.Aggregate(_, None, s.Scope((s.Each(variable, s.Name() | s.Attribute()),)) as over):
+            found = [where[variable] for where in case.bindings(over)]
+        case _:
+            return ""
+    labels = [spelt(value) for value in dict.fromkeys(found) if value is not None]
+    return f"({listing(abridged(labels))})" * bool(labels)
+
+
+def _which(pattern: Pattern, bindings: list[Where], *, has_noun: bool) -> str:
     """The objects that were counted, in brackets. `has_noun` says that the clause has named their kind."""
-    labels = {i: [binding[choice.variable] for binding in bindings] for i, choice in pattern.choices.items()}
-    if not bindings or not labels or (len(labels) > 1 and len(bindings) > _DETAILED):
+    frame, choices = frame_of(pattern.decision), pattern.choices
+    if not bindings or not choices or (len(choices) > 1 and len(bindings) > _DETAILED):
         return ""
-    first, *others = sorted(labels, key=lambda index: (index != frame.subject, index != frame.object))
+    first, *others = (index for index in frame.order if index in choices)
     if not others:
-        bare = listing(abridged([spelt(label) for label in labels[first]]))
-        return f"({bare if has_noun else _naming(frame, first, labels[first]).text})"
-    if all(is_coordinate(frame.noun(i)) for i in labels):
-        cells = (
-            ", ".join(_naming(frame, i, [labels[i][k]]).text for i in labels) for k in range(len(bindings))
-        )
-        return f"({'; '.join(cells)})"
-    items = (
-        joined(
-            _naming(frame, first, [labels[first][k]]).text,
-            frame.adjuncts({i: _naming(frame, i, [labels[i][k]]) for i in others}),
-        )
-        for k in range(len(bindings))
-    )
-    return f"({listing(items)})"
+        labels = [binding[choices[first].variable] for binding in bindings]
+        bare = listing(abridged([spelt(label) for label in labels]))
+        return f"({bare if has_noun else _naming(frame, first, labels).text})"
+    places = ({i: _naming(frame, i, [b[choice.variable]]) for i, choice in choices.items()} for b in bindings)
+    return f"({listing(joined(place[first].text, frame.adjuncts(place, first)) for place in places)})"
 
 
 def _measured(voice: Voice, total: s.Expression, value: Value) -> str | None:
@@ -179,50 +173,9 @@ def _measured(voice: Voice, total: s.Expression, value: Value) -> str | None:
             pattern = voice.matching(scope)
         case _:
             return None
-    if (
-        pattern is None
-        or (frame := frame_of(pattern.decision)).object is None
-        or frame.subject in pattern.choices
-    ):
+    if not pattern or (frame := frame_of(pattern.decision)).object is None or frame.link:
         return None
-    filled, choice = fillers(voice, pattern), pattern.choices.get(frame.object)
-    if (
-        choice is None
-        or choice.variable != variable
-        or filled[frame.object] != Kind(frame.noun(frame.object))
-    ):
+    filled, is_own = fillers(voice, pattern), pattern.places[frame.object] == Choice(variable)
+    if not is_own or frame.subject in pattern.choices or not is_plain(filled[frame.object]):
         return None
-    return frame.clause({**filled, frame.object: Phrase(f"{spelt(value)} {unit}")})
-
-
-def repeated(voice: Voice, case: Case, aggregate: s.Aggregate) -> list[str]:
-    """The terms of an `alldifferent` that are equal."""
-    strict = expanded(s.Rule(s.Scope(), aggregate), case.evidence.example.instance.decisions).body
-    assert isinstance(strict, s.Aggregate) and strict.term and aggregate.term  # noqa: PT018
-    equal: dict[Value | None, list[Case]] = {}
-    for inner in case.within(strict.scope):
-        equal.setdefault(inner.value(strict.term), []).append(inner)
-    clashes = []
-    for value, cases in equal.items():
-        if value is not None and len(cases) > 1:
-            clashes.append(_clash(voice, aggregate, value, [inner.where for inner in cases]))
-    return ["; ".join(abridged(clashes))] if clashes else []
-
-
-def _clash(voice: Voice, aggregate: s.Aggregate, value: Value, wheres: list[Where]) -> str:
-    """`value 4 occurs twice in row 3 (cells 10 and 12)`."""
-    assert aggregate.term
-    nouns = {variable: voice.noun_of(s.Name(name)) for variable, name in members(aggregate).items()}
-    if len(nouns) == 1:
-        [(variable, noun)] = nouns.items()
-        which = named(noun, [where[variable] for where in wheres], briefly=True)
-    else:
-        which = "; ".join(abridged([", ".join(named(n, [w[v]]) for v, n in nouns.items()) for w in wheres]))
-    place = whereabouts(voice, aggregate.term, aggregate)
-    if place is not None and isinstance(aggregate.term, s.Call):
-        times = Amount(str(len(wheres))).times
-        return joined(named(value_noun(voice, aggregate.term), [value]), "occurs", times, place, f"({which})")
-    if slant := slanted(voice, aggregate):
-        return f"{' '.join(slant)} is {spelt(value)} for {which}"
-    terms = abridged([term(voice.at(where), aggregate.term) for where in wheres])
-    return f"{listing(terms)} are {'both' if len(wheres) == 2 else 'all'} {spelt(value)}"
+    return frame.clause({**filled, frame.object: Phrase(f"{spelt(value)} {spaced(unit)}")})

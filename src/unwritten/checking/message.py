@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
+from unwritten.checking.clashes import clashes
 from unwritten.checking.evidence import Case, Evidence, Where
-from unwritten.checking.figures import compared, count_of, found_in, repeated
+from unwritten.checking.figures import compared, count_of, found_in
 from unwritten.checking.runs import run_messages
 from unwritten.data.examples import Example
 from unwritten.ground.probe import Probe
@@ -29,7 +30,8 @@ def messages(rule: s.Rule, example: Example, wheres: Sequence[Where]) -> list[st
         return run_messages(voice, rule, run, example, wheres)
     evidence = Evidence(example, rule.scope, wheres)
     # A count that misses its bound speaks for itself. A forbidden decision needs the facts that forbid it.
-    grounds = [] if isinstance(rule.body, s.Compare) else _grounds(rule.scope)
+    is_figure = isinstance(rule.body, s.Compare)
+    grounds = [test for test in _grounds(rule.scope) if not is_figure or voice.asked(test)]
 
     def message(case: Case) -> str:
         here = voice.at(case.where)
@@ -86,7 +88,7 @@ def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> It
 
     reasons: Sequence[Parts | str] = []
     match test:
-        case _ if pattern := voice.asked(test):
+        case _ if (pattern := voice.asked(test)) and not pattern.either:
             reasons = found_in(voice, case, pattern, holds=holds)
         case s.Not(operand):
             reasons = list(_reasons(voice, case, operand, holds=not holds))
@@ -100,16 +102,16 @@ def _reasons(voice: Voice, case: Case, test: s.Expression, *, holds: bool) -> It
             reasons = each(left, right, only=True) + each(left, right, only=False)
         case s.Conditional(choice, then, otherwise):
             reasons = each(choice, then if case.value(choice) else otherwise)
-        case s.Compare((s.Aggregate(s.Fold.COUNT, _, scope), s.Number(0)), ("=" | "<=",)) if (
-            pattern := voice.matching(scope)
-        ):
-            reasons = found_in(voice, case, pattern, holds=not holds)
+        case s.Compare() if (found := voice.literal(test)) and not found[1] and not found[0].either:
+            reasons = found_in(voice, case, found[0], holds=not holds)
+        case s.Compare() if holds and not voice.depends_on_decisions(test):
+            pass
         case s.Compare():
             reasons = compared(voice, case, test, holds=holds)
         case s.Member(item, _) if figure := count_of(voice, case, item):
             reasons = [figure]
-        case s.Aggregate(s.Fold.ALLDIFFERENT) if not holds:
-            reasons = repeated(voice, case, test)
+        case s.Aggregate(s.Fold.ALLDIFFERENT | s.Fold.GAPLESS | s.Fold.NO_OVERLAP) if not holds:
+            reasons = clashes(voice, case, test)
         case s.Aggregate(s.Fold.ALL, term, scope) if term and not holds:
             failing = [inner for inner in case.within(scope) if inner.value(term) == 0]
             told = [_told(list(_reasons(voice.at(c.where), c, term, holds=False))) for c in failing]

@@ -8,9 +8,9 @@ from unwritten.data.examples import Example
 from unwritten.data.instance import Value
 from unwritten.rules import syntax as s
 from unwritten.rules.build import each, plus
-from unwritten.rules.english.clauses import Phrase
+from unwritten.rules.english.clauses import Phrase, Tone
 from unwritten.rules.english.conditions import condition
-from unwritten.rules.english.idioms.runs import Run
+from unwritten.rules.english.runs import Run
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import LISTED, named, preposition, spelt
 from unwritten.rules.expand import RunLimit
@@ -32,7 +32,7 @@ def run_messages(
             else f"every {noun} from {spelt(labels[0])} to {spelt(labels[-1])}"
         )
         if idiom := Run.of(here, rule.body):
-            text = idiom.clause(here, Phrase(when, many=len(labels) > 1))
+            text = idiom.parts(Phrase(when, many=len(labels) > 1), Tone(not idiom.holds)).text
         else:
             text = f"{preposition(noun)} {when}, {condition(here.binding(run.variable), run.condition)}"
         if run.fold is s.Fold.SHORTEST_RUN:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 from tests.rules.english.random_rules import HEADER, rules, rules_without_their_limit
 from unwritten.rules.english import case_english, english
-from unwritten.rules.english.opening import Opening
+from unwritten.rules.english.scopes import opened
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.parser import parse_model
 
@@ -98,10 +98,10 @@ def test_any_rule_gets_a_sentence(text):
     for force in ("", "prefer -2: "):
         said = sentence(force + text)
         assert said.endswith(".")
-        assert not any(flaw in said for flaw in ("\n", "  ", " ,"))
+        assert not any(flaw in said for flaw in ("\n", "\0", "None", "  ", " ,"))
     model = parse_model(HEADER + text)
     [rule] = model.rules
-    variables = Opening.of(Voice.of(rule, model.decisions), rule.scope).variables
+    variables = opened(Voice.of(rule, model.decisions), rule.scope)[0]
     demand = case_english(rule, model.decisions, {v: 2 if v.startswith("d") else "X" for v in variables})
     assert any(word in demand for word in ("must", "may", "needs"))
 
@@ -117,4 +117,4 @@ def test_a_deeply_nested_rule_is_said_in_full():
     text = "assigned(_, 1, _)"
     for level in range(25):
         text = f"size(day) = sum({text} for d{level} in day)"
-    assert sentence(text).count("the sum") == 25
+    assert sentence(text).count("the total") == 25

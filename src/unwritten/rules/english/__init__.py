@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from unwritten.rules import syntax as s
 from unwritten.rules.english.actions import action_english
 from unwritten.rules.english.clauses import Tone, frame_of
-from unwritten.rules.english.conditions import condition
-from unwritten.rules.english.idioms import statement
-from unwritten.rules.english.idioms.runs import Run
+from unwritten.rules.english.counts import parts
 from unwritten.rules.english.opening import Opening
-from unwritten.rules.english.places import fillers
+from unwritten.rules.english.runs import Run
+from unwritten.rules.english.scopes import opened
+from unwritten.rules.english.statements import statement
 from unwritten.rules.english.tables import about_tables
-from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
 from unwritten.rules.english.words import Label, listing, sentence, spelt
 
@@ -31,11 +30,10 @@ def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
 def _said(voice: Voice, rule: s.Rule) -> str:
     if rule.force is s.Force.MUST:
         return statement(voice, rule)
-    opening = Opening.of(voice, rule.scope)
     price = f"a {'reward' if rule.weight < 0 else 'penalty'} of {spelt(abs(rule.weight))}"
     if rule.force is s.Force.MINIMISE:
-        return opening.before(lambda inner: _objective(inner, rule, price))
-    nouns = [voice.nouns.get(variable, "") for variable in opening.variables]
+        return _objective(Opening(voice, rule.scope, rule.body), rule, price)
+    nouns = [voice.nouns.get(variable, "") for variable in opened(voice, rule.scope)[0]]
     if rule.force is s.Force.PREFER_NEAR:
         rate = "for each unit by which it is missed"
     elif nouns:
@@ -46,23 +44,24 @@ def _said(voice: Voice, rule: s.Rule) -> str:
     return f"{wish} {statement(voice, rule)} ({price} {rate})"
 
 
-def _objective(voice: Voice, rule: s.Rule, price: str) -> str:
-    match quantity := rule.body:
-        case s.Aggregate(s.Fold.COUNT, _, scope) if pattern := voice.matching(scope):
-            return f"there is {price} each time {frame_of(pattern.decision).clause(fillers(voice, pattern))}"
-    if voice.asked(quantity) or isinstance(
+def _objective(opening: Opening, rule: s.Rule, price: str) -> str:
+    voice, quantity = opening.voice, rule.body
+    if pattern := voice.counted(quantity):
+        text = f"there is {price} each time {parts(voice, pattern).text}"
+    elif voice.asked(quantity) or isinstance(
         quantity, s.Not | s.And | s.Or | s.Implies | s.Iff | s.Compare | s.Member
     ):
-        return f"there is {price} if {condition(voice, quantity)}"
-    direction = "high" if rule.weight < 0 else "low"
-    return f"{term(voice, quantity)} should be as {direction} as possible ({price} for each unit)"
+        text = f"there is {price} if {voice.condition(quantity)}"
+    else:
+        best = "high" if rule.weight < 0 else "low"
+        text = f"{voice.term(quantity)} should be as {best} as possible ({price} for each unit)"
+    return opening.closed(text, {})
 
 
 def case_english(rule: s.Rule, decisions: tuple[s.Decision, ...], where: Mapping[str, Label]) -> str:
     """One case of a rule as a demand, without a capital or a full stop: `day 12 needs at least one nurse`."""
     voice = Voice.of(rule, decisions)
-    own = Opening.of(voice, rule.scope).variables
+    own = opened(voice, rule.scope)[0]
     voice = voice.at({variable: label for variable, label in where.items() if variable in own})
-    if run := Run.of(voice, rule.body):
-        return run.demand(voice, Tone(must=True))
-    return condition(voice, rule.body, Tone(must=True))
+    run = Run.of(voice, rule.body)
+    return run.demand(Tone(must=True)) if run else voice.condition(rule.body, Tone(must=True))

@@ -8,11 +8,13 @@ from unwritten.rules.english.amounts import Amount
 from unwritten.rules.english.words import (
     Label,
     indefinite,
+    is_coordinate,
     is_time,
     joined,
     named,
     plural,
     preposition,
+    spaced,
 )
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision
@@ -28,6 +30,9 @@ _VERBS = {"carries": "carry", "does": "do", "flies": "fly", "occupies": "occupy"
     for verb in verbs
 }
 _THIRD_PERSON = {plain: third for third, plain in _VERBS.items()} | {"have": "has"}
+# Where two columns share a set that the data never name, the set is called `home_or_away`.
+_SHARED = {"home": "team", "host": "team", "white": "player", "from": "place", "origin": "place"}
+_SIDES = {"home": "at home", "away": "away"}
 
 
 @dataclass(frozen=True)
@@ -73,10 +78,11 @@ class Kind:
     after: str = ""
     within: str = ""
     labels: tuple[Label, ...] = ()
+    alias: str = ""  # a noun that says it all: `Saturday`
 
     @property
     def narrowed(self) -> bool:
-        return bool(self.before or self.after or self.labels)
+        return bool(self.before or self.after or self.labels or self.alias)
 
     @property
     def plain(self) -> bool:
@@ -86,11 +92,11 @@ class Kind:
     def one(self) -> str:
         if self.labels:
             return f"of {named(self.noun, self.labels, subject=True)}"
-        return joined(self.before, self.noun, self.within, self.after)
+        return joined(self.before, self.alias or self.noun, self.within, self.after)
 
     @property
     def many(self) -> str:
-        return replace(self, noun=self.noun if self.labels else plural(self.noun)).one
+        return self.one if self.labels else replace(self, alias=plural(self.alias or self.noun)).one
 
     @property
     def none(self) -> str:
@@ -105,6 +111,9 @@ class Kind:
 
     def counted(self, amount: Amount) -> Phrase:
         return Phrase(f"{amount.words} {self.one if amount.single else self.many}", many=not amount.single)
+
+    def called(self, letter: str) -> "Kind":
+        return replace(self, alias=joined(self.alias or self.noun, letter))
 
     def together(self) -> Phrase:
         text = named(self.noun, self.labels, subject=True) if self.labels else f"the {self.many}"
@@ -126,8 +135,9 @@ class Parts:
         return joined(self.subject, self.verb, self.rest)
 
 
-Fillers = Mapping[int, Phrase | Kind]  # by dimension
-REGION = -1  # the place of words about several dimensions together
+Fillers = Mapping[int, Phrase | Kind]  # by dimension, or by one of the two places below
+REGION = -1  # words about several dimensions together
+EITHER = -2  # filled if it does not matter who plays which role
 
 
 @dataclass(frozen=True)
@@ -145,14 +155,15 @@ class Frame:
         return [i for i, dimension in enumerate(dimensions) if sets.count(dimension.set) > 1]
 
     def title(self, index: int) -> str:
-        return self.decision.dimensions[index].name.replace("_", " ")
+        return spaced(self.decision.dimensions[index].name)
 
     def noun(self, index: int) -> str:
-        return (
-            self.decision.dimensions[index].set.replace("_", " ")
-            if index in self.roles
-            else self.title(index)
-        )
+        if index not in self.roles:
+            return self.title(index)
+        name = self.decision.dimensions[index].set
+        if "_or_" not in name:
+            return spaced(name)
+        return next((_SHARED[word] for word in name.split("_") if word in _SHARED), "participant")
 
     @cached_property
     def _things(self) -> list[int]:
@@ -176,9 +187,29 @@ class Frame:
     def object(self) -> int | None:
         return self._things[-1] if len(self._things) > 1 and not self.roles else None
 
+    @cached_property
+    def order(self) -> list[int]:
+        """The dimensions as a clause speaks them."""
+        first = [*(self.roles or [self.subject]), *([] if self.object is None else [self.object])]
+        rest = (i for i in range(len(self.decision.dimensions)) if i not in first)
+        return [*first, *sorted(rest, key=lambda i: is_time(self.noun(i)))]
+
     @property
     def verb(self) -> str:
         return _VERBS.get(self.decision.name, "have")
+
+    @cached_property
+    def link(self) -> str:
+        """`at`, where a subject is at its object, as a guest is at a table, and does not have it."""
+        word = "" if self.object is None or self.verb != "have" else preposition(self.noun(self.object), "")
+        return word if word in ("in", "at") and not is_coordinate(self.noun(self.subject)) else ""
+
+    @property
+    def participle(self) -> str:
+        name = self.decision.name
+        if name != "assigned" and name.endswith(("ed", "en")):
+            return name
+        return "chosen" if len(self.decision.dimensions) == 1 else "assigned"
 
     @property
     def names_itself(self) -> bool:
@@ -190,7 +221,7 @@ class Frame:
         return next((i for i in self.roles if not is_plain(fillers[i])), self.subject)
 
     def adjunct(self, index: int, filler: Phrase | Kind) -> str:
-        """`on day 4`, `with Ann as away`; nothing for any day at all."""
+        """`on day 4`, `with Ann as Team 2`; nothing for any day at all."""
         if isinstance(filler, Kind):
             if filler.plain or (is_time(filler.noun) and not filler.narrowed):
                 return filler.within
@@ -198,71 +229,84 @@ class Frame:
         if filler.bare or not filler.text:
             return filler.text
         if index in self.roles:
-            return f"with {filler.text} as {self.title(index)}"
+            return f"to {filler.text}" if self._side(index) else f"with {filler.text} as {self.title(index)}"
         return f"{preposition(self.noun(index))} {filler.text}"
 
     def adjuncts(self, fillers: Fillers, *said: int | None) -> str:
-        rest = sorted(
-            (i for i in fillers if i not in said), key=lambda i: (i == REGION, is_time(self.noun(i)))
-        )
+        rest = sorted((i for i in fillers if i not in said), key=lambda i: (i < 0, is_time(self.noun(i))))
         return joined(*(self.adjunct(i, fillers[i]) for i in rest))
+
+    def _side(self, index: int) -> str:
+        """`at home`, if the roles are home and away."""
+        sides = {i: _SIDES.get(normal(self.title(i)).split("_")[0], "") for i in self.roles}
+        return sides[index] if all(sides.values()) else ""
 
     def parts(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> Parts:
         """A Kind stands for at least one such object."""
         leader = self.leader(fillers)
         subject = fillers[leader]
         if isinstance(subject, Kind) and tone.negated:
-            nobody = Phrase(subject.none)
-            parts = self.parts({**fillers, leader: nobody}, ~tone, times)
+            parts = self.parts({**fillers, leader: Phrase(subject.none)}, ~tone, times)
             # `No nurse must` would deny the need, not the deed.
             return replace(parts, verb=parts.verb.replace("must", "may"), denies=True)
-        if isinstance(subject, Kind):
-            subject = Phrase(subject.some(subject=True))
+        subject = Phrase(subject.some(subject=True)) if isinstance(subject, Kind) else subject
         verb, denies, target = self.verb, tone.negated, None if self.object is None else fillers[self.object]
-        if leader in self.roles:
-            verb, complement = "be", self.title(leader)
+        said: list[int | None] = [leader, self.object]
+        if EITHER in fillers:
+            said = [*self.roles]
+            other = fillers[sum(self.roles) - leader]
+            verb, complement = "play" if self.noun(leader) in ("team", "player") else "appear", ""
+            if isinstance(other, Phrase):
+                subject, verb = Phrase(f"{subject.text} and {other.text}", many=True), "meet"
+            elif not other.plain:
+                verb, complement = "meet", other.some(subject=True)
+        elif leader in self.roles:
+            verb, complement = "be", self._side(leader) or self.title(leader)
+            complement = joined(complement, self.adjuncts({i: fillers[i] for i in self.roles}, leader))
+            said = [*self.roles]
         elif target is None or target == Phrase() or (times and is_plain(target)):
-            participle = self.decision.name if self.decision.name.endswith(("ed", "en")) else "assigned"
-            verb, complement = ("be", participle) if verb == "have" else (verb, "")
-        elif isinstance(target, Phrase):
-            complement = target.text
-        elif tone.negated and not target.labels:
-            complement, tone = f"no {target.one}", ~tone
+            verb, complement = ("be", self.participle) if verb == "have" else (verb, "")
         else:
-            complement = target.some()
-        rest = joined(complement, times, self.adjuncts(fillers, leader, self.object))
+            if isinstance(target, Kind) and tone.negated and not target.labels:
+                target, tone = Phrase(f"no {target.one}"), ~tone
+            complement = joined(self.link, target.text if isinstance(target, Phrase) else target.some())
+            verb = "be" if self.link else verb
         words = tone.verb(verb, subject.many)
-        if (
-            tone.negated
-            and not tone.must
-            and any(is_plain(f) and is_time(self.noun(i)) for i, f in fillers.items())
-        ):
-            words = (
-                f"{words.removesuffix(' not')} never"
-                if verb == "be"
-                else f"never {PLAIN.verb(verb, subject.many)}"
-            )
+        if tone == ~PLAIN and any(is_plain(f) and is_time(self.noun(i)) for i, f in fillers.items()):
+            plain = PLAIN.verb(verb, subject.many)
+            words = f"{plain} never" if verb == "be" else f"never {plain}"
+        rest = joined(complement, times, self.adjuncts(fillers, *said))
         return Parts(subject.text, words, rest, denies, tone.verb(verb, many=True))
 
     def clause(self, fillers: Fillers, tone: Tone = PLAIN, times: str = "") -> str:
         return self.parts(fillers, tone, times).text
 
+    def held(self, fillers: Fillers, holder: int, tone: Tone = PLAIN) -> Parts:
+        """The clause turned round, so that the holder has the subjects: `that table has no child guest`."""
+        owner, guests, denies = fillers[holder], fillers[self.subject], tone.negated
+        assert isinstance(owner, Phrase)
+        if isinstance(guests, Kind):
+            guests = Phrase(guests.none if denies else guests.some(subject=True))
+            tone = ~tone if denies else tone
+        verb = "needs" if tone.must and not (tone.limiting or denies) else tone.verb("have", owner.many)
+        rest = joined(guests.text, self.adjuncts(fillers, self.subject, holder))
+        return Parts(owner.text, verb, rest, denies, tone.verb("have", many=True))
+
     def gathered(self, fillers: Fillers, head: int) -> str:
         """One dimension's objects in the true decisions: `the nurse's shifts in that week`."""
-        kind = fillers[head]
+        kind, index = fillers[head], self.subject if head != self.subject else self.object
         assert isinstance(kind, Kind)
-        if head == self.subject and self.object is None:
-            return f"the {kind.many} {self.clause({**fillers, head: Phrase('that', many=True)})}"
-        index = self.subject if head != self.subject else self.object
-        owner = None if index is None else fillers[index]
-        if isinstance(owner, Phrase) and owner.text and owner.text.count(" ") < 3:
-            return joined(f"{owner.text}'s {kind.many}", self.adjuncts(fillers, head, index))
-        if isinstance(owner, Kind) and owner.plain and index == self.subject and owner.many.endswith("s"):
-            return joined(f"the {owner.many}' {kind.many}", self.adjuncts(fillers, head, index))
-        if owner is not None and index == self.subject:
-            whose = owner.together() if isinstance(owner, Kind) else owner
-            return joined(f"the {kind.many} of {whose.text}", self.adjuncts(fillers, head, index))
-        return joined(f"the {kind.many}", self.adjuncts(fillers, head))
+        if index is None:
+            kind = replace(kind, before=joined(self.participle, kind.before))
+        if index is None or is_plain(owner := fillers[index]) or (index == self.object and self.link):
+            return joined(kind.together().text, self.adjuncts(fillers, head))
+        whose, rest = (
+            owner.together() if isinstance(owner, Kind) else owner,
+            self.adjuncts(fillers, head, index),
+        )
+        if whose.text.count(" ") < 2 and not (whose.many or kind.labels):
+            return joined(f"{whose.text}'s {kind.many}", rest)
+        return joined(kind.together().text, "of", whose.text, rest)
 
 
 @lru_cache

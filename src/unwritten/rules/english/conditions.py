@@ -1,208 +1,229 @@
 """Any condition as a clause."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import time
 from functools import cache
+from itertools import takewhile
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english import counts, places, scopes, series, terms
-from unwritten.rules.english.amounts import (
-    OPPOSITE,
-    RELATIONS,
-    Amount,
-    Limit,
-    amount,
-    bounded,
-    extent,
-)
-from unwritten.rules.english.clauses import PLAIN, Phrase, Tone, frame_of
-from unwritten.rules.english.patterns import (
-    shift,
-)
-from unwritten.rules.english.voice import Voice
+from unwritten.rules.english.amounts import OPPOSITE, ORDERS, Limit, amount, bounded, extent, multiple
+from unwritten.rules.english.clauses import PLAIN, Parts, Tone
+from unwritten.rules.english.counts import against, counting, parts
+from unwritten.rules.english.patterns import offset
+from unwritten.rules.english.places import STATES, members_of
+from unwritten.rules.english.scopes import scope
+from unwritten.rules.english.series import series
+from unwritten.rules.english.speaker import Speaker
+from unwritten.rules.english.terms import operand_text, term, together
 from unwritten.rules.english.words import (
     indefinite,
-    is_coordinate,
     is_plural,
+    is_time,
     joined,
     listing,
     modifier,
-    plural,
+    preposition,
+    spelt,
 )
 
-_COMPOUND = s.And | s.Or | s.Implies | s.Iff | s.Conditional
+_BEFORE_A_PHRASE = re.compile(r" (?=(?:on|in|at|for) )")
+_NUMBERED = "1, 2, 3 and so on, without a gap or a repeat"
 
 
-def condition(voice: Voice, expression: s.Expression, tone: Tone = PLAIN) -> str:
-    """A clause."""
+def condition(voice: Speaker, expression: s.Expression, tone: Tone = PLAIN) -> str:
     if pattern := voice.asked(expression):
-        return frame_of(pattern.decision).clause(places.fillers(voice, pattern), tone)
-    be = tone.verb("be")
+        return parts(voice, pattern, tone).text
+    be, there_be = tone.verb("be"), Tone(must=tone.must).verb("be")
     match expression:
         case s.Not(operand):
             return condition(voice, operand, ~tone)
         case s.Compare():
             return _comparison(voice, expression, tone)
-        case s.Member(item, s.Listed() as listed):
-            return f"{terms.term(voice, item)} {be} {terms.term(voice, listed)}"
-        case s.Member(item, collection):
-            return f"{terms.term(voice, item)} {be} {places.members_of(voice, collection).some()}"
-        case s.Attribute(subject, name) if (word := modifier(name)) and (noun := _noun(voice, subject)):
-            return f"{terms.term(voice, subject)} {be} {indefinite(f'{word} {noun}', noun)}"
-        case s.Call(name, arguments) if not voice.is_value(expression):
-            verb = f"{tone.verb('hold')} for" if name in voice.decisions else tone.verb("list")
-            if len(arguments) == 2 and name not in voice.decisions:
-                return f"{name} {verb} {' with '.join(terms.together(voice, (a,)) for a in arguments)}"
-            return f"{name} {verb} {terms.together(voice, arguments)}"
+        case s.And() if bounded(expression) and not tone.negated:
+            return _comparison(voice, expression, tone)
         case s.And(operands) | s.Or(operands):
             return _junction(voice, operands, isinstance(expression, s.And), tone)
+        case s.Member(item, s.Listed() as listed):
+            return f"{term(voice, item)} {be} {term(voice, listed)}"
+        case s.Member(item, collection):
+            return f"{term(voice, item)} {be} {members_of(voice, collection).some()}"
+        case s.Attribute(subject, name) if word := modifier(name):
+            if (owner := voice.referent(offset(subject)[0])) and owner.noun:
+                return f"{term(voice, subject)} {be} {indefinite(f'{word} {owner.noun}', owner.noun)}"
+        case s.Call(name, arguments) if not voice.is_value(expression):
+            return _fact(voice, name, arguments, tone)
         case s.Aggregate(s.Fold.ANY, _, over):
-            some = "no" if tone.negated else "some"
-            return f"there {Tone(must=tone.must).verb('be')} {some} {scopes.scope(voice, over)[1]}"
-        case s.Implies() | s.Iff() | s.Conditional() | s.Aggregate(s.Fold.ALL | s.Fold.ALLDIFFERENT):
-            if tone.negated:
-                return f"it {be} the case that {nested(voice, expression)}"
-            return _compound(voice, expression, tone)
-    truth = "false" if tone.negated else "true"
-    return f"{terms.term(voice, expression)} {Tone(must=tone.must).verb('be')} {truth}"
-
-
-def _noun(voice: Voice, subject: s.Expression) -> str:
-    referent = voice.referent(step[0] if (step := shift(subject)) else subject)
-    return referent.noun if referent else ""
-
-
-def nested(voice: Voice, expression: s.Expression, tone: Tone = PLAIN) -> str:
-    core = expression
-    while isinstance(core, s.Not):
-        core = core.operand
-    is_open = isinstance(core, s.Aggregate) and not voice.asked(core)
-    text = condition(voice, expression, tone)
-    return f"({text})" if is_open or isinstance(core, _COMPOUND) else text
-
-
-def _junction(voice: Voice, operands: tuple[s.Expression, ...], is_and: bool, tone: Tone) -> str:
-    patterns = [pattern for operand in operands if (pattern := voice.asked(operand))]
-    if is_and and tone.negated and len(patterns) == len(operands):
-        frame = frame_of(patterns[0].decision)
-        parts = [frame.parts(places.fillers(voice, p)) for p in patterns if p.decision == frame.decision]
-        definite = not frame.roles and all(frame.subject not in p.choices for p in patterns)
-        if definite and len(parts) == len(operands) and len({(part.verb, part.rest) for part in parts}) == 1:
-            subjects = Phrase(listing(part.subject for part in parts), many=True)
-            all_ = frame.parts(
-                {**places.fillers(voice, patterns[0]), frame.subject: subjects}, Tone(must=True)
-            )
-            every = "both" if len(operands) == 2 else "all"
-            return joined(
-                all_.subject,
-                "must not" if tone.must else "do not",
-                every,
-                all_.verb.removeprefix("must "),
-                all_.rest,
-            )
-    clauses = [nested(voice, operand, tone) for operand in operands]
-    return listing(clauses) if is_and != tone.negated else f"either {listing(clauses, 'or')}"
-
-
-def _compound(voice: Voice, expression: s.Expression, tone: Tone) -> str:
-    def side(part: s.Expression, tone: Tone = PLAIN) -> str:
-        return (condition if isinstance(part, s.And | s.Or) else nested)(voice, part, tone)
-
-    match expression:
-        case s.Implies(premise, conclusion):
-            return f"if {side(premise)}, then {side(conclusion, tone)}"
+            return f"there {there_be} {'no' if tone.negated else 'some'} {scope(voice, over)[1]}"
+        case s.Implies() | s.Iff() | s.Conditional() | s.Aggregate() if tone.negated:
+            return f"it {be} the case that {voice.nested(expression)}"
+        case s.Aggregate():
+            return _whole(voice, expression, tone)
         case s.Iff(left, right):
-            return f"{nested(voice, left, tone)} if and only if {nested(voice, right)}"
-        case s.Conditional(test, then, otherwise):
-            return f"if {side(test)}, then {side(then, tone)}; otherwise {side(otherwise, tone)}"
-    assert isinstance(expression, s.Aggregate) and expression.term is not None  # noqa: PT018
-    inner, over = scopes.scope(voice, expression.scope)
-    if expression.fold is s.Fold.ALL:
-        return f"for each {over}, {condition(inner, expression.term, tone)}"
-    if values := series.series(voice, expression):
-        return f"{values} {tone.verb('be', many=True)} all different"
-    if slant := series.slanted(voice, expression):
-        value, sign, place = slant
-        have = replace(tone, limiting=True).verb("have", many=True)
-        text = f"no two {plural(place)} {have} the same {value} {sign} {place}"
-        line = "a diagonal" if sign == "-" else "an anti-diagonal"
-        return f"{text} (they would share {line})" if is_coordinate(value) and is_coordinate(place) else text
-    return f"{terms.term(inner, expression.term)} {tone.verb('be')} different for each {over}"
+            return f"{voice.nested(left, tone)} if and only if {voice.nested(right)}"
+        case s.Implies(premise, then) | s.Conditional(premise, then):
+            text = f"if {side_of(voice, premise)}, then {side_of(voice, then, tone)}"
+            otherwise = getattr(expression, "otherwise", None)
+            return f"{text}; otherwise {side_of(voice, otherwise, tone)}" if otherwise else text
+    return f"{term(voice, expression)} {there_be} {'false' if tone.negated else 'true'}"
 
 
-def _comparison(voice: Voice, comparison: s.Compare, tone: Tone) -> str:
-    if tone.negated and len(comparison.operators) == 1:
-        return _comparison(voice, replace(comparison, operators=(OPPOSITE[comparison.operators[0]],)), ~tone)
-    if not (found := bounded(comparison)) or tone.negated:
-        operands = comparison.operands
-        links = (s.Compare(operands[i : i + 2], (o,)) for i, o in enumerate(comparison.operators))
-        return f"({_junction(voice, tuple(links), True, tone)})"
-    quantity, limits = found[0], tuple((operator, voice.settled(limit)) for operator, limit in found[1])
-
-    @cache  # a limit is tried in several forms, which would double the work at each level of nesting
-    def say(part: s.Expression) -> str:
-        is_letter = isinstance(part, s.Name) and (referent := voice.referent(part)) and referent.label is None
-        return terms.in_formula(voice, part) if is_letter else terms.term(voice, part)
-
-    match quantity, limits:
-        case s.Aggregate(s.Fold.COUNT, _, over), (("=" | "<=", s.Number(0)),) if voice.matching(over):
-            return condition(voice, s.Aggregate(s.Fold.ANY, None, over), ~tone)
-    tone = replace(tone, limiting=[operator for operator, _ in limits] == ["<="])
-    sized = _sized(voice, limits)
-    how_many = sized or amount(limits, say)
-    if counted := counts.counting(voice, quantity, how_many, tone):
-        return counted
-    if total := summed(voice, quantity, tone):
-        return f"{total} {sized.words}{sized.tail}" if sized else f"{total} {extent(limits, say)}"
-    subject = say(quantity)
-    match limits:
-        case (("=" | "!=" as operator, limit),):
-            be = Tone(operator == "!=", tone.must).verb("be")
-            is_name = isinstance(limit, s.Number | s.Text | s.Truth | s.Name | s.Attribute)
-            return joined(subject, be, "" if is_name else "equal to", say(limit))
-    many = voice.is_value(quantity) and subject.startswith("the ") and is_plural(subject.split()[1])
-    return f"{subject} {tone.verb('be', many)} {extent(limits, say)}"
+def side_of(voice: Speaker, part: s.Expression, tone: Tone = PLAIN) -> str:
+    return (voice.condition if isinstance(part, s.And | s.Or) else voice.nested)(part, tone)
 
 
-def _sized(voice: Voice, limits: tuple[Limit, ...]) -> Amount | None:
-    """`exactly n - 1` ... `, where n is the number of teams`."""
-    match limits:
-        case (("<=" | ">=" | "=" as operator, s.Arithmetic() as formula),):
-            pass
-        case _:
-            return None
-    free = (letter for letter in "nmkpq" if letter not in {r.symbol for r in voice.referents.values()})
-    letters: dict[s.Expression, str | None] = {}
+def _fact(voice: Speaker, name: str, arguments: tuple[s.Expression, ...], tone: Tone) -> str:
+    if name in voice.decisions:
+        return f"{name} {tone.verb('hold')} for {together(voice, arguments)}"
+    if len(arguments) != 2:
+        return f"{name} {tone.verb('list')} {together(voice, arguments)}"
+    who, what = (together(voice, (argument,)) for argument in arguments)
+    if name in STATES and (when := voice.referent(offset(arguments[1])[0])) and is_time(when.noun):
+        return joined(who, tone.verb("be"), STATES[name], preposition(when.noun), what)
+    return f"{name} {tone.verb('list')} {who} with {what}"
 
-    def lettered(part: s.Expression) -> s.Expression:
-        if isinstance(part, s.Arithmetic):
-            return replace(part, left=lettered(part.left), right=lettered(part.right))
-        if isinstance(part, s.Number):
-            return part
-        if part not in letters:
-            is_size = isinstance(part, s.Call) and part.name == "size" and part.name not in voice.decisions
-            letters[part] = next(free, None) if is_size else None
-        return s.Text(letters[part] or "")
 
-    rounds = formula.operator == "div"
-    text = terms.term(voice, lettered(replace(formula, operator="/") if rounds else formula))
-    if not (letters and all(letters.values())):
+def sharing(clauses: Sequence[Parts], word: str) -> str | None:
+    """What one subject has in several clauses, with their common start and end said once."""
+    if len({(clause.subject, clause.verb) for clause in clauses}) > 1:
         return None
-    meanings = listing(f"{letter} is {terms.term(voice, size)}" for size, letter in letters.items())
-    return Amount(
-        f"{RELATIONS[operator] or 'exactly'} {text}", f", where {meanings}" + " (rounding down)" * rounds
+
+    def common(lists: list[list[str]]) -> list[str]:
+        return [same[0] for same in takewhile(lambda some: len(set(some)) == 1, zip(*lists, strict=False))]
+
+    phrases = [_BEFORE_A_PHRASE.split(clause.rest) for clause in clauses]
+    start = common([some[:-1] for some in phrases])
+    end = common([some[: len(start) : -1] for some in phrases])[::-1]
+    items = [" ".join(some[len(start) : len(some) - len(end)]) for some in phrases]
+    return joined(
+        *start, "either" if word == "or" else "both" * (len(items) == 2), listing(items, word), *end
     )
 
 
-def summed(voice: Voice, total: s.Expression, tone: Tone = PLAIN) -> str | None:
-    """`the hours of the nurse's shifts add up to`."""
-    if weighed := terms.weighed_by(voice, total):
-        subject, many = f"the {weighed[0]} of {weighed[1]}", is_plural(weighed[0])
-    elif (
-        isinstance(total, s.Aggregate)
-        and total.fold is s.Fold.SUM
-        and (values := series.series(voice, total))
+def _junction(voice: Speaker, operands: tuple[s.Expression, ...], is_and: bool, tone: Tone) -> str:
+    literals = [voice.literal(operand) for operand in operands]
+    clauses = [parts(voice, found[0], Tone(must=True)) for found in literals if found and found[1]]
+    # An indefinite subject may be someone else in each clause.
+    if len(clauses) == len(operands) and not any(
+        re.match("(an?|some) ", clause.subject) for clause in clauses
     ):
-        subject, many = values, True
-    else:
+        verb, every = clauses[0].plural_verb.removeprefix("must "), "both" if len(operands) == 2 else "all"
+        if rest := sharing(clauses, "and" if is_and else "or"):
+            return joined(clauses[0].subject, tone.verb(verb), rest)
+        if is_and and len({(clause.verb, clause.rest) for clause in clauses}) == 1:
+            said = tone.verb(verb, many=True)
+            words = (
+                (said, every) if said.startswith("are") else (said.removesuffix(verb).strip(), every, verb)
+            )
+            return joined(listing(clause.subject for clause in clauses), *words, clauses[0].rest)
+    bounds = [found for operand in operands if (found := bounded(operand))]
+    if not (is_and or tone.negated) and len(bounds) == len(operands) and len(dict(bounds)) == 1:
+        options = (extent(limits, voice.term).removeprefix("exactly ") for _, limits in bounds)
+        return f"{being(voice, bounds[0][0], tone)} either {listing(options, 'or')}"
+    texts = [voice.nested(operand, tone) for operand in operands]
+    return listing(texts) if is_and != tone.negated else f"either {listing(texts, 'or')}"
+
+
+def _whole(voice: Speaker, aggregate: s.Aggregate, tone: Tone) -> str:
+    """What holds of an aggregate's cases together."""
+    assert aggregate.term
+    found = None if aggregate.fold is s.Fold.ALL else series(voice, aggregate)
+    match aggregate.fold, found and found.values():
+        case s.Fold.ALLDIFFERENT, str(values):
+            return f"{values} {tone.verb('be', many=True)} all different"
+        case s.Fold.GAPLESS, str(values):
+            return f"{values} {tone.verb('run', many=True)} {_NUMBERED}"
+        case s.Fold.ALLDIFFERENT, _ if found:
+            have = replace(tone, limiting=True).verb("have", many=True)
+            some = f"of {found.whose}".removeprefix("of the ")
+            return joined("no two", some, have, "the same", term(voice, found.what), found.where)
+        case s.Fold.NO_OVERLAP, _ if found:
+            never = "must not" if tone.must else "never"
+            return joined(found.whose, found.where, never, f"overlap ({found.timing()})")
+    inner, over = scope(voice, aggregate.scope)
+    match aggregate.fold, aggregate.term:
+        case s.Fold.NO_OVERLAP, s.Call(_, (start, length)):
+            spans = f"the spans from {term(inner, start)} for {term(inner, length)}"
+            return f"over each {over}, {spans} {(~tone).verb('overlap', many=True)}"
+        case s.Fold.GAPLESS, _:
+            return f"over each {over}, {term(inner, aggregate.term)} {tone.verb('run')} {_NUMBERED}"
+        case s.Fold.ALLDIFFERENT, _:
+            return f"{term(inner, aggregate.term)} {tone.verb('be')} different for each {over}"
+    return f"for each {over}, {condition(inner, aggregate.term, tone)}"
+
+
+def _comparison(voice: Speaker, comparison: s.Expression, tone: Tone) -> str:
+    if (found := voice.literal(comparison)) and not found[1]:
+        return parts(voice, found[0], ~tone).text
+    if isinstance(comparison, s.Compare) and (tone.negated or len(comparison.operators) > 2):
+        if len(signs := comparison.operators) == 1:
+            return _comparison(voice, replace(comparison, operators=(OPPOSITE[signs[0]],)), ~tone)
+        links = (s.Compare(comparison.operands[i : i + 2], (sign,)) for i, sign in enumerate(signs))
+        return f"({_junction(voice, tuple(links), True, tone)})"
+    quantity, limits = bounded(comparison) or (comparison, ())
+    limits = tuple((sign, voice.settled(limit)) for sign, limit in limits)
+    tone = replace(tone, limiting=[sign for sign, _ in limits] == ["<="])
+
+    @cache  # a limit is tried in several forms, which would double the work at each level of nesting
+    def say(part: s.Expression) -> str:
+        if isinstance(part, s.Number) and voice.sort_of(quantity) is s.Sort.TIME and 0 <= part.value < 23.99:
+            return spelt(time(*divmod(round(part.value * 60), 60)))
+        is_letter = isinstance(part, s.Name) and (referent := voice.referent(part)) and referent.label is None
+        return operand_text(voice, part) if is_letter else term(voice, part)
+
+    how_many = amount(limits, say) or against(voice, quantity, limits)
+    if how_many and (counted := counting(voice, quantity, how_many, tone)):
+        return counted
+    if average := _weighted(voice, quantity, limits):
+        return f"{average[0]} {tone.verb('be')} {extent(average[1], say)}"
+    if total := summed(voice, quantity, tone):
+        return f"{total} {extent(limits, say)}"
+    match limits:
+        case (("=" | "!=" as sign, limit),):
+            equal = "equal to" * (not isinstance(limit, s.Number | s.Text | s.Truth | s.Name | s.Attribute))
+            return joined(being(voice, quantity, Tone(sign == "!=", tone.must)), equal, say(limit))
+        case ((sign, limit),) if voice.is_moment(quantity):
+            return joined(being(voice, quantity, tone), ORDERS[sign], say(limit))
+    return f"{being(voice, quantity, tone)} {extent(limits, say)}"
+
+
+def being(voice: Speaker, quantity: s.Expression, tone: Tone) -> str:
+    """`that product's units are`."""
+    name = (
+        getattr(quantity, "name", "") if isinstance(quantity, s.Attribute) or voice.is_value(quantity) else ""
+    )
+    subject = (operand_text if isinstance(quantity, s.Name) else term)(voice, quantity)
+    return f"{subject} {tone.verb('be', is_plural(name))}"
+
+
+def _weighted(
+    voice: Speaker, quantity: s.Expression, limits: tuple[Limit, ...]
+) -> tuple[str, tuple[Limit, ...]] | None:
+    """`sum(protein * kg) >= 18 * sum(kg)` as an average, and its limits."""
+    factors, wholes = zip(*(multiple(limit) for _, limit in limits), strict=True)
+    match quantity, list(set(wholes)):
+        case s.Aggregate(s.Fold.SUM) as part, [s.Aggregate(s.Fold.SUM) as whole]:
+            found, weights = series(voice, part), series(voice, whole)
+        case _:
+            return None
+    match found and found.what, weights:
+        case s.Arithmetic("*", one, other), _ if (
+            found and weights and replace(found, what=weights.what) == weights
+        ):
+            if weights.what in (one, other) and weights.name:
+                what = weights.phrase(f"average {term(voice, one if weights.what == other else other)}")
+                signs = (sign for sign, _ in limits)
+                return f"{what}, weighted by {weights.name},", tuple(
+                    zip(signs, map(s.Number, factors), strict=True)
+                )
+    return None
+
+
+def summed(voice: Speaker, total: s.Expression, tone: Tone = PLAIN) -> str | None:
+    """`the hours of the nurse's shifts add up to`."""
+    found = series(voice, total) if isinstance(total, s.Aggregate) and total.fold is s.Fold.SUM else None
+    if not (found and found.name):
         return None
-    return f"{subject} {tone.verb('add', many)} up to"
+    subject = found.phrase(found.name) if found.whose else found.values()
+    return f"{subject} {tone.verb('add', is_plural(found.name) or not found.whose)} up to"

@@ -1,178 +1,218 @@
-"""The forms of count that one clause can give."""
+"""A clause that says how many true decisions there are, or how many objects have any."""
 
 from dataclasses import dataclass, replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import conjuncts
-from unwritten.rules.english import groups, places
-from unwritten.rules.english.amounts import (
-    Amount,
+from unwritten.rules.build import compare, conjuncts, narrowed
+from unwritten.rules.english.amounts import Amount, Limit, comparative, multiple
+from unwritten.rules.english.clauses import (
+    PLAIN,
+    REGION,
+    Fillers,
+    Frame,
+    Kind,
+    Parts,
+    Phrase,
+    Tone,
+    frame_of,
+    is_plain,
 )
-from unwritten.rules.english.clauses import PLAIN, Kind, Phrase, Tone, frame_of
-from unwritten.rules.english.patterns import (
-    Pattern,
-    placed,
-    uses,
-)
-from unwritten.rules.english.tallies import tally
-from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import (
-    is_time,
-    joined,
-    listing,
-    preposition,
-)
+from unwritten.rules.english.groups import grouping
+from unwritten.rules.english.patterns import Choice, Pattern, uses
+from unwritten.rules.english.places import fillers, kind, members_of, region
+from unwritten.rules.english.speaker import Referent, Speaker
+from unwritten.rules.english.words import is_coordinate, is_time, joined, preposition
+from unwritten.rules.walk import fresh, names
 
 
-def counting(voice: Voice, quantity: s.Expression, how_many: Amount, tone: Tone = PLAIN) -> str | None:
-    """A clause that gives a count of decisions, or of the objects that have any."""
-    if either := in_any_role(voice, quantity):
-        return _counting_roles(voice, either, how_many, tone)
-    if not (isinstance(quantity, s.Aggregate) and quantity.fold is s.Fold.COUNT):
-        return None
-    if meeting := Meeting.of(voice, quantity):
-        return meeting.clause(voice, how_many, tone)
-    if pattern := voice.matching(quantity.scope):
-        frame = frame_of(pattern.decision)
-        return tally(frame, places.fillers(voice, pattern), how_many, tone, holder(voice, pattern))
-    found = distinct(voice, quantity)
-    return found.clause(voice, how_many, tone) if found else None
+def parts(voice: Speaker, pattern: Pattern, tone: Tone = PLAIN) -> Parts:
+    """That there is such a decision, or that there is none."""
+    frame, filled, holder = frame_of(pattern.decision), fillers(voice, pattern), _holder(voice, pattern)
+    if frame.subject in pattern.choices and holder is not None and holder == frame.object:
+        return frame.held(filled, holder, tone)
+    return frame.parts(filled, tone)
 
 
-def holder(voice: Voice, pattern: Pattern) -> int | None:
+def _holder(voice: Speaker, pattern: Pattern) -> int | None:
     """What has the subjects that are counted: a particular day, or each shift, but not shift E."""
     frame = frame_of(pattern.decision)
-    if frame.roles:
-        return None
     variables = {i: voice.referent(p) for i, p in enumerate(pattern.places) if isinstance(p, s.Name)}
     particular = [i for i, referent in variables.items() if referent and referent.label is not None]
-    if particular:
-        return min(particular, key=lambda i: not is_time(frame.noun(i)))
-    target = frame.object
-    return target if target in variables and frame.verb == "have" else None
+    if frame.roles or particular:
+        return None if frame.roles else min(particular, key=lambda i: not is_time(frame.noun(i)))
+    return frame.object if frame.object in variables and frame.verb == "have" else None
+
+
+def counting(voice: Speaker, quantity: s.Expression, how_many: Amount, tone: Tone = PLAIN) -> str | None:
+    if met := _meeting(voice, quantity):
+        return f"{met[0].clause(met[1], tone)} {how_many.times}{how_many.tail}"
+    if pattern := voice.counted(quantity):
+        return tally(voice, pattern, how_many, tone) + how_many.tail
+    found = distinct(voice, quantity)
+    return found.clause(voice, how_many, tone) + how_many.tail if found else None
+
+
+def tally(voice: Speaker, pattern: Pattern, amount: Amount, tone: Tone = PLAIN) -> str:
+    """Objects are counted only where each stands for one decision. Otherwise it is the times that are."""
+    frame, filled = frame_of(pattern.decision), dict(fillers(voice, pattern))
+    kinds = {i: filler for i, filler in filled.items() if isinstance(filler, Kind)}
+    leader, value = frame.leader(filled), None if frame.value is None else filled[frame.value]
+    if isinstance(value, Phrase) and leader in kinds and not any(own.narrowed for own in kinds.values()):
+        where = joined(*(own.within for own in kinds.values()), frame.adjuncts(filled, frame.value, *kinds))
+        return joined(value.text, tone.verb("occur"), amount.times, where)
+    if len(kinds) == 1 and not (kinds.keys() & frame.roles or pattern.either):
+        [(index, own)] = kinds.items()
+        filled[index], holder = own.counted(amount), _holder(voice, pattern)
+        return (
+            frame.held(filled, holder, tone).text
+            if index == leader and holder is not None
+            else frame.clause(filled, tone)
+        )
+    if leader in kinds and all(map(is_plain, kinds.values())) and (REGION in filled or frame.roles):
+        is_board = len(kinds) == 2 and all(is_coordinate(own.noun) for own in kinds.values())
+        which = Kind("pairing" if frame.roles else "cell" if is_board else "assignment").counted(amount)
+        return joined("there", tone.verb("be", which.many), which.text, frame.adjuncts(filled))
+    # `On a weekend day` would seem to set a limit for each.
+    filled |= {i: Phrase(own.many, True) for i, own in kinds.items() if own.narrowed and not own.labels}
+    between = "between them" * (leader in kinds)
+    if between:
+        is_plain_subject = kinds[leader].plain
+        filled[leader] = Phrase(joined(kinds[leader].together().text, between * is_plain_subject), many=True)
+        between *= not is_plain_subject
+    # Two shifts are two pieces of work, but two rooms might be one room twice.
+    if frame.object in kinds and not (work := kinds[frame.object]).labels and preposition(work.noun) == "on":
+        return joined(frame.clause({**filled, frame.object: work.counted(amount)}, tone), between)
+    return joined(frame.clause(filled, tone, amount.times), between)
+
+
+def number_of(voice: Speaker, quantity: s.Expression) -> str | None:
+    """The count as a noun phrase: `the number of nurses who have shift E on that day`."""
+    if not (pattern := voice.counted(quantity)):
+        return None
+    frame, filled = frame_of(pattern.decision), fillers(voice, pattern)
+    kinds = {i: filler for i, filler in filled.items() if isinstance(filler, Kind)}
+    if frame.roles and all(is_plain(filled[i]) for i in frame.roles):
+        return joined("the number of pairings", frame.adjuncts(filled))
+    if list(kinds) == [frame.subject] and not frame.roles and not kinds[frame.subject].labels:
+        if frame.object is None or frame.link:
+            return f"the number of {frame.gathered(filled, frame.subject).removeprefix('the ')}"
+        return f"the number of {kinds[frame.subject].many} with {frame.parts(filled).rest}"
+    if frame.object in kinds and frame.subject not in kinds and len(frame.decision.dimensions) < 4:
+        return f"the number of {frame.gathered(filled, frame.object)}"
+    if len(kinds) == 1 and is_time((days := kinds[index := min(kinds)]).noun) and index != frame.subject:
+        which = frame.clause({**filled, index: Phrase()})
+        return f"the number of {days.many} {preposition(days.noun)} which {which}"
+    return f"the number of times {frame.clause(filled)}"
+
+
+def against(voice: Speaker, quantity: s.Expression, limits: tuple[Limit, ...]) -> Amount | None:
+    """`at most twice as many` ... ` as shift L`, where two counts differ in one place."""
+    sign, (factor, limit) = limits[0][0], multiple(limits[0][1])
+    one, other = voice.counted(quantity), voice.counted(limit)
+    if limits[1:] or not (one and other) or one.decision != other.decision or one.either or other.either:
+        return None
+    frame, ours, theirs = frame_of(one.decision), fillers(voice, one), fillers(voice, other)
+    if frame.roles:
+        return comparative(sign, frame.parts(theirs).rest, factor) if one.exchanged.is_like(other) else None
+    differing = [i for i in {*ours, *theirs} if ours.get(i) != theirs.get(i)]
+    if len(differing) != 1 or is_plain(filler := theirs.get(index := differing[0], Kind(""))):
+        return None
+    if isinstance(filler, Kind):
+        filler = Phrase(filler.some() if filler.labels else filler.many)
+    is_bare = (
+        index == frame.subject or (index == frame.object and not frame.link) or [index] == [*one.choices]
+    )
+    return comparative(sign, filler.text if is_bare else frame.adjunct(index, filler), factor)
 
 
 @dataclass(frozen=True)
 class Distinct:
-    """A count of the objects, or groups, that have any decision of a pattern.
-
-    `test` picks the members of a group that only arithmetic names.
-    """
+    """A count of the objects, or of their groups, that have any decision of a pattern."""
 
     variable: str
     members: Kind
     pattern: Pattern
-    test: s.Compare | None = None
+    index: int
+    test: s.Expression | None  # picks the members of a group
 
-    def clause(self, voice: Voice, how_many: Amount, tone: Tone = PLAIN) -> str:
-        frame, index, members = (
-            frame_of(self.pattern.decision),
-            placed(self.pattern)[self.variable],
-            self.members,
-        )
-        if (self.test or index == frame.object) and not how_many.single:
-            members = replace(members, before=joined("different", members.before))
+    def clause(self, voice: Speaker, how_many: Amount, tone: Tone) -> str:
+        frame, members, index = frame_of(self.pattern.decision), self.members, self.index
+        if index == frame.object and not self.test and frame.subject in self.pattern.choices:
+            others = fillers(voice.binding(self.variable), self.pattern)
+            return frame.held({**others, index: members.counted(how_many)}, index, tone).text
+        if not is_time(members.noun) and (self.test or index == frame.object):
+            sort = "kind of" * (not self.test) if how_many.single else "different"
+            members = replace(members, before=joined(sort, members.before))
         counted = members.counted(how_many)
+        voice = voice.calling(self.variable, Referent(members.noun, counted.text))
         if self.test:
-            voice = voice.saying(self.test, f"{preposition(members.noun)} {counted.text}")
-        inner = replace(voice.binding(self.variable), said={**voice.said, s.Name(self.variable): counted})
-        filled = dict(places.fillers(inner, self.pattern))
-        if index == frame.leader(filled) and isinstance(subjects := filled[index], Kind):
-            filled[index] = Phrase(subjects.many, many=True)
-        return frame.clause(filled, tone) + how_many.tail
+            words = f"{preposition(members.noun, 'of')} {counted.text}"
+            voice = replace(voice, said={**voice.said, self.test: words})
+        filled = {**fillers(voice, self.pattern), **({} if self.test else {index: counted})}
+        if isinstance(own := filled[index], Kind) and not is_time(own.noun):
+            filled[index] = Phrase(own.many, many=True)
+        holder = _holder(voice, self.pattern)
+        if index == frame.subject and holder is not None and holder == frame.object:
+            return frame.held(filled, holder, tone).text
+        return frame.clause(filled, tone)
 
 
-def distinct(voice: Voice, count: s.Aggregate) -> Distinct | None:
-    """`count(s in shift if assigned(n, _, s))`."""
-    match count.scope.binders, conjuncts(count.scope.condition):
-        case (s.Each(variable, collection),), (*filters, test):
-            pattern = voice.binding(variable).asked(test)
+def distinct(voice: Speaker, count: s.Expression) -> Distinct | None:
+    """`count(s in shift if assigned(n, _, s))`, or `distinct(d.week for assigned(n, d, _))`."""
+    match count:
+        case s.Aggregate(s.Fold.COUNT, _, s.Scope((s.Each(variable, collection),), condition)) if condition:
+            *filters, asked = conjuncts(condition)
+            members = kind(voice, variable, filters, members_of(voice, collection))
+        case s.Aggregate(s.Fold.DISTINCT, key, over) if key:
+            variable, collection, filters = fresh("g", {*names(count), *voice.referents}), key, []
+            asked = s.Aggregate(s.Fold.ANY, None, narrowed(over, compare(key, "=", s.Name(variable))))
+            is_column = isinstance(key, s.Name | s.Attribute)
+            members = Kind(voice.nouns.get(key.name, "") if isinstance(key, s.Name) else voice.noun_of(key))
+            if not is_column and not isinstance(key, s.Arithmetic):
+                return None
         case _:
             return None
-    if not pattern or uses(variable, test) != 1 or variable not in placed(pattern):
+    inner = voice.binding(variable, members.noun)
+    found = inner.literal(asked)
+    if not (found and found[1]) or uses(variable, asked) != 1:
         return None
-    if isinstance(collection, s.Name | s.Attribute):
-        members = places.kind(voice, variable, tuple(filters), places.members_of(voice, collection))
-        return Distinct(variable, members, pattern)
-    sets = {name: member for member, name in pattern.sets.items()}
-    keyed = groups.ranged({variable: collection}, sets, conjuncts(pattern.scope.condition))
-    if filters or not keyed:
-        return None
-    members = groups.grouping(voice, nouns_of(pattern), keyed[variable].operands[:1])
-    return Distinct(variable, members, pattern, keyed[variable])
-
-
-def nouns_of(pattern: Pattern) -> dict[str, str]:
-    """The noun of each choice, by its variable."""
-    return {choice.variable: frame_of(pattern.decision).noun(i) for i, choice in pattern.choices.items()}
-
-
-@dataclass(frozen=True)
-class Meeting:
-    """A count of the decisions that two objects of one dimension have in common."""
-
-    pattern: Pattern  # the first one's decisions
-    index: int
-    players: tuple[s.Name, s.Name]
-
-    @classmethod
-    def of(cls, voice: Voice, quantity: s.Expression) -> "Meeting | None":
-        match quantity:
-            case s.Aggregate(
-                s.Fold.COUNT, _, s.Scope((s.Call(name, ours) as own,), s.Call(same, theirs))
-            ) if name == same and len(ours) == len(theirs) > 1:
-                pattern = voice.matching(s.Scope((own,)))
-            case _:
-                return None
-        match [(i, a, b) for i, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b]:
-            case [(index, s.Name() as one, s.Name() as other)] if pattern and index not in pattern.choices:
-                shared = [s.Name(choice.variable) for choice in pattern.choices.values()]
-                if shared == [a for a in ours if a != one] and voice.referent(other):
-                    return None if frame_of(pattern.decision).roles else cls(pattern, index, (one, other))
-        return None
-
-    def clause(self, voice: Voice, how_many: Amount, tone: Tone = PLAIN) -> str:
-        frame = frame_of(self.pattern.decision)
-        players = (places.place(voice, frame, self.index, player) for player in self.players)
-        who = listing(player.text for player in players if isinstance(player, Phrase) and player.text)
-        shared = {i: frame.noun(i) for i in self.pattern.choices}
-        if len(shared) > 1 and self.index == frame.subject:
-            filled = {i: Phrase(f"the same {noun}") for i, noun in shared.items()}
-            text = frame.clause({**filled, self.index: Phrase(who, many=True)}, tone)
-            return f"{text} {how_many.times}{how_many.tail}"
-        first, *others = shared.values()
-        what = Kind("combination", after=f"of {listing(shared.values())}") if others else Kind(first)
-        return f"{who} {tone.verb('have', many=True)} {what.counted(how_many).text} in common{how_many.tail}"
-
-
-def in_any_role(voice: Voice, quantity: s.Expression) -> tuple[Pattern, Pattern] | None:
-    """Two counts that differ only in that two roles are exchanged."""
-    match quantity:
-        case s.Arithmetic("+", s.Aggregate(s.Fold.COUNT, _, left), s.Aggregate(s.Fold.COUNT, _, right)):
-            one, other = voice.matching(left), voice.matching(right)
-            if one and other and left.condition is right.condition is None:
-                [first], [second] = left.binders[-1:], right.binders[-1:]
-                assert isinstance(first, s.Call)
-                definite = any(role not in one.choices for role in frame_of(one.decision).roles)
-                narrowed = any(c.among for i, c in one.choices.items() if i in frame_of(one.decision).roles)
-                if definite and not narrowed and first != second == _exchanged(first, one.decision):
-                    return one, other
+    pattern = found[0]
+    if s.Name(variable) in pattern.places:
+        return Distinct(variable, members, pattern, pattern.places.index(s.Name(variable)), None)
+    frame = frame_of(pattern.decision)
+    for test in (test for test in pattern.tests if variable in names(test)):
+        for index, choice in pattern.choices.items():
+            nouns = {choice.variable: frame.noun(index)}
+            if isinstance(test, s.Compare) and isinstance(formula := test.operands[0], s.Arithmetic):
+                if (
+                    not filters
+                    and test.operands[1:] == (s.Name(variable),)
+                    and names(formula) >= nouns.keys()
+                ):
+                    return Distinct(variable, grouping(voice, nouns, [formula]), pattern, index, test)
+            elif region(inner, nouns, [test]) and (frame.object is not None or index != frame.subject):
+                return Distinct(variable, members, pattern, index, test)
     return None
 
 
-def _exchanged(call: s.Call, decision: s.Decision) -> s.Call | None:
-    roles, arguments = frame_of(decision).roles, list(call.arguments)
-    if len(roles) != 2:
+def _meeting(voice: Speaker, quantity: s.Expression) -> tuple[Frame, Fillers] | None:
+    """`count(assigned(a, w, g) if assigned(b, w, g))`: what two subjects have in common."""
+    match quantity:
+        case s.Aggregate(s.Fold.COUNT, _, s.Scope((s.Call(name, ours) as own,), s.Call(same, theirs))) if (
+            name == same
+        ):
+            pattern = voice.matching(s.Scope((own,)))
+        case _:
+            return None
+    if not pattern or (frame := frame_of(pattern.decision)).roles or frame.object is None:
         return None
-    arguments[roles[0]], arguments[roles[1]] = arguments[roles[1]], arguments[roles[0]]
-    return s.Call(call.name, tuple(arguments))
-
-
-def _counting_roles(voice: Voice, patterns: tuple[Pattern, Pattern], how_many: Amount, tone: Tone) -> str:
-    frame, filled = frame_of(patterns[0].decision), places.fillers(voice, patterns[0])
-    players = [filler.text for role in frame.roles if isinstance(filler := filled[role], Phrase)]
-    when, titles = frame.adjuncts(filled, *frame.roles), [frame.title(role) for role in frame.roles]
-    if len(players) == 1:
-        return joined(*players, tone.verb("be"), listing(titles, "or"), how_many.times, when) + how_many.tail
-    text = joined(listing(filter(None, players)), tone.verb("be", many=True), "paired", how_many.times, when)
-    return f"{text}{how_many.tail}, whichever is {titles[0]}"
+    differing = [i for i, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b]
+    others = [i for i, place in enumerate(pattern.places) if not isinstance(place, Choice)]
+    if (
+        not differing == others == [frame.subject]
+        or s.Wildcard() in ours
+        or not voice.referent(theirs[frame.subject])
+    ):
+        return None
+    both = Phrase(f"{voice.term(ours[frame.subject])} and {voice.term(theirs[frame.subject])}", many=True)
+    return frame, {**{i: Phrase(f"the same {frame.noun(i)}") for i in pattern.choices}, frame.subject: both}

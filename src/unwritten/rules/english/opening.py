@@ -1,128 +1,181 @@
-"""A rule's variables, as a sentence introduces them: in place, in a leading phrase, or after `for each`."""
+"""A rule's variables, as a sentence introduces them: in place (`each nurse`), or in a leading phrase.
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+The body is first put into words with a mark for each variable. The first mark of each then becomes its
+introduction and the others refer back to it, so that no phrase needs to know where in the sentence it stands.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 
 from unwritten.rules import syntax as s
 from unwritten.rules.english.clauses import Kind
-from unwritten.rules.english.conditions import nested
-from unwritten.rules.english.groups import grouping, ranged
-from unwritten.rules.english.patterns import uses
-from unwritten.rules.english.places import kind, members_of
-from unwritten.rules.english.scopes import introduced, opened
-from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import listing, preposition
-from unwritten.rules.walk import names
+from unwritten.rules.english.groups import grouping
+from unwritten.rules.english.patterns import offset, uses
+from unwritten.rules.english.places import kind
+from unwritten.rules.english.scopes import Variables, introduced, members, opened, pair
+from unwritten.rules.english.speaker import Referent, Speaker
+from unwritten.rules.english.words import is_plural, is_time, joined, listing, plural, preposition
+from unwritten.rules.walk import descendants, names
+
+# After one of these, `each` would be read as part of a lesser clause, or of a denial.
+_SUBORDINATE = re.compile(
+    r"^(an?|some) |\(|\b(wh(ose|ere|en|ich)|that|if|listed|up to|not|no(?! more| fewer)|never|either|both)\b"
+)
+_RELATIVE = re.compile(r"\b(next|previous|later|earlier|from)\b")
+_RATES = ("day", "week", "month", "year")  # as in `one shift a day`
 
 
-@dataclass(frozen=True)
+def mark(variable: str) -> str:
+    """No name in a sentence has these characters, since `spelt` escapes them."""
+    return f"\0{variable}\1"
+
+
+def _is_period(sort: Kind) -> bool:
+    return is_time(sort.noun) and not is_plural(sort.noun)
+
+
 class Opening:
-    """`variables` and `tests` are what the sentence has not yet said of the rule's scope."""
+    """`voice` speaks the body, and `closed` makes a sentence of that."""
 
-    voice: Voice
-    variables: Mapping[str, s.Expression | None]
-    tests: tuple[s.Expression, ...]
-    leading: tuple[Kind, ...] = ()
-
-    @classmethod
-    def of(cls, voice: Voice, scope: s.Scope) -> "Opening":
+    def __init__(self, voice: Speaker, scope: s.Scope, body: s.Expression) -> None:
+        self.voice = voice
+        self.kinds: dict[str, Kind] = {}  # the variables that can be introduced anywhere
         variables, tests = opened(voice, scope)
-        return cls(voice, variables, tuple(tests))
+        self._mark_groups({v: c for v, c in variables.items() if not any(v in names(t) for t in tests)}, body)
+        tests = self._mark_loners(self._unmarked(variables), tests)
+        rest, self._cases = self._unmarked(variables), ""
+        two = pair(self.voice, rest, tests)
+        self.pair = two if two and len(rest) == 2 and len(two.tests) == len(tests) else None
+        if self.pair:
+            for variable in rest:
+                self.voice = self.voice.calling(variable, Referent(self.pair.kind.noun, mark(variable)))
+        elif rest:
+            self.voice, cases = introduced(self.voice, rest, tests)
+            self._cases = f"for each {cases}"
+        elif tests:
+            self._cases = f"if {listing(map(self.voice.nested, tests))}"
+        self._say_windows(body)
 
-    @property
-    def inside(self) -> Voice:
-        """A voice in which every variable is bound."""
-        return introduced(self.voice, dict(self.variables), list(self.tests))[0]
+    def _unmarked(self, variables: Variables) -> Variables:
+        return {v: collection for v, collection in variables.items() if v not in self.voice.referents}
 
-    def members(self, variable: str) -> Kind | None:
-        """What the variable ranges over, if that has a noun and depends on no other variable."""
-        collection, noun = self.variables.get(variable), self.voice.nouns.get(variable)
-        if variable not in self.variables or not noun:
-            return None
-        if collection is None:
-            return Kind(noun)
-        is_dependent = names(collection) & self.variables.keys()
-        return None if is_dependent else members_of(self.voice, collection, variable)
+    def _mark(self, variable: str, sort: Kind) -> None:
+        self.kinds[variable] = sort
+        self.voice = self.voice.calling(variable, Referent(sort.noun, mark(variable), is_sole=True))
 
-    def alone(self, variable: str) -> Kind | None:
-        """The objects of a variable that can be introduced by itself, wherever the sentence wants it."""
-        members = self.members(variable)
-        own = tuple(test for test in self.tests if variable in names(test))
-        if members is None or variable in self.voice.lettered:
-            return None
-        others = self.variables.keys() - {variable}
-        if any(self.voice.nouns.get(other) == members.noun for other in others):
-            return None
-        if any(c and variable in names(c) for c in self.variables.values()):
-            return None
-        if any(names(test) & others for test in own):
-            return None
-        return kind(self.voice, variable, own, members)
+    def _mark_loners(self, variables: Variables, tests: list[s.Expression]) -> list[s.Expression]:
+        """The variables that have a noun of their own and no tie to another. Returns the tests left over."""
+        sorts = {v: members(self.voice, v, collection) for v, collection in variables.items()}
+        nouns = Counter(sort.noun for sort in sorts.values())
+        ties = [*map(names, tests), *({v, *names(c)} for v, c in variables.items() if c)]
+        for variable, sort in sorts.items():
+            is_tied = any(variable in tie and len(tie & sorts.keys()) > 1 for tie in ties)
+            is_named = self.voice.nouns.get(variable) and variable not in self.voice.lettered
+            if is_named and nouns[sort.noun] == 1 and not is_tied:
+                own = [test for test in tests if variable in names(test)]
+                tests = [test for test in tests if test not in own]
+                self._mark(variable, kind(self.voice, variable, own, sort))
+        return tests
 
-    def pair(self, *players: object) -> Kind | None:
-        """The objects of two variables that are tied only by being different, or by a relation."""
-        variables = [p.name for p in players if isinstance(p, s.Name) and p.name in self.variables]
-        members = [self.members(variable) for variable in variables]
-        if len(set(variables)) != 2 or members[0] is None or members[0] != members[1] or not members[0].plain:
-            return None
-        match [test for test in self.tests if names(test) & set(variables)]:
-            case [s.Call(name, (a, b))] if {a, b} == set(players) and name not in self.voice.decisions:
-                return replace(members[0], after=f"paired in {name}")
-            case [s.Compare((a, b), ("!=" | "<",))] if {a, b} == set(players):
-                return members[0]
-        return None
+    def _mark_groups(self, variables: Variables, body: s.Expression) -> None:
+        """The variables that take every value of a formula, only to pick the members of a block."""
+        equations = [n for n in descendants(body) if isinstance(n, s.Compare) and n.operators == ("=",)]
+        picks: dict[str, list[s.Compare]] = {}
+        for variable, collection in variables.items():
+            found = [test for test in equations if offset(test.operands[1])[0] == s.Name(variable)]
+            match collection:
+                case s.Aggregate(_, s.Arithmetic(), s.Scope(_, None)) if (
+                    0 < len(found) == uses(variable, body)
+                ):
+                    picks[variable] = found
+        if not picks:
+            return
+        (first, *others), keys = picks, [found[0].operands[0] for found in picks.values()]
+        inner = {name for key in keys for name in names(key)} - variables.keys()
+        nouns = {variable: noun for variable, noun in self.voice.nouns.items() if variable in inner}
+        self._mark(first, group := grouping(self.voice, nouns, keys))
+        link = preposition(group.noun, "in")
+        said: dict[s.Expression, str] = {test: f"{link} {self.voice.term(test.operands[1])}" for test in picks[first]}
+        for other in others:
+            self.voice, said = (
+                self.voice.calling(other, Referent("", "")),
+                said | dict.fromkeys(picks[other], ""),
+            )
+        self.voice = replace(self.voice, said={**self.voice.said, **said})
 
-    def without(self, *variables: str) -> "Opening":
-        """With these variables, and the tests on them, said."""
-        voice = self.voice
-        for variable in variables:
-            voice = voice.binding(variable)
-        rest = {v: collection for v, collection in self.variables.items() if v not in variables}
-        tests = tuple(test for test in self.tests if not names(test) & set(variables))
-        return replace(self, voice=voice, variables=rest, tests=tests)
+    def _say_windows(self, body: s.Expression) -> None:
+        scopes = (node for node in descendants(body) if isinstance(node, s.Scope | s.Call))
+        patterns = (self.voice.matching(n if isinstance(n, s.Scope) else s.Scope((n,))) for n in scopes)
+        for among in [
+            choice.among for pattern in filter(None, patterns) for choice in pattern.choices.values()
+        ]:
+            match among:
+                case s.Range(s.Name(start), s.Arithmetic("+", s.Name(same), s.Number(int(span)))) if (
+                    start == same
+                ):
+                    if start in self.kinds and self.kinds[start].plain and uses(start, body) == 2:
+                        words = f"in any {span + 1} consecutive {plural(self.kinds.pop(start).noun)}"
+                        self.voice = replace(self.voice, said={**self.voice.said, among: words})
 
-    def placing(self, variable: str, words: str, *, bare: bool = False) -> "Opening":
-        """With the variable introduced by these words, where it is an argument."""
-        return self.absorbing(variable, s.Name(variable), words, bare=bare)
+    def subject(self, text: str) -> str | None:
+        """The variable that the text starts with."""
+        return next((v for v in self.kinds if text.startswith(f"{mark(v)} ")), None)
 
-    def absorbing(self, variable: str, part: s.Expression, words: str, *, bare: bool = False) -> "Opening":
-        """With these words for the one part of the rule that uses the variable."""
-        rest = self.without(variable)
-        return replace(rest, voice=rest.voice.saying(part, words, bare=bare))
+    def each(self, text: str, *, counts: bool = False) -> str:
+        """The text as true of each object. If it `counts` decisions, `a day` may stand for `on each day`."""
+        words, subject = {}, self.subject(text)
+        leads = subject is not None and self.voice.is_agent(self.kinds[subject].noun)
+        for variable, sort in self.kinds.items():
+            before, found, after = text.partition(mark(variable))
+            if not found or _SUBORDINATE.search(before) or mark(variable) in self._cases:
+                continue
+            if after.startswith("'s") and (sort.after or sort.within or sort.labels):
+                continue
+            if variable == subject or not _is_period(sort):
+                words[variable] = f"each {sort.one}"
+            elif leads and counts and sort.plain and sort.noun.lower() in _RATES and found not in after:
+                text, words[variable] = re.sub(f"(on|in) {found}", found, text), sort.some()
+            elif leads and " if " not in after:
+                words[variable] = f"each {sort.one}"
+        if (two := self.pair) and text.count(mark(two.first)) == text.count(mark(two.second)) == 1:
+            if text.startswith(both := f"{mark(two.first)} and {mark(two.second)} "):
+                text = text.replace(both, f"any two {two.kind.many} ")
+            elif text.startswith(f"{mark(two.first)} ") and two.kind.plain and counts:
+                other = joined("each", "other" * bool(two.tests), two.kind.one)
+                words |= {two.first: f"each {two.kind.one}", two.second: other}
+        return self.closed(text, words)
 
-    def grouping(
-        self, members: Mapping[str, str], tests: Sequence[s.Expression], body: s.Expression
-    ) -> "Opening":
-        """With `in each block` for the tests that place the members, whose sets are given by variable."""
-        free = {
-            variable: collection
-            for variable, collection in self.variables.items()
-            if uses(variable, body) == 1 and not any(variable in names(test) for test in self.tests)
-        }
-        keyed = ranged(free, {name: variable for variable, name in members.items()}, tests)
-        if not keyed:
-            return self
-        nouns = {variable: self.voice.noun_of(s.Name(name)) for variable, name in members.items()}
-        groups = grouping(self.voice, nouns, [test.operands[0] for test in keyed.values()])
-        opening, words = self, f"{preposition(groups.noun)} each {groups.one}"
-        for variable, test in keyed.items():
-            opening, words = opening.absorbing(variable, test, words), ""
-        return opening
+    def whenever(self, premise: str, conclusion: str) -> str:
+        """The premise introduces `a nurse`. A day that it only gives a name to goes without saying."""
+        words = {}
+        for variable, sort in self.kinds.items():
+            if mark(variable) in premise and not sort.labels and mark(variable) not in self._cases:
+                is_once = (premise + conclusion).count(mark(variable)) == 1 and not _RELATIVE.search(premise)
+                is_implied = (
+                    is_once and sort.plain and f" on {mark(variable)}" in premise and _is_period(sort)
+                )
+                words[variable] = "" if is_implied else sort.some()
+        text = f"whenever {premise}, {conclusion}" if words else f"if {premise}, then {conclusion}"
+        return self.closed(text, words)
 
-    def fronting(self, variable: str) -> "Opening":
-        members = self.alone(variable)
-        assert members is not None
-        return replace(self.placing(variable, ""), leading=(*self.leading, members))
-
-    def before(self, say: Callable[[Voice], str]) -> str:
-        """What is left of the scope, and then the clause."""
-        voice, leading = self.voice, []
-        if self.leading:
-            link = "for" if self.leading[1:] else preposition(self.leading[0].noun)
-            leading.append(f"{link} each {listing(members.one for members in self.leading)}")
-        if self.variables:
-            voice, cases = introduced(voice, dict(self.variables), list(self.tests))
-            leading.append(f"for each {cases}")
-        elif self.tests:
-            leading.insert(0, f"if {listing(nested(voice, test) for test in self.tests)}")
-        return f"{listing(leading)}, {say(voice)}" if leading else say(voice)
+    def closed(self, text: str, words: Mapping[str, str]) -> str:
+        """Each variable is introduced by its words where it first stands, or else before the text."""
+        leading = [sort for variable, sort in self.kinds.items() if variable not in words]
+        for variable, sort in self.kinds.items():
+            if words.get(variable):
+                text = text.replace(mark(variable), words[variable], 1)
+            elif variable in words or (_is_period(sort) and not _RELATIVE.search(text)):
+                text = re.sub(f" (on|in|at) {mark(variable)}(?!')", "", text, count=1)
+        link = preposition(leading[0].noun) if len(leading) == 1 else "for"
+        again = "each " * any(sort.narrowed for sort in leading)
+        opening = [f"{link} each {listing(again * bool(i) + sort.one for i, sort in enumerate(leading))}"]
+        cases, later = self._cases, {v: f"that {sort.noun}" for v, sort in self.kinds.items()}
+        if two := self.pair:
+            cases = f"for any two {two.kind.many}" * (two.first not in words and mark(two.first) in text)
+            later |= {v: words.get(v, r.text) for v, r in two.referents.items()}
+        text = joined(
+            listing(filter(None, [*opening * bool(leading), cases])) + "," if leading or cases else "", text
+        )
+        return re.sub("\0([^\1]*)\1", lambda found: later[found[1]], text)

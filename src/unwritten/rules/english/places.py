@@ -3,24 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english import conditions, groups, terms
-from unwritten.rules.english.amounts import (
-    MIRRORED,
-    OPPOSITE,
-    RELATIONS,
-)
-from unwritten.rules.english.clauses import PLAIN, REGION, Fillers, Frame, Kind, Phrase, frame_of
-from unwritten.rules.english.patterns import (
-    Choice,
-    Pattern,
-    group,
-    is_choice,
-    shift,
-    spanning,
-    uses,
-)
-from unwritten.rules.english.voice import Voice
+from unwritten.rules.build import negate
+from unwritten.rules.english.amounts import MIRRORED, OPPOSITE, ORDERS, RELATIONS, extent
+from unwritten.rules.english.clauses import EITHER, REGION, Fillers, Frame, Kind, Phrase, frame_of
+from unwritten.rules.english.groups import located
+from unwritten.rules.english.patterns import Choice, Pattern, is_choice, offset, shift, uses
+from unwritten.rules.english.speaker import Speaker
 from unwritten.rules.english.words import (
+    WEEKDAYS,
     is_plural,
     is_time,
     joined,
@@ -28,189 +18,236 @@ from unwritten.rules.english.words import (
     modifier,
     named,
     preposition,
+    spaced,
     spelt,
 )
 from unwritten.rules.walk import names
 
-
-def fillers(voice: Voice, pattern: Pattern) -> Fillers:
-    frame = frame_of(pattern.decision)
-    filled = {index: place(voice, frame, index, filler) for index, filler in enumerate(pattern.places)}
-    if pattern.ties:
-        filled[REGION] = Phrase(_tied(voice, pattern), bare=True)
-    return filled
+# Relations whose names say what state someone is in at some time.
+STATES = {word: word for word in ("absent", "available", "away", "closed", "off", "sick", "unavailable")}
+STATES |= {word: f"on {word}" for word in ("holiday", "leave", "vacation")}
+_SPANS = {"<=": "up to {}", ">=": "from {} on", "<": "before {}", ">": "after {}", "!=": "other than {}"}
 
 
-def _tied(voice: Voice, pattern: Pattern) -> str:
-    """The conditions on several choices together."""
-    frame, tied = frame_of(pattern.decision), {name for test in pattern.ties for name in names(test)}
-    nouns = {c.variable: frame.noun(i) for i, c in pattern.choices.items() if c.variable in tied}
-    if (words := region(voice, nouns, pattern.ties)) is not None:
-        return words
-    for variable, noun in nouns.items():
-        voice = voice.binding(variable, noun, letter=True)
-    tests = (
-        voice.said[test].text if test in voice.said else conditions.nested(voice, test)
-        for test in pattern.ties
-    )
-    return f"(for {listing(voice.referents[v].text for v in nouns)} where {listing(filter(None, tests))})"
+def fillers(voice: Speaker, pattern: Pattern) -> Fillers:
+    """A test on several choices goes with the one that is spoken last, and refers back to the others."""
+    frame, choices, tests = frame_of(pattern.decision), pattern.choices, list(pattern.tests)
+    nouns = {choice.variable: frame.noun(i) for i, choice in choices.items()}
+    filled = {i: place(voice, frame, i, filler) for i, filler in enumerate(pattern.places)}
+    placing = [test for test in tests if test in voice.said or located(voice, nouns, test)]
+    if len(nouns.keys() & {name for test in placing for name in names(test)}) > 1:
+        filled[REGION] = Phrase(region(voice, nouns, placing) or "", bare=True)
+        tests = [test for test in tests if test not in placing]
+    waiting = [index for index in frame.order if index in choices]
+    while waiting:
+        variable, members = choices[index := waiting.pop(0)].variable, filled[index]
+        later = {choices[i].variable for i in waiting}
+        own = [test for test in tests if variable in names(test) and not names(test) & later]
+        tests = [test for test in tests if test not in own]
+        assert isinstance(members, Kind)
+        filled[index] = members = kind(voice, variable, own, members)
+        if any(variable in names(test) for test in tests):  # it is referred to later, so it must be spoken
+            voice = voice.binding(variable, members.noun, letter=index in frame.roles)
+            filled[index] = members.called(voice.referents[variable].symbol)
+    return {**filled, EITHER: Phrase()} if pattern.either else filled
 
 
-def region(voice: Voice, nouns: Mapping[str, str], tests: Sequence[s.Expression]) -> str | None:
-    """Where the objects of these variables lie, if that is all that the tests say."""
-    said, rest = [], []
-    for test in tests:
-        if test in voice.said:
-            said.append(voice.said[test].text)
-        elif words := next(filter(None, (_within(voice, member, test) for member in nouns)), None):
-            said.append(words)
-        else:
-            rest.append(test)
-    if rest and len(set(nouns.values())) < len(nouns):
-        return None
-    where = groups.located(voice, nouns, rest)
-    return None if where is None else " and ".join(filter(None, [*said, where]))
-
-
-def place(voice: Voice, frame: Frame, index: int, filler: s.Expression | Choice) -> Phrase | Kind:
+def place(voice: Speaker, frame: Frame, index: int, filler: s.Expression | Choice) -> Phrase | Kind:
     noun = frame.noun(index)
     if not isinstance(filler, Choice) and is_choice(filler):
         filler = Choice("", None if filler == s.Wildcard() else filler)
     if isinstance(filler, Choice):
-        among = Kind(noun) if filler.among is None else _among(voice, noun, filler.among)
-        return kind(voice, filler.variable, filler.filters, among)
-    if filler in voice.said:
-        return voice.said[filler]
+        return Kind(noun) if filler.among is None else _among(voice, noun, filler.among)
     if isinstance(filler := voice.settled(filler), s.Number | s.Text | s.Truth):
         return Phrase(named(noun, [filler.value], subject=index in (frame.subject, *frame.roles)))
     if (referent := voice.referent(filler)) and referent.label is not None and referent.noun != noun:
         return Phrase(named(noun, [referent.label]))  # a row's number, used as a column's
-    text = terms.term(voice, filler)
-    if not isinstance(filler, s.Arithmetic) or voice.referent(filler):
-        return Phrase(text)
-    if (step := shift(filler)) and terms.step_from(voice, filler):
-        is_relative = is_time(noun) and abs(step[1]) > 1 and text.endswith(("later", "earlier"))
-        return Phrase(text.removeprefix(f"the {noun} "), bare=True) if is_relative else Phrase(text)
-    return Phrase(f"{noun} {text}")
+    text = voice.term(filler)
+    if is_time(noun) and shift(filler) and text.endswith(("later", "earlier")):
+        return Phrase(text.removeprefix(f"the {noun} "), bare=True)
+    is_formula = isinstance(filler, s.Arithmetic) and not referent and not text.startswith(("the ", noun))
+    return Phrase(f"{noun} {text}" if is_formula else text)
 
 
-def _among(voice: Voice, noun: str, collection: s.Expression) -> Kind:
+def _among(voice: Speaker, noun: str, collection: s.Expression) -> Kind:
     if collection in voice.said:
-        return Kind(noun, within=voice.said[collection].text)
+        return Kind(noun, within=voice.said[collection])
     match collection:
         case s.Listed(items) if items:
             return Kind(noun, labels=tuple(item.value for item in items))
         case s.Range(low, high):
+            (base, first), (same, last), start = offset(low), offset(high), voice.referent(offset(low)[0])
+            if base == same and start and start.is_sole and is_time(noun) and 0 < first < last:
+                return Kind(noun, within=f"{first} to {last} {Kind(noun).many} later")
             ends = (
-                named(noun, [e.value]) if isinstance(e, s.Number | s.Text) else terms.term(voice, e)
+                named(noun, [e.value]) if isinstance(e, s.Number | s.Text) else voice.term(e)
                 for e in (low, high)
             )
             return Kind(noun, within="from {} to {}".format(*ends))
-    return Kind(noun, after=f"among ({terms.term(voice, collection)})")
+    return Kind(noun, after=f"among ({voice.term(collection)})")
 
 
-def members_of(voice: Voice, collection: s.Expression, variable: str = "") -> Kind:
+def members_of(voice: Speaker, collection: s.Expression, variable: str = "") -> Kind:
     """What a collection holds."""
     if noun := voice.noun_of(collection):
-        return Kind(noun)
+        # An attribute in the plural is an amount, such as hours, and not a place or an owner.
+        is_amount = is_plural(noun) and not isinstance(collection, s.Name)
+        return Kind(noun, alias=f"value of {noun}" if is_amount else "")
     noun = voice.nouns.get(variable, "")
     if isinstance(collection, s.Range):
-        ends = (terms.term(voice, collection.low), terms.term(voice, collection.high))
-        return Kind(noun or "whole number", within="from {} to {}".format(*ends))
+        return Kind(
+            noun or "whole number",
+            within=f"from {voice.term(collection.low)} to {voice.term(collection.high)}",
+        )
     return _among(voice, noun or "value", collection)
 
 
-def kind(voice: Voice, variable: str, filters: tuple[s.Expression, ...], members: Kind) -> Kind:
-    """The members that pass the filters, each of which mentions the variable."""
-    if members.labels and filters:
+def kind(voice: Speaker, variable: str, tests: Sequence[s.Expression], members: Kind) -> Kind:
+    """The members that pass the tests, each of which mentions the variable."""
+    if members.labels and tests:
         members = Kind(members.noun, after=f"among {listing(map(spelt, members.labels))}")
-    inner = voice.binding(variable, members.noun)
-    placing = [test for test in filters if region(voice, {variable: members.noun}, [test]) is not None]
-    within = [members.within, region(voice, {variable: members.noun}, placing)]
+    inner, nouns, alias = voice.binding(variable, members.noun), {variable: members.noun}, members.alias
+    placing = [test for test in tests if region(voice, nouns, [test]) is not None]
     before, after, rest = [members.before], [members.after], []
-    for test in (test for test in filters if test not in placing):
+    for test in (unnegated(test) for test in tests if test not in placing):
         core, no = (test.operand, "non-") if isinstance(test, s.Not) else (test, "")
-        if isinstance(core, s.Attribute) and core.subject == s.Name(variable) and modifier(core.name):
+        if not alias and (days := _weekdays(variable, test)):
+            alias = days
+        elif isinstance(core, s.Attribute) and core.subject == s.Name(variable) and modifier(core.name):
             before.append(f"{no}{modifier(core.name)}")
-        elif words := _qualifier(inner, variable, test):
+        elif words := qualifier(inner, variable, test):
             after.append(words)
         else:
             rest.append(test)
     if rest:
-        letter = inner.referents[variable].symbol
-        tests = listing(
-            (conditions.nested if len(rest) > 1 else conditions.condition)(inner, test) for test in rest
-        )
-        after.append(f"({joined(letter, 'where', tests)})")
+        clauses = listing((inner.nested if len(rest) > 1 else inner.condition)(test) for test in rest)
+        after.append(f"({joined(inner.referents[variable].symbol, 'where', clauses)})")
+    within = " and ".join(filter(None, [members.within, region(voice, nouns, placing)]))
     return Kind(
-        members.noun,
-        joined(*before),
-        " and ".join(filter(None, after)),
-        " and ".join(filter(None, within)),
-        members.labels,
+        members.noun, joined(*before), " and ".join(filter(None, after)), within, members.labels, alias
     )
 
 
-def _within(voice: Voice, member: str, test: s.Expression) -> str | None:
-    """`in that week`, `of each teacher`, where the group's noun says which attribute or column it is."""
-    if span := spanning(member, test):
-        other, start, end = span
-        return f"under way at the {start} of {terms.term(voice, s.Name(other))}, going by {start} and {end}"
-    variable = group(member, test)
-    if variable is None or (referent := voice.referents.get(variable)) is None:
-        return None
+def unnegated(test: s.Expression) -> s.Expression:
+    """The test with any negation taken inside."""
     match test:
-        case s.Compare((s.Attribute(s.Name(), name), _)) if name.replace("_", " ") == referent.noun:
-            pass
-        case s.Call(name) if voice.columns.get(variable) == name:
-            pass
+        case s.Not(s.Not(core)):
+            return unnegated(core)
+        case s.Not(s.Compare(operands, (sign,))):
+            return unnegated(s.Compare(operands, (OPPOSITE[sign],)))
+        case s.Compare((flag, s.Truth(truth)), ("=" | "!=" as sign,)):
+            return flag if truth == (sign == "=") else negate(flag)
+    return test
+
+
+def _weekdays(variable: str, test: s.Expression) -> str | None:
+    day = s.Name(variable)
+    match test:
+        case s.Not(s.Attribute(subject, "weekend")) if subject == day:
+            return "weekday"
+        case s.Compare((s.Attribute(subject, "weekday"), s.Text(name)), ("=",)) if subject == day:
+            return WEEKDAYS.get(name)
+        case s.Member(s.Attribute(subject, "weekday"), s.Listed(items)) if subject == day:
+            days = [WEEKDAYS.get(str(item.value), "") for item in items]
+            return " or ".join(days) if all(days) else None
+    return None
+
+
+def region(voice: Speaker, nouns: Mapping[str, str], tests: Sequence[s.Expression]) -> str | None:
+    """Where the objects of these variables lie, if that is all that the tests say."""
+    words = [voice.said.get(t, _within(voice, nouns, t) or located(voice, nouns, t)) for t in tests]
+    return None if None in words else " and ".join(filter(None, words))
+
+
+def _within(voice: Speaker, nouns: Mapping[str, str], test: s.Expression) -> str | None:
+    """`in that week`, `of each teacher`, where the group's noun says which attribute or column it is."""
+    match test:
+        case s.Compare((key, group), ("=",)) | s.Call(_, (key, group)):
+            key, group = (key, group) if names(key) & nouns.keys() else (group, key)
         case _:
             return None
-    phrase = voice.said.get(s.Name(variable), Phrase(referent.text))
-    if phrase.bare:
-        return phrase.text
-    if is_plural(noun := referent.noun):  # an amount, such as hours, and not a place or an owner
-        is_named = referent.label is not None
-        return f"with {phrase.text if is_named else phrase.text.replace(noun, f'value of {noun}')}"
-    return f"{preposition(noun, 'of')} {phrase.text}"
+    if not (referent := voice.referent(offset(group)[0])) or not names(key) & nouns.keys():
+        return None
+    if isinstance(test, s.Call):
+        column = voice.collections.get(getattr(group, "name", ""))
+        fits = (
+            isinstance(key, s.Name)
+            and isinstance(column, s.Attribute)
+            and column.subject == s.Name(test.name)
+        )
+    else:
+        fits = (
+            isinstance(key, s.Attribute)
+            and isinstance(key.subject, s.Name)
+            and spaced(key.name) == referent.noun
+        )
+    link = "with" if is_plural(referent.noun) else preposition(referent.noun, "of")
+    return f"{link} {voice.term(group)}" if fits else None
 
 
-def _qualifier(voice: Voice, variable: str, test: s.Expression) -> str | None:
+def own_name(voice: Speaker, term: s.Expression, owner: s.Expression) -> str | None:
+    """The name of the owner's attribute, or of its decided value, that the term is."""
+    match term:
+        case s.Attribute(subject, name) if subject == owner:
+            return spaced(name)
+        case s.Call(name, (subject,)) if subject == owner and (voice.is_value(term) or name == "position"):
+            return voice.value_noun(term) if voice.is_value(term) else name
+    return None
+
+
+def qualifier(voice: Speaker, variable: str, test: s.Expression) -> str | None:
     """Words after a noun, for a test that mentions its variable once."""
     if uses(variable, test) != 1:
         return None
     itself, noun = s.Name(variable), voice.referents[variable].noun
-    core, tone = (test.operand, ~PLAIN) if isinstance(test, s.Not) else (test, PLAIN)
+    core, no = (test.operand, "not") if isinstance(test := unnegated(test), s.Not) else (test, "")
     match core:
-        case s.Compare((subject, s.Text() | s.Number() as other), ("!=",)) if (
-            subject == itself and core is test
-        ):
-            return f"other than {named(noun, [other.value], subject=voice.is_agent(noun))}"
         case s.Member(subject, s.Listed(items)) if subject == itself:
-            labels = listing(spelt(item.value) for item in items)
-            return f"{'other than' if tone.negated else 'among'} {labels}"
+            return f"{'other than' if no else 'among'} {listing(spelt(item.value) for item in items)}"
         case s.Attribute(subject, name) if subject == itself:
-            return f"whose {name} is {'false' if tone.negated else 'true'}"
-        case s.Member(s.Attribute(subject, name), s.Listed() as listed) if subject == itself:
-            return f"whose {name} {tone.verb('be')} {terms.term(voice, listed)}"
-        case s.Compare((left, right), (operator,)):
-            operator = OPPOSITE[operator] if tone.negated else operator
-            for own, relation, limit in ((left, operator, right), (right, MIRRORED[operator], left)):
-                if isinstance(own, s.Attribute) and own.subject == itself:
-                    return joined("whose", own.name, "is", RELATIONS[relation], terms.term(voice, limit))
-                if own == itself and isinstance(limit, s.Attribute):
-                    return joined("that is", RELATIONS[relation], terms.term(voice, limit))
-        case s.Call(name, (owner, s.Attribute(subject, need))) if subject == itself:
-            if name not in voice.decisions:
-                return f"whose {need} {tone.verb('be')} listed for {terms.term(voice, owner)} in {name}"
+            return f"whose {spaced(name)} is {'false' if no else 'true'}"
+        case s.Member(left, s.Listed() as listed) if own := own_name(voice, left, itself):
+            return joined("whose", own, "is", no, voice.term(listed))
+        case s.Compare((_, _)):
+            return _compared(voice, itself, core)
+        case s.Compare((low, middle, high), ("<=", "<=")) if not no:
+            span = extent(((">=", low), ("<=", high)), voice.term)
+            return (
+                span
+                if middle == itself
+                else (own := own_name(voice, middle, itself)) and f"whose {own} is {span}"
+            )
         case s.Call(name, arguments) if name not in voice.decisions and itself in arguments:
-            others = tuple(a for a in arguments if a not in (itself, s.Wildcard()))
-            link = "with" if arguments[0] == itself else "for"
-            partners = f"{link} {terms.together(voice, others)}" if others else ""
-            return joined("not" if tone.negated else "", "listed", partners, "in", name)
+            others = listing(voice.term(a) for a in arguments if a not in (itself, s.Wildcard()))
+            if name in STATES and len(arguments) == 2 and is_time(noun) and arguments[1] == itself:
+                return joined("when", others, "is", no, STATES[name])
+            partners = f"{'with' if arguments[0] == itself else 'for'} {others}" * (others != listing([]))
+            return joined(no, "listed", partners, "in", name)
+        case s.Call(name, (owner, need)) if name not in voice.decisions and (
+            own := own_name(voice, need, itself)
+        ):
+            return joined("whose", own, "is", no, "listed for", voice.term(owner), "in", name)
     return None
 
 
-def is_simple(voice: Voice, variable: str, test: s.Expression) -> bool:
-    """Whether the test can be said as words around the variable's noun."""
-    return _qualifier(voice, variable, test) is not None
+def _compared(voice: Speaker, itself: s.Name, test: s.Compare) -> str | None:
+    (left, right), sign, noun = test.operands, test.operators[0], voice.referents[itself.name].noun
+    if itself.name in names(right):
+        left, sign, right = right, MIRRORED[sign], left
+    other = voice.term(right)
+    if left == itself:
+        name = voice.object(noun, right.value).text if isinstance(right, s.Text | s.Number) else other
+        if sign == "!=" or (sign in _SPANS and is_time(noun)):
+            return _SPANS[sign].format(name)
+        return joined("that is", RELATIONS[sign], other)
+    if not (own := own_name(voice, left, itself)):
+        return None
+    if isinstance(right, s.Attribute) and spaced(right.name) == own and sign in ("=", "!="):
+        return joined(
+            f"with the same {own} as" if sign == "=" else f"with a different {own} from",
+            voice.term(right.subject),
+        )
+    if sign == "=" and voice.is_value(left) and voice.counted(right):
+        return f"whose {own} is the last"
+    relation = (ORDERS if voice.is_moment(left) else RELATIONS)[sign]
+    return joined("whose", own, "are" if is_plural(own) else "is", relation, other)

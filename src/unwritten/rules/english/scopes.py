@@ -1,26 +1,23 @@
 """Any scope as the words that follow `for each`."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import conjuncts
-from unwritten.rules.english import conditions, places
-from unwritten.rules.english.clauses import Kind
-from unwritten.rules.english.patterns import (
-    is_choice,
-)
-from unwritten.rules.english.voice import Referent, Voice
-from unwritten.rules.english.words import (
-    joined,
-    listing,
-    plural,
-    spelt,
-)
-from unwritten.rules.walk import fresh, names
+from unwritten.rules.build import conjuncts, plus
+from unwritten.rules.english.clauses import Kind, Phrase, frame_of
+from unwritten.rules.english.patterns import is_choice
+from unwritten.rules.english.places import kind, members_of, own_name, place, qualifier, unnegated
+from unwritten.rules.english.speaker import Referent, Speaker
+from unwritten.rules.english.words import joined, listing, plural, preposition, spelt
+from unwritten.rules.walk import fresh, names, substitute
+
+Variables = Mapping[str, s.Expression | None]  # each with its collection, if that is known
 
 
-def opened(voice: Voice, over: s.Scope) -> tuple[dict[str, s.Expression | None], list[s.Expression]]:
-    """A scope's variables with their collections, and its conditions. A call is a condition on its names."""
+def opened(voice: Speaker, over: s.Scope) -> tuple[Variables, list[s.Expression]]:
+    """A scope's variables, and its conditions. A call is a condition on its names."""
     variables: dict[str, s.Expression | None] = {}
     tests: list[s.Expression] = []
     taken = {*voice.referents, *names(over)}
@@ -42,62 +39,121 @@ def opened(voice: Voice, over: s.Scope) -> tuple[dict[str, s.Expression | None],
     return variables, [*tests, *conjuncts(over.condition)]
 
 
-def scope(voice: Voice, over: s.Scope) -> tuple[Voice, str]:
-    """The voice inside a scope, and what follows `each`: `senior nurse and day`."""
+def members(voice: Speaker, variable: str, collection: s.Expression | None) -> Kind:
+    return members_of(voice, collection, variable) if collection else Kind(voice.nouns.get(variable, ""))
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two objects of one set, and what links them: `tasks with the same job`."""
+
+    first: str
+    second: str
+    kind: Kind
+    shared: tuple[str, ...]  # variables that it introduces as `the same vehicle`
+    tests: tuple[s.Expression, ...]  # those that it says
+
+    @property
+    def referents(self) -> dict[str, Referent]:
+        ranks = {self.first: "first", self.second: "second"}
+        return {v: Referent(self.kind.noun, f"the {rank} {self.kind.noun}") for v, rank in ranks.items()}
+
+
+def pair(voice: Speaker, variables: Variables, tests: Sequence[s.Expression]) -> Pair | None:
+    """The two variables that share a noun, if just two do."""
+    kinds = {v: members(voice, v, c) for v, c in variables.items() if c is None or isinstance(c, s.Name)}
+    twins = [(a, b) for a, b in combinations(kinds, 2) if kinds[a] == kinds[b] and kinds[a].noun]
+    if len(twins) != 1 or voice.lettered.intersection(twins[0]):
+        return None
+    (one, other), shared = map(s.Name, twins[0]), []
+    words = {test: link for test in tests if (link := _link(voice, one, other, unnegated(test))) is not None}
+    for left, right in combinations(
+        [test for test in tests if isinstance(test, s.Call) and voice.asked(test)], 2
+    ):
+        if left != right == substitute(left, {one.name: other}):
+            frame, where = frame_of(voice.decisions[left.name]), []
+            for index, argument in ((i, a) for i, a in enumerate(left.arguments) if a != one):
+                noun, is_new = frame.noun(index), isinstance(argument, s.Name) and argument.name in variables
+                shared += list(names(argument)) * is_new
+                where += [preposition(noun, "of"), f"the same {noun}" if is_new else voice.term(argument)]
+            words = {left: joined(*where) or f"that are {frame.participle}", right: "", **words}
+    features = [text.removeprefix("with ") for text in words.values() if text.startswith("with ")]
+    after = [
+        *(t for t in words.values() if not t.startswith("with ")),
+        f"with {listing(features)}" * bool(features),
+    ]
+    return Pair(*twins[0], replace(kinds[one.name], after=joined(*after)), tuple(shared), tuple(words))
+
+
+def _link(voice: Speaker, one: s.Name, other: s.Name, test: s.Expression) -> str | None:
+    """No words where the test only says that the two are different."""
+    match test:
+        case s.Call(name, keys) | s.Not(s.Call(name, keys)) if keys == (one, other):
+            return None if name in voice.decisions else f"{'not ' * isinstance(test, s.Not)}paired in {name}"
+        case s.Compare(sides, ("!=" | "<",)) if sides == (one, other):
+            return ""
+        case s.Compare(sides, ("=" | "!=" as sign,)):
+            for left, right in sides, sides[::-1]:
+                own, same = own_name(voice, left, other), substitute(left, {other.name: one})
+                if own and right == same:
+                    return f"with {'the same' if sign == '=' else 'a different'} {own}"
+                if own and right == plus(same, 1) and sign == "=":
+                    return f"with consecutive {plural(own)}"
+    return None
+
+
+def scope(voice: Speaker, over: s.Scope) -> tuple[Speaker, str]:
+    """The speaker inside a scope, and what follows `each`: `senior nurse and day`."""
     return introduced(voice, *opened(voice, over))
 
 
-def introduced(
-    voice: Voice, variables: dict[str, s.Expression | None], tests: list[s.Expression]
-) -> tuple[Voice, str]:
-    nouns = {v: (c and voice.noun_of(c)) or voice.nouns.get(v, "") for v, c in variables.items()}
-    if pair := _pair(voice, variables, nouns, tests):
-        return pair
-    by_letter = len(set(nouns.values())) < len(nouns) or bool(voice.lettered & variables.keys())
+def introduced(voice: Speaker, variables: Variables, tests: Sequence[s.Expression]) -> tuple[Speaker, str]:
     kinds, pending = [], list(tests)
-    for variable, collection in variables.items():
-        members = places.members_of(voice, collection, variable) if collection else Kind(nouns[variable])
-        if members.labels:
-            members = Kind(members.noun, after=f"among {listing(map(spelt, members.labels))}")
-        inner = voice.binding(variable, nouns[variable], letter=by_letter)
-        own = [test for test in pending if names(test) & variables.keys() == {variable}]
-        own = [test for test in own if places.is_simple(inner, variable, test)]
-        pending = [test for test in pending if test not in own]
-        members = places.kind(voice, variable, tuple(own), members)
-        kinds.append(replace(members, noun=joined(members.noun, inner.referents[variable].symbol)))
+    if two := pair(voice, variables, tests):
+        is_ordered = any(isinstance(test, s.Compare) and test.operators == ("!=",) for test in two.tests)
+        sort = replace(two.kind, before="different") if is_ordered and two.kind.plain else two.kind
+        kinds.append(Kind("pair", after=f"of {sort.many}"))
+        voice, pending = (
+            replace(voice, referents={**voice.among(two.shared).referents, **two.referents}),
+            [test for test in tests if test not in two.tests],
+        )
+        variables = {v: c for v, c in variables.items() if v not in (two.first, two.second, *two.shared)}
+    nouns = [members(voice, v, c).noun for v, c in variables.items()]
+    match pending:
+        case [s.Call(name, keys)] if name not in voice.decisions and keys == tuple(map(s.Name, variables)):
+            listed, pending = f" listed in {name}", []
+        case _:
+            listed = ""
+    for rank, (variable, collection) in enumerate(variables.items()):
+        own, later = members(voice, variable, collection), list(variables)[rank + 1 :]
+        if own.labels:
+            own = Kind(own.noun, after=f"among {listing(map(spelt, own.labels))}")
+        inner = voice.binding(variable, voice.nouns.get(variable, ""), letter=nouns.count(own.noun) > 1)
+        mine = [test for test in pending if variable in names(test) and names(test).isdisjoint(later)]
+        if call := next((test for test in mine if isinstance(test, s.Call) and inner.asked(test)), None):
+            own, mine = _deciding(inner, variable, call, own), [test for test in mine if test != call]
+            pending.remove(call)
+        mine = [test for test in mine if qualifier(inner, variable, test)]
+        pending = [test for test in pending if test not in mine]
+        own = kind(voice, variable, mine, own)
+        symbol = inner.referents[variable].symbol
+        kinds.append(own.called(symbol) if symbol else own)
         voice = inner
     # In `each weekend day and shift` the adjective would seem to go with both.
-    again = "each " * any(kind.narrowed for kind in kinds[:-1])
-    cases = listing(again * bool(i) + kind.one for i, kind in enumerate(kinds)) if kinds else "case"
-    match pending:
-        case []:
-            return voice, cases
-        case [s.Call(name, keys)] if name not in voice.decisions and keys == tuple(map(s.Name, variables)):
-            return voice, f"{cases} listed in {name}"
-    say = conditions.nested if len(pending) > 1 else conditions.condition
-    return voice, f"{cases} where {listing(say(voice, test) for test in pending)}"
+    again = "each " * any(own.before or own.after or own.within for own in kinds)
+    cases = listing(again * bool(i) + own.one for i, own in enumerate(kinds)) if kinds else "case"
+    where = listing((voice.nested if len(pending) > 1 else voice.condition)(test) for test in pending)
+    return voice, f"{cases} where {where}" if pending else cases + listed
 
 
-def _pair(
-    voice: Voice, variables: dict[str, s.Expression | None], nouns: dict[str, str], tests: list[s.Expression]
-) -> tuple[Voice, str] | None:
-    """Two objects of one set: `pair of nodes in edge`, which are then the first and the second."""
-    if len(variables) != 2 or len(set(nouns.values())) != 1 or voice.lettered & variables.keys():
-        return None
-    (first, second), noun = variables, next(iter(nouns.values()))
-    both = (s.Name(first), s.Name(second))
-    if not noun or not all(
-        collection is None or isinstance(collection, s.Name) for collection in variables.values()
-    ):
-        return None
-    match tests:
-        case [s.Call(name, arguments)] if arguments == both and name not in voice.decisions:
-            text = f"pair of {plural(noun)} in {name}"
-        case [s.Not(s.Call(name, arguments))] if arguments == both and name not in voice.decisions:
-            text = f"pair of {plural(noun)} not in {name}"
-        case [s.Compare(operands, ("!=",))] if operands == both:
-            text = f"ordered pair of different {plural(noun)}"
-        case _:
-            return None
-    voice = voice.calling(first, Referent(noun, f"the first {noun}"))
-    return voice.calling(second, Referent(noun, f"the second {noun}")), text
+def _deciding(voice: Speaker, variable: str, call: s.Call, own: Kind) -> Kind:
+    """The objects that complete a true decision: `customer of that vehicle`."""
+    frame = frame_of(voice.decisions[call.name])
+    places = {i: place(voice, frame, i, a) for i, a in enumerate(call.arguments) if a != s.Name(variable)}
+    if not places:
+        return replace(own, before=frame.participle)
+    if frame.roles or len(places) < len(call.arguments) - 1:
+        return replace(own, after=joined(own.after, f"(where {voice.condition(call)})"))
+    owner = places.get(frame.subject)
+    whose = f"of {owner.text}" if isinstance(owner, Phrase) else ""
+    return replace(own, within=joined(own.within, whose, frame.adjuncts(places, frame.subject)))

@@ -1,105 +1,106 @@
-"""The numbers that a decision chooses along a line, or in a group: `the values in that row`."""
+"""The terms of an aggregate as columns of a table: the `hours` of `that nurse's shifts`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field
+from typing import Any
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import conjuncts
-from unwritten.rules.english import places, terms
-from unwritten.rules.english.clauses import Kind, Phrase, frame_of
-from unwritten.rules.english.patterns import uses
-from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import joined, plural
-from unwritten.rules.walk import descendants
+from unwritten.rules.english.clauses import frame_of
+from unwritten.rules.english.patterns import shift
+from unwritten.rules.english.places import fillers, kind, region
+from unwritten.rules.english.scopes import Variables, members, opened
+from unwritten.rules.english.speaker import Speaker
+from unwritten.rules.english.words import is_time, joined, listing, plural, preposition, spaced
+from unwritten.rules.walk import descendants, map_children, names
 
 
-def members(aggregate: s.Aggregate) -> dict[str, str]:
-    """The set of each variable that ranges over a whole one."""
-    return {
-        binder.variable: binder.collection.name
-        for binder in aggregate.scope.binders
-        if isinstance(binder, s.Each) and isinstance(binder.collection, s.Name)
-    }
+@dataclass(frozen=True)
+class Series:
+    """`what` is the aggregate's term, with a column's name in the place of each attribute and value."""
+
+    what: s.Expression
+    whose: str  # `that nurse's shifts`; empty for numbers that are simply chosen, as in a puzzle
+    where: str  # the term's other arguments: `in that week`
+    link: str = "of"
+
+    @property
+    def name(self) -> str | None:
+        """The column, if the term is no more than that."""
+        return self.what.value if isinstance(self.what, s.Text) else None
+
+    def phrase(self, words: str) -> str:
+        """`the hours of that nurse's shifts`."""
+        if self.whose and (self.link == "over" or isinstance(self.what, s.Arithmetic)):
+            return joined("the", words, self.where, "over", self.whose)
+        return joined("the", words, self.whose and f"of {self.whose}", self.where)
+
+    def values(self) -> str | None:
+        return self.name and self.phrase(plural(self.name))
+
+    def timing(self) -> str:
+        """`going by start and minutes`, for the term `interval(start, length)`."""
+        assert isinstance(self.what, s.Call)
+        start, length = self.what.arguments[:2]
+        columns = (
+            part.value for part in (*descendants(start), *descendants(length)) if isinstance(part, s.Text)
+        )
+        fixed = [f"a length of {length.value}"] if isinstance(length, s.Number) else []
+        return f"going by {listing([*dict.fromkeys(columns), *fixed])}"
 
 
-def value_calls(voice: Voice, term: s.Expression) -> list[s.Call]:
-    return [part for part in descendants(term) if isinstance(part, s.Call) and voice.is_value(part)]
+@dataclass
+class _Columns:
+    """Takes the members out of a term, and notes the arguments that go with them."""
+
+    voice: Speaker
+    variables: Variables
+    found: dict[s.Node, str] = field(default_factory=dict)
+    others: list[s.Expression] = field(default_factory=list)
+
+    def bare(self, part: Any) -> Any:
+        call = part.subject if isinstance(part, s.Attribute) else part
+        if isinstance(call, s.Name) and call.name in self.variables:
+            name = self.voice.nouns.get(call.name) if call is part else spaced(part.name)
+        elif isinstance(call, s.Call) and (call is not part or self.voice.is_value(call)):
+            own = [argument for argument in call.arguments if names(argument) & self.variables.keys()]
+            if not own or not all(isinstance(argument, s.Name) for argument in own):
+                return part
+            self.others += [argument for argument in call.arguments if argument not in own]
+            name = self.voice.value_noun(call) if call is part else spaced(part.name)
+        else:
+            is_whole = isinstance(part, s.Aggregate) or shift(part) or getattr(part, "name", "") == "distance"
+            return part if is_whole else map_children(part, self.bare)
+        return s.Text(self.found.setdefault(part, name)) if name else part
 
 
-def value_noun(voice: Voice, call: s.Call) -> str:
-    frame = frame_of(voice.decisions[call.name])
-    several = sum(bool(decision.dimensions) for decision in voice.decisions.values()) > 1
-    return (
-        call.name if several or frame.decision.sort is not s.Sort.BOOLEAN else frame.noun(len(call.arguments))
-    )
-
-
-def whereabouts(voice: Voice, call: s.Expression | None, aggregate: s.Aggregate) -> str | None:
-    """Where the aggregate takes the call's values: `in row 3`; no words for everywhere."""
-    along = members(aggregate)
-    if not (isinstance(call, s.Call) and voice.is_value(call)) or len(along) < len(aggregate.scope.binders):
+def series(voice: Speaker, aggregate: s.Aggregate) -> Series | None:
+    """None unless each case of the aggregate is one object, or one true decision, with its own columns."""
+    assert aggregate.term
+    variables, tests = opened(voice, aggregate.scope)
+    columns = _Columns(voice, variables)
+    what, used = columns.bare(aggregate.term), names(aggregate.term) & variables.keys()
+    if not used or names(what) & used or len(set(columns.found.values())) < len(columns.found):
         return None
-    dimensions = voice.decisions[call.name].dimensions
-    sets = {a.name: d.set for a, d in zip(call.arguments, dimensions, strict=False) if isinstance(a, s.Name)}
-    if any(sets.get(variable) != name or uses(variable, call) != 1 for variable, name in along.items()):
-        return None
-    tests, nouns = (
-        conjuncts(aggregate.scope.condition),
-        {v: voice.noun_of(s.Name(n)) for v, n in along.items()},
+    pattern = voice.matching(aggregate.scope)
+    others = (a for a in dict.fromkeys(columns.others) if not (pattern and a in pattern.places))
+    where = joined(
+        *(f"{preposition(getattr(voice.referent(a), 'noun', ''))} {voice.term(a)}" for a in others)
     )
-    said: dict[s.Expression, Phrase] = {s.Name(variable): Phrase() for variable in along}
-    if (region := places.region(voice, nouns, tests)) is None:
-        if len(along) > 1 or not all(uses(variable, test) for variable in along for test in tests):
+    if pattern:
+        # One object in several decisions counts several times. Only `a nurse's shifts` says so.
+        frame = frame_of(pattern.decision)
+        head = next(iter(pattern.choices), None) if len(pattern.choices) < 2 else frame.object
+        if frame.roles or head not in pattern.choices or pattern.choices[head].variable not in used:
             return None
-        [(variable, noun)] = nouns.items()
-        said[s.Name(variable)] = places.kind(voice, variable, tests, Kind(noun)).together()
-    return joined(*terms.adjuncts_of(replace(voice, said={**voice.said, **said}), call), region or "")
-
-
-def series(voice: Voice, aggregate: s.Aggregate) -> str | None:
-    """The terms of an aggregate, where they are values or their differences."""
-
-    def values(call: s.Expression | None, over: s.Aggregate = aggregate) -> str | None:
-        if (where := whereabouts(voice, call, over)) is None:
-            return None
-        assert isinstance(call, s.Call)
-        return joined(plural(value_noun(voice, call)), where)
-
+        return Series(what, frame.gathered(fillers(voice, pattern), head), where)
+    kinds = {variable: members(voice, variable, collection) for variable, collection in variables.items()}
+    nouns = {variable: own.noun for variable, own in kinds.items()}
     match aggregate.term:
-        case s.Arithmetic("-", later, earlier) | s.Call("abs", (s.Arithmetic("-", later, earlier),)):
-            sort = "absolute differences" if isinstance(aggregate.term, s.Call) else "differences"
-        case _:
-            return (what := values(aggregate.term)) and f"the {what}"
-    match aggregate.scope, earlier, later:
-        case s.Scope((s.Each(variable),), None), _, _:
-            if (what := values(earlier)) and (gap := distance(voice, earlier, later, s.Name(variable))):
-                pairs = f"neighbouring {what}" if gap == "1" else f"{what} that are {gap} places apart"
-                return f"the {sort} between {pairs}"
-        case s.Scope((s.Each() as one, s.Each() as other), test), s.Call(name, (first,)), s.Call(
-            _, (second,)
-        ):
-            is_ordered = test == s.Compare((first, second), ("<",)) and later == s.Call(name, (second,))
-            is_pair = (first, second) == (s.Name(one.variable), s.Name(other.variable))
-            what = values(earlier, replace(aggregate, scope=s.Scope((one,))))
-            if what and is_ordered and is_pair and one.collection == other.collection:
-                return f"the {sort} between pairs of {what} (the later minus the earlier)"
-    return None
-
-
-def distance(voice: Voice, earlier: s.Expression, later: s.Expression, variable: s.Name) -> str | None:
-    """`k`, where the second call is the first with the variable moved on by k."""
-    match earlier, later:
-        case s.Call(name, first), s.Call(other, second) if (name, len(first)) == (other, len(second)):
-            match [(a, b) for a, b in zip(first, second, strict=True) if a != b]:
-                case [(a, s.Arithmetic("+", b, s.Number() | s.Name() as gap))] if a == b == variable != gap:
-                    return terms.in_formula(voice, gap)
-    return None
-
-
-def slanted(voice: Voice, aggregate: s.Aggregate) -> tuple[str, str, str] | None:
-    """`col(r) + r for r in row` as `col`, `+` and `row`."""
-    match aggregate.term, list(members(aggregate).items()):
-        case s.Arithmetic("+" | "-" as sign, s.Call(_, (place,)) as call, step), [(variable, name)] if (
-            place == step == s.Name(variable) and whereabouts(voice, call, aggregate) == ""
-        ):
-            return value_noun(voice, call), sign, voice.noun_of(s.Name(name))
-    return None
+        case s.Call(name, places) if name in voice.decisions and voice.decisions[name].sort is s.Sort.BOOLEAN:
+            if len(set(places)) == len(places) and (area := region(voice, nouns, tests)) is not None:
+                return Series(what, "", joined(where, area))
+            if len(set(places)) < len(places):
+                return None
+    if len(set(nouns.values()) - {""}) < len(nouns) or any(len(nouns) > 1 or used - names(t) for t in tests):
+        return None
+    whose = listing(kind(voice, variable, tests, own).together().text for variable, own in kinds.items())
+    return Series(what, whose, where, "over" if all(map(is_time, nouns.values())) else "of")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.words import listing, spelt
+from unwritten.rules.english.words import listing, spaced, spelt
 from unwritten.rules.printer import expression_text
 
 _FOLDS = {s.Fold.SUM: "sum", s.Fold.PRODUCT: "product", s.Fold.MEAN: "average"}
@@ -27,18 +27,14 @@ def about_tables(rule: s.Rule) -> str | None:
             return None
     match rule.scope.condition:
         case None:
-            where = f"In {_words(table)}"
+            where = f"In {spaced(table)}"
         case s.Compare((s.Name(), s.Number(number)), ("=",)):
-            where = f"In row {number} of {_words(table)}"
+            where = f"In row {number} of {spaced(table)}"
         case condition:
-            where = f"In {_words(table)}, where {view.condition(condition)}"
+            where = f"In {spaced(table)}, where {view.condition(condition)}"
     # Finer than a millionth, a precision only allows for the dust of arithmetic.
     precision = f", to within {spelt(rule.precision or 0)}" if (rule.precision or 0) > 1e-6 else ""
     return f"{where}, {view.idiom(table, rule.body) or view.condition(rule.body)}{precision}."
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ").strip() or name
 
 
 @dataclass(frozen=True)
@@ -52,14 +48,14 @@ class _Row:
         match body:
             case s.Compare((s.Aggregate(s.Fold.COUNT, None, scope), s.Number(1)), ("=",)):
                 if (link := self._link(scope)) and link[0] == table and link[1] == link[2]:
-                    return f"no two rows have the same {_words(link[1])}"
+                    return f"no two rows have the same {spaced(link[1])}"
             case s.Aggregate(s.Fold.ANY, None, scope) if link := self._link(scope):
-                return f"each {_words(link[2])} is listed under {_words(link[1])} in {_words(link[0])}"
+                return f"each {spaced(link[2])} is listed under {spaced(link[1])} in {spaced(link[0])}"
             case s.Compare(
                 (s.Attribute(s.Name(), name), s.Attribute(s.Arithmetic("-", s.Name(), s.Number(1)), same)),
                 ("<=" | ">=" as sign,),
             ) if name == same:
-                return f"{_words(name)} never {'falls' if sign == '>=' else 'rises'} from one row to the next"
+                return f"{spaced(name)} never {'falls' if sign == '>=' else 'rises'} from one row to the next"
         return None
 
     def _link(self, scope: s.Scope) -> tuple[str, str, str] | None:
@@ -93,11 +89,11 @@ class _Row:
             case s.Name(self.row):
                 return "the row's number"
             case s.Attribute(s.Name(variable), name) if variable in (self.row, self.inner):
-                return f"this row's {_words(name)}" if self.inner and variable == self.row else _words(name)
+                return f"this row's {spaced(name)}" if self.inner and variable == self.row else spaced(name)
             case s.Attribute(s.Arithmetic("-", s.Name(self.row), s.Number(1)), name):
-                return f"the previous {_words(name)}"
+                return f"the previous {spaced(name)}"
             case s.Attribute(s.Call("first", (s.Name(table),)), name):
-                return f"the {_words(name)} in {_words(table)}"
+                return f"the {spaced(name)} in {spaced(table)}"
             case s.Arithmetic("+", s.Number(1), s.Aggregate(s.Fold.COUNT, None, scope)) if rank := self._rank(
                 scope
             ):
@@ -116,7 +112,7 @@ class _Row:
         match scope.condition:
             case s.Compare((s.Attribute(_, name), s.Attribute(s.Name(self.row), same)), ("<" | ">" as sign,)):
                 first = "highest" if sign == ">" else "lowest"
-                return f"the rank of {_words(name)}, {first} first" if name == same else None
+                return f"the rank of {spaced(name)}, {first} first" if name == same else None
         return None
 
     def _side(self, part: s.Expression, operator: str, *, is_left: bool) -> str:
@@ -141,9 +137,9 @@ class _Row:
                 inside = replace(self, inner=variable)
                 where = "" if scope.condition is None else f" where {inside.condition(scope.condition)}"
                 if term is None:
-                    return f"the number of rows of {_words(table)}{where}" if fold is s.Fold.COUNT else None
+                    return f"the number of rows of {spaced(table)}{where}" if fold is s.Fold.COUNT else None
                 if fold in (s.Fold.FIRST, s.Fold.LAST):
-                    return f"the {inside.term(term)} in the {fold.value} row of {_words(table)}{where}"
+                    return f"the {inside.term(term)} in the {fold.value} row of {spaced(table)}{where}"
                 if fold in _FOLDS:
-                    return f"the {_FOLDS[fold]} of {inside.term(term)} in {_words(table)}{where}"
+                    return f"the {_FOLDS[fold]} of {inside.term(term)} in {spaced(table)}{where}"
         return None

@@ -1,50 +1,33 @@
-"""Any term as a noun phrase. Terms, conditions and scopes contain one another, and so do their modules."""
-
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import cast
+"""Any term as a noun phrase."""
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import conjuncts
-from unwritten.rules.english import conditions, places, scopes, series
-from unwritten.rules.english.amounts import (
-    cases,
-)
+from unwritten.rules.english.amounts import cases
 from unwritten.rules.english.clauses import frame_of
-from unwritten.rules.english.patterns import (
-    shift,
-)
-from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import (
-    is_time,
-    joined,
-    listing,
-    plural,
-    spelt,
-)
-from unwritten.rules.walk import map_children, names
+from unwritten.rules.english.counts import number_of
+from unwritten.rules.english.patterns import shift
+from unwritten.rules.english.places import kind, members_of, own_name, place
+from unwritten.rules.english.scopes import members, opened, scope
+from unwritten.rules.english.series import series
+from unwritten.rules.english.speaker import Speaker
+from unwritten.rules.english.words import is_time, joined, listing, plural, spaced, spelt
+from unwritten.rules.walk import children, descendants
 
 _FUNCTIONS = {
     "abs": "the absolute value of {}",
-    "ceil": "{} rounded up",
-    "floor": "{} rounded down",
     "position": "the position of {}",
-    "round": "{} rounded",
     "sqrt": "the square root of {}",
 }
+_FUNCTIONS |= {"ceil": "{} rounded up", "floor": "{} rounded down", "round": "{} rounded"}
+_OPERATIONS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "div": "div", "mod": "mod"}
+_FOLDS = {s.Fold.SUM: "total", s.Fold.PRODUCT: "product", s.Fold.MIN: "lowest", s.Fold.MAX: "highest"}
+_FOLDS |= {s.Fold.MEAN: "average", s.Fold.FIRST: "first", s.Fold.LAST: "last", s.Fold.PEAK: "peak"}
+_FOLDS |= {s.Fold.DISTINCT: "number of different values"}
+_CONDITIONS = (s.Fold.ANY, s.Fold.ALL, s.Fold.ALLDIFFERENT, s.Fold.GAPLESS, s.Fold.NO_OVERLAP)
 
 
-_FOLDS = {s.Fold.SUM: "sum", s.Fold.PRODUCT: "product", s.Fold.MIN: "minimum", s.Fold.MAX: "maximum"}
-_FOLDS |= {s.Fold.MEAN: "mean", s.Fold.FIRST: "first value", s.Fold.LAST: "last value"}
-_BRACKETED = s.Conditional | s.Compare | s.Member | s.Not | s.And | s.Or | s.Implies | s.Iff
-
-
-def term(voice: Voice, expression: s.Expression) -> str:
-    """A noun phrase."""
+def term(voice: Speaker, expression: s.Expression) -> str:
     if referent := voice.referent(expression):
         return referent.text
-    if gap := _gap(voice, expression):
-        return f"the distance between {term(voice, gap[0])} and {term(voice, gap[1])} along {listing(gap[2])}"
     match expression := voice.settled(expression):
         case s.Number(value) | s.Text(value) | s.Truth(value):
             return spelt(value)
@@ -53,98 +36,91 @@ def term(voice: Voice, expression: s.Expression) -> str:
         case s.Wildcard():
             return "anything"
         case s.Attribute(s.Call(relation, keys), name) if relation not in ("first", "last"):
-            return f"the {name} in {relation} for {together(voice, keys)}"
-        case s.Attribute(subject, name) if voice.referent(subject):
-            return f"{term(voice, subject)}'s {name}"
+            return f"the {spaced(name)} in {relation} for {together(voice, keys)}"
         case s.Attribute(subject, name):
-            return f"the {name} of {in_formula(voice, subject)}"
+            owner = term(voice, subject)
+            return (
+                f"{owner}'s {spaced(name)}" if voice.referent(subject) else f"the {spaced(name)} of {owner}"
+            )
         case s.Call():
             return _call(voice, expression)
         case s.Negative(operand):
-            return f"-{in_formula(voice, operand)}"
+            return f"-{operand_text(voice, operand)}"
         case s.Arithmetic():
-            return step_from(voice, expression) or _formula(voice, expression)
+            return (
+                _step(voice, expression)
+                or number_of(voice, expression)
+                or _ratio(voice, expression)
+                or _formula(voice, expression, _is_algebra(voice, expression))
+            )
         case s.Conditional(test, then, otherwise):
-            either = f"{in_formula(voice, then)} if {conditions.nested(voice, test)}"
-            return f"({either}, or else {in_formula(voice, otherwise)})"
+            one, other = operand_text(voice, then), operand_text(voice, otherwise)
+            return f"({one} if {voice.nested(test)}, or else {other})"
         case s.Range(low, high):
             return f"the range from {term(voice, low)} to {term(voice, high)}"
         case s.Listed(items):
             return listing((spelt(item.value) for item in items), "or")
         case s.Lookup(entries, key):
-            return f"{cases(entries)}, going by {term(voice, key)}"
-        case s.Aggregate(fold) if fold not in (s.Fold.ANY, s.Fold.ALL, s.Fold.ALLDIFFERENT):
-            return _aggregate(voice, expression)
-    return f"(1 if {conditions.nested(voice, expression)}, or else 0)"
+            return f"{term(voice, key)}'s own figure ({cases(entries)})"
+        case s.Aggregate(fold) if fold not in _CONDITIONS:
+            return number_of(voice, expression) or _aggregate(voice, expression)
+    return f"(1 if {voice.nested(expression)}, or else 0)"
 
 
-def _gap(voice: Voice, expression: s.Expression) -> tuple[s.Expression, s.Expression, list[str]] | None:
-    """A sum of the distances between where two objects are placed: the two, and the coordinates."""
-    match expression:
-        case s.Arithmetic("+", left, right):
-            one, other = _gap(voice, left), _gap(voice, right)
-            return (*one[:2], one[2] + other[2]) if one and other and one[:2] == other[:2] else None
-        case s.Call("abs", (s.Arithmetic("-", s.Aggregate() as here, s.Aggregate() as there),)):
-            match here:
-                case s.Aggregate(
-                    s.Fold.SUM, s.Attribute(place, axis), s.Scope((s.Call(name, (first, at)),), None)
-                ) if (
-                    name in voice.decisions
-                    and at == place
-                    and (isinstance(first, s.Text) or voice.referent(first))
-                ):
-                    match there.scope.binders:
-                        case (s.Call(_, (second, _)),):
-                            moved = replace(here, scope=s.Scope((s.Call(name, (second, at)),)))
-                            return (first, second, [axis]) if moved == there else None
-    return None
-
-
-def together(voice: Voice, arguments: tuple[s.Expression, ...]) -> str:
-    """`that day and shift`."""
+def together(voice: Speaker, arguments: tuple[s.Expression, ...]) -> str:
     texts = [f"({term(voice, a)})" if isinstance(a, s.Listed) else term(voice, a) for a in arguments]
-    if len(texts) == 2 and arguments[0] == arguments[1]:
-        return f"{texts[0]} in both places"
-    if all(
-        isinstance(a, s.Name) and text.startswith("that ") for a, text in zip(arguments, texts, strict=True)
-    ):
-        texts[1:] = [text.removeprefix("that ") for text in texts[1:]]
-    return listing(texts)
+    return (
+        f"{texts[0]} in both places" if len(texts) == 2 and arguments[0] == arguments[1] else listing(texts)
+    )
 
 
-def in_formula(voice: Voice, expression: s.Expression) -> str:
-    """A term in a formula: in brackets, unless it is plain where it ends."""
+def operand_text(voice: Speaker, expression: s.Expression) -> str:
+    """A term within another: its letter, or in brackets unless it is plain where it ends."""
     if (referent := voice.referent(expression)) and referent.symbol:
         return referent.symbol
-    match expression:
-        case s.Call(name, arguments) if voice.is_value(expression):
-            return f"{name}({', '.join(_argument(voice, argument) for argument in arguments)})"
-        case s.Name() | s.Number() | s.Text() | s.Truth() | s.Attribute(s.Name()) | s.Call("size"):
-            return term(voice, expression)
-    text = _formula(voice, expression) if isinstance(expression, s.Arithmetic) else term(voice, expression)
-    return text if isinstance(expression, _BRACKETED) else f"({text})"
+    text = term(voice, expression)
+    is_open = isinstance(expression, s.Arithmetic) or " over each " in text or " where " in text
+    return f"({text})" if is_open and not voice.referent(expression) else text
 
 
-def _argument(voice: Voice, expression: s.Expression) -> str:
-    expression = voice.settled(expression)
-    if (referent := voice.referent(expression)) and referent.symbol:
-        return referent.symbol
-    return _formula(voice, expression) if isinstance(expression, s.Arithmetic) else term(voice, expression)
+def _is_algebra(voice: Speaker, node: s.Node) -> bool:
+    """Whether it is made of figures, letters and bare names, among which signs read better than words."""
+    if isinstance(node, s.Name):
+        return not (referent := voice.referent(node)) or bool(referent.symbol)
+    is_sum = isinstance(node, s.Arithmetic | s.Negative) and all(
+        _is_algebra(voice, part) for part in children(node)
+    )
+    return is_sum or isinstance(node, s.Number | s.Text)
 
 
-def _formula(voice: Voice, formula: s.Arithmetic) -> str:
+def _formula(voice: Speaker, formula: s.Arithmetic, in_signs: bool) -> str:
     def side(part: s.Expression, is_left: bool) -> str:
         if isinstance(part, s.Arithmetic) and not voice.referent(part):
             tighter = formula.operator in "+-" and part.operator not in "+-"
             if tighter or (is_left and (formula.operator in "+-" or part.operator in "*/")):
-                return _formula(voice, part)
-        return in_formula(voice, part)
+                return _formula(voice, part, in_signs) if in_signs else term(voice, part)
+        return operand_text(voice, part)
 
-    left, right = side(formula.left, True), side(formula.right, False)
-    return f"{left} {formula.operator.replace('*', '×')} {right}"
+    sign = formula.operator.replace("*", "×") if in_signs else _OPERATIONS[formula.operator]
+    return f"{side(formula.left, True)} {sign} {side(formula.right, False)}"
 
 
-def step_from(voice: Voice, expression: s.Expression) -> str | None:
+def _ratio(voice: Speaker, formula: s.Arithmetic) -> str | None:
+    """Halves, shares and spreads."""
+    match formula:
+        case s.Arithmetic("/" | "div" as sign, whole, s.Number(2)) if isinstance(
+            whole, s.Call | s.Attribute | s.Aggregate
+        ):
+            return f"half {operand_text(voice, whole)}" + ", rounded down" * (sign == "div")
+        case s.Arithmetic("/", s.Aggregate() as whole, s.Call("size", (s.Name() as sharers,))):
+            return f"one {voice.noun_of(sharers)}'s equal share of {term(voice, whole)}"
+        case s.Arithmetic("-", s.Aggregate(s.Fold.MAX) as high, s.Aggregate(s.Fold.MIN) as low):
+            if (high.term, high.scope) == (low.term, low.scope):
+                return "the gap between " + term(voice, high).replace("highest", "highest and the lowest", 1)
+    return None
+
+
+def _step(voice: Speaker, expression: s.Expression) -> str | None:
     """`the next day`, `the day 2 before Monday`."""
     step = shift(expression)
     base = step and voice.referent(step[0])
@@ -152,88 +128,82 @@ def step_from(voice: Voice, expression: s.Expression) -> str | None:
         return None
     steps, is_later = abs(step[1]), step[1] > 0
     gap = "" if steps == 1 else f"{steps} {plural(base.noun) if is_time(base.noun) else 'places'}"
-    if base.text != f"that {base.noun}":
+    if not base.is_sole:
         return joined("the", base.noun, gap, "after" if is_later else "before", base.text)
     if gap:
         return f"the {base.noun} {gap} {'later' if is_later else 'earlier'}"
     return f"the {'next' if is_later else 'previous'} {base.noun}"
 
 
-def _call(voice: Voice, call: s.Call) -> str:
-    if voice.is_value(call):
-        if len(call.arguments) > 1 and all(names(a) and names(a) <= voice.lettered for a in call.arguments):
-            return in_formula(voice, call)
-        return joined("the", series.value_noun(voice, call), *adjuncts_of(voice, call))
+def _call(voice: Speaker, call: s.Call) -> str:
     match call:
+        case s.Call(name, arguments) if voice.is_value(call) and len(set(arguments)) < len(arguments):
+            return f"{name}({', '.join(operand_text(voice, argument) for argument in arguments)})"
+        case s.Call(name, arguments) if voice.is_value(call):
+            frame, noun = frame_of(voice.decisions[name]), voice.value_noun(call)
+            filled = {i: place(voice, frame, i, argument) for i, argument in enumerate(arguments)}
+            if frame.decision.sort is s.Sort.BOOLEAN or is_time(frame.noun(frame.subject)):
+                return joined("the", noun, frame.adjuncts(filled))
+            owner = filled[frame.subject]
+            whose = getattr(owner, "text", "") or term(voice, arguments[frame.subject])
+            own = (
+                f"{whose}'s {noun}" if voice.referent(arguments[frame.subject]) else f"the {noun} of {whose}"
+            )
+            return joined(own, frame.adjuncts(filled, frame.subject))
         case s.Call(name) if name in voice.decisions:
             pass
         case s.Call("size", (collection,)):
-            return f"the number of {places.members_of(voice, collection).many}"
+            return f"the number of {members_of(voice, collection).many}"
         case s.Call("first" | "last" as end, (collection,)):
-            return f"the {end} {places.members_of(voice, collection).one}"
+            return f"the {end} {members_of(voice, collection).one}"
         case s.Call("abs", (s.Arithmetic("-", left, right),)):
-            return f"the distance between {in_formula(voice, left)} and {in_formula(voice, right)}"
+            ends = sorted((left, right), key=lambda end: any(map(shift, descendants(end))))
+            return f"the difference between {listing(operand_text(voice, end) for end in ends)}"
+        case s.Call("interval", (start, length, load)):
+            return f"{term(voice, load)} from {term(voice, start)} for {term(voice, length)}"
+        case s.Call("distance", (x1, y1, x2, y2)):
+            return f"the distance from {_point(voice, x1, y1)} to {_point(voice, x2, y2)}"
         case s.Call("min" | "max" as name, arguments):
-            parts = listing(in_formula(voice, argument) for argument in arguments)
-            return f"the {'least' if name == 'min' else 'greatest'} of {parts}"
+            options = listing(operand_text(voice, argument) for argument in arguments)
+            return f"the {'least' if name == 'min' else 'greatest'} of {options}"
         case s.Call(name, (argument,)) if name in _FUNCTIONS:
-            return _FUNCTIONS[name].format(in_formula(voice, argument))
-    return f"(1 if {conditions.condition(voice, call)}, or else 0)"
+            return _FUNCTIONS[name].format(operand_text(voice, argument))
+    return f"(1 if {voice.condition(call)}, or else 0)"
 
 
-def adjuncts_of(voice: Voice, call: s.Call) -> list[str]:
-    """Which of a decision's values the call is: `in row 3 and col 2`."""
-    frame = frame_of(voice.decisions[call.name])
-    said = (frame.adjunct(i, places.place(voice, frame, i, a)) for i, a in enumerate(call.arguments))
-    adjuncts = list(filter(None, said))
-    if len({text.split()[0] for text in adjuncts}) == 1 and len(adjuncts) == len(call.arguments):
-        return [listing([adjuncts[0], *(text.partition(" ")[2] for text in adjuncts[1:])])]
-    return adjuncts
+def _point(voice: Speaker, x: s.Expression, y: s.Expression) -> str:
+    """`that customer`, or `that vehicle's depot` for its `depot_x` and `depot_y`."""
+    if isinstance(x, s.Attribute) and own_name(voice, y, x.subject) and isinstance(y, s.Attribute):
+        shared = [word for word in x.name.split("_") if word in y.name.split("_")]
+        return term(voice, s.Attribute(x.subject, "_".join(shared)) if shared else x.subject)
+    return f"({term(voice, x)}, {term(voice, y)})"
 
 
-def _aggregate(voice: Voice, aggregate: s.Aggregate) -> str:
+def _aggregate(voice: Speaker, aggregate: s.Aggregate) -> str:
+    fold = aggregate.fold
     if aggregate.term is None:
-        if pattern := voice.matching(aggregate.scope):
-            return f"the number of times {frame_of(pattern.decision).clause(places.fillers(voice, pattern))}"
-        match aggregate.scope:
-            case s.Scope((s.Each(variable, collection),), test):
-                members = places.members_of(voice, collection, variable)
-                return f"the number of {places.kind(voice, variable, conjuncts(test), members).many}"
-        return f"the number of combinations of {scopes.scope(voice, aggregate.scope)[1]}"
-    if weighed := weighed_by(voice, aggregate):
-        return f"the total {weighed[0]} of {weighed[1]}"
-    inner, over = scopes.scope(voice, aggregate.scope)
-    if aggregate.fold in _FOLDS:
-        return f"the {_FOLDS[aggregate.fold]}, over each {over}, of {term(inner, aggregate.term)}"
-    if aggregate.fold is s.Fold.SET:
-        return f"the values of {term(inner, aggregate.term)} for each {over}"
-    longest = "longest" if aggregate.fold is s.Fold.LONGEST_RUN else "shortest"
-    return f"the {longest} run, over each {over}, in which {conditions.nested(inner, aggregate.term)}"
-
-
-def weighed_by(voice: Voice, total: s.Expression) -> tuple[str, str] | None:
-    """A sum of one attribute over true decisions, as `hours` and `the nurse's shifts`."""
-    match total:
-        case s.Aggregate(s.Fold.SUM, s.Attribute(s.Name(variable), name), over):
-            if (pattern := voice.matching(over)) and not (frame := frame_of(pattern.decision)).roles:
-                for index, choice in pattern.choices.items():
-                    # One object in several decisions counts several times. Only `a nurse's shifts` says so.
-                    if choice.variable == variable and (index == frame.object or len(pattern.choices) == 1):
-                        return name, frame.gathered(places.fillers(voice, pattern), index)
-    return None
-
-
-def key_text(voice: Voice, nouns: Mapping[str, str], key: s.Expression) -> str:
-    """A formula of some objects and their attributes, without their variables: `row - col`."""
-
-    def bare(part: s.Node) -> s.Node:
-        match part:
-            case s.Attribute(s.Name(variable), name) if list(nouns) == [variable] or names(
-                key
-            ) & nouns.keys() == {variable}:
-                return s.Text(name)
-            case s.Name(variable) if variable in nouns:
-                return s.Text(nouns[variable])
-        return map_children(part, bare)
-
-    return term(voice, cast(s.Expression, bare(key)))
+        variables, tests = opened(voice, aggregate.scope)
+        kinds = [
+            kind(voice, v, tests, members(voice, v, c)).many
+            for v, c in variables.items()
+            if len(variables) == 1
+        ]
+        return f"the number of {kinds[0] if kinds else 'combinations of ' + scope(voice, aggregate.scope)[1]}"
+    found = series(voice, aggregate) if fold in _FOLDS else None
+    match fold, found and found.what:
+        case s.Fold.PEAK, s.Call(_, (_, _, load)) if found:
+            what = found.phrase("number" if load == s.Number(1) else f"total {term(voice, load)}")
+            return (
+                f"{what.replace('number of the', 'number of')} under way at any one time ({found.timing()})"
+            )
+        case s.Fold.DISTINCT, s.Text(name) if found:
+            return found.phrase(f"number of different {plural(name)}")
+        case _ if found:
+            return found.phrase(joined(_FOLDS[fold], "of" * (not found.name), term(voice, found.what)))
+    inner, over = scope(voice, aggregate.scope)
+    if fold in (s.Fold.LONGEST_RUN, s.Fold.SHORTEST_RUN):
+        return f"the {spaced(fold.value)}, over each {over}, in which {inner.nested(aggregate.term)}"
+    what, sort = term(inner, aggregate.term), _FOLDS.get(fold, "values")
+    if what.startswith(("the number of", "the distance")) and fold is not s.Fold.DISTINCT:
+        return f"the {sort} {what.removeprefix('the ')} (over each {over})"
+    return f"the {sort}, over each {over}, of {what}"

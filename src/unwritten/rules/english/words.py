@@ -17,18 +17,22 @@ _TIMES = dict.fromkeys(["date", "day", "night", "weekday", "weekend"], "on")
 _TIMES |= dict.fromkeys(["hour", "matchday", "month", "period", "quarter", "round", "season", "slot"], "in")
 _TIMES |= dict.fromkeys(["session", "term", "timeslot", "week", "year"], "in") | {"step": "at", "time": "at"}
 _PLACES = dict.fromkeys(["bin", "block", "box", "cell", "col", "column", "curriculum", "department"], "in")
+_PLACES |= dict.fromkeys(["bed", "cabin", "class", "container", "hall", "lane", "office"], "in")
 _PLACES |= dict.fromkeys(["group", "region", "room", "row", "team", "unit", "ward", "zone"], "in")
 _PLACES |= dict.fromkeys(["index", "location", "position", "site", "station", "table", "venue"], "at")
 _PLACES |= dict.fromkeys(["duty", "floor", "line", "machine", "route", "shift", "square", "task"], "on")
 _PLACES |= {"anti-diagonal": "on", "diagonal": "on", "series": "in"}
 _COORDINATES = {"c", "col", "column", "file", "i", "j", "r", "rank", "row", "x", "y"}
 _NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+WEEKDAYS = {
+    day[:3]: day for day in ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+}
 _SPANS = {("day", 7): "week", ("day", 14): "fortnight", ("hour", 24): "day", ("month", 12): "year"}
 
 # The words that this package puts first. Any other first word is the user's, and keeps its case.
 _OPENINGS = re.compile(
     r"(an?(?! (is|must|may|should|and|or|div|mod)\b)(?= [a-z])|any|at|between|each|either|exactly"
-    r"|fewer|for|if|in|it|more|neither|no|on|one|preferably|some|none|the|there|whenever)[ ,]"
+    r"|fewer|for|if|in|it|more|neither|no|of|on|one|over|preferably|some|none|the|there|whenever)[ ,]"
 )
 
 
@@ -44,12 +48,18 @@ def is_plural(word: str) -> bool:
 def plural(noun: str) -> str:
     if not is_english(noun) or is_plural(noun):
         return noun
+    if " or " in noun:
+        return " or ".join(map(plural, noun.split(" or ")))
     last = noun.rpartition(" ")[2]
     if irregular := _IRREGULAR.get(last.lower()):
         return noun[: -len(last)] + last[0] + irregular[1:]
     if re.search("[^aeiou]y$", noun):
         return noun[:-1] + "ies"
     return noun + ("es" if re.search("(s|x|z|ch|sh)$", noun) else "s")
+
+
+def spaced(name: str) -> str:
+    return name.replace("_", " ").strip() or name
 
 
 def indefinite(phrase: str, noun: str) -> str:
@@ -67,6 +77,11 @@ def _head(noun: str) -> str:
 
 def is_time(noun: str) -> bool:
     return _head(noun) in _TIMES
+
+
+def is_calendar(noun: str) -> bool:
+    """Whether a plan may be longer or shorter by some of these."""
+    return noun.lower() in ("date", "day", "matchday", "month", "night", "round", "week")
 
 
 def is_coordinate(noun: str) -> bool:
