@@ -97,7 +97,9 @@ class Opening:
         nouns = {variable: noun for variable, noun in self.voice.nouns.items() if variable in inner}
         self._mark(first, group := grouping(self.voice, nouns, keys))
         link = preposition(group.noun, "in")
-        said: dict[s.Expression, str] = {test: f"{link} {self.voice.term(test.operands[1])}" for test in picks[first]}
+        said: dict[s.Expression, str] = {
+            test: f"{link} {self.voice.term(test.operands[1])}" for test in picks[first]
+        }
         for other in others:
             self.voice, said = (
                 self.voice.calling(other, Referent("", "")),
