@@ -9,7 +9,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from ortools.sat.python import cp_model
+from ortools.sat.python import cp_model_helper as sat
 
 from unwritten.cli import run
 
@@ -164,8 +164,8 @@ def test_ctrl_c_stops_the_search_and_writes_nothing(unwritten, monkeypatch):
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         stopped.wait(60)
 
-    monkeypatch.setattr(cp_model.CpSolver, "solve", endless)
-    monkeypatch.setattr(cp_model.CpSolver, "stop_search", lambda solver: stopped.set())
+    monkeypatch.setattr(sat.SolveWrapper, "solve", endless)
+    monkeypatch.setattr(sat.SolveWrapper, "stop_search", lambda solver: stopped.set())
     assert unwritten("solve a.rules ward -o out.csv")[0] == 130
     assert (stopped.is_set(), Path("out.csv").exists()) == (True, False)
 

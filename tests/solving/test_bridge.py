@@ -91,7 +91,8 @@ def test_every_kind_of_preference_is_minimised(preferences):
     ],
 )
 def test_a_count_is_posted_in_its_strongest_form(rule, kind):
-    (constraint,) = problem_of(BOOLEANS + rule).formula.proto.constraints
+    problem = problem_of(BOOLEANS + rule)
+    (constraint,) = problem.formula.proto.constraints
     assert getattr(constraint, f"has_{kind}")()
 
 

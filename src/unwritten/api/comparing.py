@@ -19,6 +19,7 @@ from unwritten.data.instance import Value
 from unwritten.errors import InputError
 from unwritten.io.write import write_examples
 from unwritten.rules import syntax as s
+from unwritten.rules.english import english
 from unwritten.rules.printer import decision_text, rule_id
 from unwritten.rules.walk import map_children
 from unwritten.solving.comparison import only_allowed_by
@@ -84,7 +85,7 @@ def compare(
         found = only_allowed_by(list(allowing), list(forbidding), start, limit, seed)
         complete &= not isinstance(found, Unknown)
         if isinstance(found, Found):
-            items.append(Example(side, start.instance, found.values))
+            items.append(replace(start, id=side, values=found.values, origin=None, clashes=()))
             differences.append(Difference(side, decisions_of(items[-1]), _violations(forbidding, items[-1])))
     notes = tuple(dict.fromkeys(examples.notes))
     if any(rule.force is not s.Force.MUST for rule in (*one.active, *other.active)):
@@ -153,7 +154,7 @@ def _hard_ids(written: Mapping[s.Rule, s.Rule]) -> dict[s.Rule, str]:
 
 def _violations(ids: Mapping[s.Rule, str], example: Example) -> tuple[Violation, ...]:
     return tuple(
-        Violation(ids[rule], where, message)
+        Violation(ids[rule], where, message, english(rule, example.instance.decisions))
         for rule, wheres in verdicts(list(ids), [example])[0].broken.items()
         for where, message in zip(wheres, messages(rule, example, wheres), strict=True)
     )

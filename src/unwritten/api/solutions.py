@@ -5,21 +5,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from unwritten.api.checking import Violation, judge
+from unwritten.api.conflicts import Conflict, Reason, explained
 from unwritten.api.data import Data, Reading, named_examples, options_of
-from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Value
 from unwritten.errors import InputError
+from unwritten.findings import Effort
+from unwritten.ground.rows import Floats
 from unwritten.io.read import read_decisions
 from unwritten.io.write import cells, decided, listed, write_examples
 from unwritten.io.write_grid import settled
-from unwritten.rules.english import english
-from unwritten.rules.printer import rule_id
 from unwritten.rules.syntax import Force, Model, Sort
-from unwritten.solving.conflict import conflict
-from unwritten.solving.explanation import cases_english, pins_english, ranges_english
+from unwritten.solving.breaches import closest
 from unwritten.solving.limit import Limit
-from unwritten.solving.problem import Pin, Problem
+from unwritten.solving.outcomes import Found
+from unwritten.solving.problem import Problem
+from unwritten.solving.settled import Pin
+
+__all__ = ["Conflict", "Reason", "explained"]
 
 Status = Literal["optimal", "feasible", "impossible", "unknown"]
 
@@ -31,39 +35,22 @@ class Solution:
     example: str
     cost: float
     decisions: tuple[tuple[Value | None, ...], ...]
-
-
-@dataclass(frozen=True)
-class Reason:
-    """One rule's part in a conflict. `rule` is its id, or None for pins and for the ranges of numbers."""
-
-    rule: str | None
-    english: str
-    cases: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Conflict:
-    """Demands that cannot all be met. If `minimal`, it is proven that none can be left out."""
-
-    example: str
-    reasons: tuple[Reason, ...]
-    minimal: bool
-
-    @property
-    def rules(self) -> tuple[str, ...]:
-        return tuple(reason.rule for reason in self.reasons if reason.rule)
+    violations: tuple[Violation, ...] = field(default=(), kw_only=True)  # of a closest plan, or in the past
 
 
 @dataclass(frozen=True)
 class Solved:
-    """The status is "impossible" only where that is proven, and "unknown" where the time ran out first."""
+    """The status is "impossible" only where that is proven, and "unknown" where the time ran out first.
+
+    Where it is impossible, `closest` has the plan with the fewest breaches, and `save` writes that.
+    """
 
     status: Status
     solutions: Sequence[Solution] = ()
     conflict: Conflict | None = None
     notes: tuple[str, ...] = ()
     _examples: Examples | None = field(default=None, repr=False, compare=False)
+    closest: Sequence[Solution] = field(default=(), kw_only=True)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the solutions as .csv, .tsv or .xlsx: whole, or not at all."""
@@ -85,12 +72,13 @@ class Solved:
         return None if self._examples is None else examples_html(self._examples.items, self._examples.titles)
 
 
-def solutions_of(model: Model, examples: Sequence[Example]) -> list[Solution]:
-    preferences = [rule for rule in model.active if rule.force is not Force.MUST]
-    costs = [rule.weight for rule in preferences] @ amounts(preferences, examples)
+def solutions_of(model: Model, examples: Sequence[Example], *, judged: bool = False) -> list[Solution]:
+    """Only if `judged` are they checked against the hard rules."""
+    rules = tuple(rule for rule in model.active if judged or rule.force is not Force.MUST)
+    found = judge(replace(model, rules=rules), [Examples(tuple(examples))], lambda note: None)
     return [
-        Solution(example.id, round(cost, 9) + 0.0, decisions_of(example))
-        for example, cost in zip(examples, costs.tolist(), strict=True)
+        Solution(example.id, checked.cost + 0.0, decisions_of(example), violations=checked.violations)
+        for example, checked in zip(examples, found, strict=True)
     ]
 
 
@@ -133,23 +121,28 @@ def pins_of(pin: Data | None, forbid: Data | None, instance: Instance, reading: 
     return [
         Pin(place, value)
         for source, value in ((pin, 1.0), (forbid, 0.0))
-        if source is not None
+        if source is not None and not (isinstance(source, list | tuple) and not source)
         for place in read_decisions(source, instance, options_of(reading)).tolist()
     ]
 
 
-def explained(problem: Problem, pins: Sequence[Pin], limit: Limit, example: str) -> Conflict:
-    """Why the problem, which is known to have no solution, has none."""
-    found, instance = conflict(problem, pins, limit), problem.instance
-    reasons = []
-    for rule in dict.fromkeys(case.rule for case in found.cases):
-        wheres = [problem.rows[rule].binding(case.number) for case in found.cases if case.rule == rule]
-        sentence = english(rule, instance.decisions)
-        cases = [text for text in cases_english(rule, instance, wheres) if wheres[0] or text.endswith(")")]
-        reasons.append(Reason(rule_id(rule), sentence, tuple(cases)))
-    for value, sentence in ((1, "Some decisions are pinned."), (0, "Some decisions are forbidden.")):
-        if some := [pin for pin in found.pins if pin.value == value]:
-            reasons.append(Reason(None, sentence, tuple(pins_english(instance, some))))
-    if ranges := ranges_english(problem, [case.rule for case in found.cases]):
-        reasons.append(Reason(None, "Values were sought only in these ranges.", tuple(ranges)))
-    return Conflict(example, tuple(reasons), found.minimal)
+def fallback(
+    problem: Problem,
+    pins: Sequence[Pin],
+    effort: Effort,
+    example: str,
+    *,
+    kept: Sequence[Pin] = (),
+    near: Floats | None = None,
+) -> tuple[Conflict, Floats | None]:
+    """Why there is no solution, and the plan that comes closest. A table's row is no plan."""
+    is_plan = bool(problem.instance.decisions[0].dimensions)
+    limit = Limit.of(effort, "There is no solution. Finding out why", 0, 1 / 2)
+    limit = replace(limit, deadline=limit.shared(1 + is_plan).settle_by)
+    conflict = explained(problem, pins, limit, example, kept)
+    if not is_plan:
+        return conflict, None
+    found = closest(
+        problem, pins, Limit.of(effort, "Finding the closest plan", 1 / 2, 1 / 2), effort.seed, near
+    )
+    return conflict, found.values if isinstance(found, Found) else None

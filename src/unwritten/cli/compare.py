@@ -1,21 +1,19 @@
 """`unwritten compare`."""
 
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unwritten.cli import terminal
 from unwritten.cli.flags import AS_FOUND, DataFlags, Jobs, Json, Output, Seed, TimeLimit
-from unwritten.cli.solutions import ensure_output
+from unwritten.cli.solutions import ensure_output, show_violations
 from unwritten.cli.status import BROKEN, DONE, OUT_OF_TIME
 from unwritten.cli.terminal import note, progress_bar, show
 
 if TYPE_CHECKING:
-    from unwritten.api.comparing import Compared, Difference
+    from unwritten.api.comparing import Compared
 
 _EXITS = {"equivalent": DONE, "different": BROKEN, "unknown": OUT_OF_TIME}
-_VIOLATIONS_SHOWN = 3  # of one rule; the JSON has them all
 
 
 def compare(
@@ -69,11 +67,11 @@ def compare(
             )
         )
     else:
-        _show(result, first, second, {rule.id: rule.english for rules in loaded for rule in rules})
+        _show(result, first, second)
     return _EXITS[result.status]
 
 
-def _show(result: "Compared", first: Path, second: Path, sentences: dict[str, str]) -> None:
+def _show(result: "Compared", first: Path, second: Path) -> None:
     from unwritten.cli.picture import picture
 
     if (examples := result._examples) is None:
@@ -85,21 +83,11 @@ def _show(result: "Compared", first: Path, second: Path, sentences: dict[str, st
         show("{} allows this, and {} does not:".format(*files.pop(difference.allowed_by)))
         for line in picture(examples, example):
             show(line)
-        _show_violations(difference, sentences)
+        show("It breaks:")
+        show_violations(difference.violations)
+        show()
     for stricter, other in files.values():
         if result.complete:
             show(f"Whatever {stricter} allows, {other} allows too.")
         else:
             show(f"It is still open whether {stricter} allows anything that {other} does not.")
-
-
-def _show_violations(difference: "Difference", sentences: dict[str, str]) -> None:
-    show("It breaks:")
-    for rule, group in groupby(difference.violations, lambda violation: violation.rule):
-        violations = list(group)
-        show(f"  {sentences[rule]} [{rule}]")
-        for violation in violations[:_VIOLATIONS_SHOWN]:
-            show(f"    - {violation.message}")
-        if len(violations) > _VIOLATIONS_SHOWN:
-            show(f"    and {len(violations) - _VIOLATIONS_SHOWN:,} more")
-    show()

@@ -1,7 +1,8 @@
 """What `solve`, `repair` and `compare` share: their flags, and how they show an outcome."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,9 @@ from unwritten.cli.terminal import note, show
 from unwritten.io.files import ensure_writable
 
 if TYPE_CHECKING:
-    from unwritten.api.solutions import Conflict, Solved
+    from unwritten.api.checking import Violation
+    from unwritten.api.conflicts import Conflict
+    from unwritten.api.solutions import Solution, Solved
 
 Pinned = Annotated[Path | None, Parameter(help="A list of decisions that must be true.")]
 Forbidden = Annotated[
@@ -33,11 +36,19 @@ def ensure_output(output: Path | None, inputs: Iterable[Path | None]) -> None:
         ensure_known_format(output)
 
 
-def deliver(result: "Solved", output: Path | None, as_json: bool) -> int:
-    """Write any solutions; print the notes, and the JSON or why there are none. Returns the exit status."""
+def deliver(result: "Solved", output: Path | None, as_json: bool) -> tuple[int, Path | None]:
+    """Write any plans; print the notes, and the JSON or that there is no answer.
+
+    Returns the exit status and the file. A plan that breaks rules does not take the place of another.
+    """
     for text in result.notes:
         note(text)
-    if output and result.solutions:
+    if not (result.solutions or result.closest):
+        output = None
+    elif output and result.closest and output.is_file():
+        output = output.with_stem(f"{output.stem}-closest")
+        note(f"the closest plan goes to {output}, so that it does not replace the one that is there")
+    if output:
         result.save(output)
     if as_json:
         conflict = result.conflict
@@ -45,20 +56,36 @@ def deliver(result: "Solved", output: Path | None, as_json: bool) -> int:
             "status": result.status,
             "conflict": conflict.rules if conflict else [],
             "explanation": asdict(conflict) if conflict else None,
-            "solutions": [vars(solution) for solution in result.solutions],
+            "solutions": list(map(_as_dict, result.solutions)),
+            "closest": list(map(_as_dict, result.closest)),
         }
         print(terminal.as_json(answer))
     elif result.status == "unknown":
-        show("The time ran out before an answer was found. There may be one: try a longer --time-limit.")
-    return _EXITS[result.status]
+        show("No answer was found, but there may be one. If the time ran out, try a longer --time-limit.")
+    return _EXITS[result.status], output
+
+
+def _as_dict(solution: "Solution") -> dict[str, object]:
+    return {**vars(solution), "violations": list(map(vars, solution.violations))}
 
 
 def show_conflict(conflict: "Conflict") -> None:
     for reason in conflict.reasons:
-        show(f"  {reason.english}" + f" [{reason.rule}]" * bool(reason.rule))
-        for case in reason.cases[:_CASES_SHOWN]:
-            show(f"    - {case}")
-        if len(reason.cases) > _CASES_SHOWN:
-            show(f"    and {len(reason.cases) - _CASES_SHOWN:,} more; --json lists them all")
-    if not conflict.minimal:
+        _show_cases(reason.english + f" [{reason.rule}]" * bool(reason.rule), reason.cases)
+    if conflict.shortage:
+        show(conflict.shortage)
+    elif not conflict.minimal:
         show("Not all of these may be needed for the conflict: a longer --time-limit may narrow it down.")
+
+
+def show_violations(violations: Iterable["Violation"]) -> None:
+    for (rule, english), some in groupby(violations, lambda one: (one.rule, one.english)):
+        _show_cases(f"{english} [{rule}]", [one.message for one in some])
+
+
+def _show_cases(heading: str, cases: Sequence[str]) -> None:
+    show(f"  {heading}")
+    for case in cases[:_CASES_SHOWN]:
+        show(f"    - {case}")
+    if len(cases) > _CASES_SHOWN:
+        show(f"    and {len(cases) - _CASES_SHOWN:,} more; --json lists them all")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from unwritten.cli.flags import AS_FOUND, DataFlags, Jobs, Json, Output, Seed, TimeLimit
-from unwritten.cli.solutions import Forbidden, Pinned, deliver, ensure_output, show_conflict
+from unwritten.cli.solutions import Forbidden, Pinned, deliver, ensure_output, show_conflict, show_violations
 from unwritten.cli.terminal import counted, progress_bar, show
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def solve(
     example: str | None = None,
     pin: Pinned = None,
     forbid: Forbidden = None,
+    afresh: Annotated[bool, Parameter(show_default=False)] = False,
     as_json: Json = False,
     seed: Seed = 0,
     time_limit: TimeLimit = None,
@@ -33,10 +34,11 @@ def solve(
 
     Args:
         rules: A rules file.
-        data: The objects and facts to solve for. Any decisions in it are ignored.
+        data: The objects and facts to solve for. A grid's absences and filled-in shifts are kept.
         output: The .csv, .tsv or .xlsx file to write.
         n: How many solutions to make.
         example: The example whose objects and facts to use, if the data have several.
+        afresh: Plan a grid's filled-in shifts anew. Its absences and history are still kept.
     """
     from unwritten.api.rules import Rules
     from unwritten.api.solving import solve
@@ -51,19 +53,34 @@ def solve(
             example=example,
             pin=pin,
             forbid=forbid,
+            afresh=afresh,
             seed=seed,
             time_limit=time_limit,
             jobs=jobs,
             progress=progress,
             **flags.reading,
         )
-    status = deliver(result, output, as_json)
+    status, output = deliver(result, output, as_json)
     if result.conflict and not as_json:
         show("There is no solution, because these cannot all hold:")
         show_conflict(result.conflict)
+        _show_closest(result, output)
     elif not as_json:
         _show_solutions(result, output, has_costs=any(rule.weight is not None for rule in loaded))
     return status
+
+
+def _show_closest(result: "Solved", output: Path | None) -> None:
+    from unwritten.cli.picture import picture
+
+    if examples := result._examples:
+        violations = result.closest[0].violations
+        show(f"\nThe closest plan has {counted(len(violations), 'breach', 'breaches')}:")
+        show_violations(violations)
+        for line in ("", *picture(examples, examples.items[0])):
+            show(line)
+        if output:
+            show(f"\nWrote it to {output}.")
 
 
 def _show_solutions(result: "Solved", output: Path | None, has_costs: bool) -> None:
@@ -82,5 +99,5 @@ def _show_solutions(result: "Solved", output: Path | None, has_costs: bool) -> N
     if has_costs:
         costs = ", ".join(f"{solution.cost:g}" for solution in result.solutions)
         proven = "None can cost less than the first."
-        doubt = "There may be a better one: a longer --time-limit goes on looking."
+        doubt = "It is not proven to be the lowest: a longer --time-limit may find a better one."
         show(f"Cost: {costs}. {proven if result.status == 'optimal' else doubt}")

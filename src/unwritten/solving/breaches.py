@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +27,7 @@ def closest(
     eased = problem.only([rule for rule in problem.rules if rule not in hard])
     breaches = [part for rule in hard for part in _eased(eased, rule)]
     costs = [breaches, *([] if near is None else [changes(eased, near)]), eased.cost]
+    limit = replace(limit, patience=limit.patience / 2).at_most(2 * limit.patience)
     return eased.solve(limit, seed, costs=costs, pins=pins, near=near)
 
 

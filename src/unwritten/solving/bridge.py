@@ -34,9 +34,40 @@ class Bridge:
     def require(self, cases: Mapping[int, Sequence[int]] | None = None) -> None:
         """The rows must hold. With `cases`, only those must, and each only if its literals are true."""
         require = self.formula.require_roughly if self.formula.units else self.formula.require
-        chosen = None if cases is None else np.flatnonzero(np.isin(self.rows.case, list(cases)))
+        chosen = (
+            self._post_clauses() if cases is None else np.flatnonzero(np.isin(self.rows.case, list(cases)))
+        )
         for case, term, low, high in self.bounded(chosen):
             require(term, low, high, () if cases is None else cases[case])
+
+    def _post_clauses(self) -> Ints:
+        """Post the rows that are clauses, and return the others. Most are, so they are spotted in bulk."""
+        formula, (matrix, offsets) = self.formula, self._over_variables(self.rows.forms)
+        boolean = (np.array(formula.lows) == 0) & (np.array(formula.highs) == 1)
+        boolean[list(formula.units)] = False
+        size = np.diff(matrix.indptr)
+        ups, downs = ((matrix == sign) @ (boolean * 1) for sign in (1, -1))
+        low, high, plain = (
+            self.rows.low - offsets,
+            self.rows.high - offsets,
+            (ups + downs == size) & (size > 0),
+        )
+        rising, falling = (
+            plain & (low == 1 - downs) & (high >= ups),
+            plain & (high == ups - 1) & (low <= -downs),
+        )
+        literals = np.where(
+            (matrix.data > 0) == np.repeat(rising, size), matrix.indices, ~matrix.indices
+        ).tolist()
+        ends, pairs = matrix.indptr.tolist(), dict[int, list[int]]()
+        for row in np.flatnonzero(rising | falling).tolist():
+            if len(clause := literals[ends[row] : ends[row + 1]]) == 2:
+                pairs.setdefault(~clause[0], []).append(clause[1])
+            else:
+                formula.clause(clause)
+        for premise, conclusions in pairs.items():
+            formula.implies(premise, conclusions)
+        return np.flatnonzero(~(rising | falling))
 
     def broken(self) -> list[int]:
         """For each case that has rows, a literal that is true exactly if it is broken."""

@@ -69,9 +69,6 @@ class Scale(NamedTuple):
         return Scale(reach, np.unique(constants), *implied(-endless, endless, telling, passes=1))
 
 
-reach_of = list
-
-
 def mentions(rows: Rows, places: Mask) -> bool:
     """Whether the rows, or their gates, read any of the marked decisions."""
     read = (forms.matrix.indices for forms in (rows.forms, *(u for g in rows.gates for u in g.inputs)))
@@ -80,7 +77,7 @@ def mentions(rows: Rows, places: Mask) -> bool:
 
 def domains(
     instance: Instance,
-    scale: Scale | Sequence[Rows],
+    scale: Scale,
     cover: Floats | None = None,
     digits: int = 12,
     ranged: bool = True,
@@ -93,7 +90,6 @@ def domains(
     """
     covered = np.zeros((0, instance.width)) if cover is None else np.atleast_2d(cover).astype(float)
     found = []
-    scale = scale if isinstance(scale, Scale) else Scale.of(instance, scale)
     for decision, span in zip(instance.decisions, instance.spans.values(), strict=True):
         if decision.sort in (Sort.BOOLEAN, Sort.CATEGORY):
             found.append(

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from itertools import chain, groupby
+from typing import Any
 
 import numpy as np
 
 from unwritten.data.examples import Example
-from unwritten.data.instance import Instance, Value
+from unwritten.data.instance import Instance, Value, value_of
 from unwritten.ground.probe import Probe
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts, each
@@ -16,9 +18,10 @@ from unwritten.rules.english.clauses import Frame, Phrase, Tone
 from unwritten.rules.english.conditions import condition
 from unwritten.rules.english.terms import term
 from unwritten.rules.english.voice import Voice
-from unwritten.rules.english.words import listing, named, plural, spelt
+from unwritten.rules.english.words import joined, listing, named, plural, sentence, spelt
 from unwritten.rules.expand import run_limit
 from unwritten.rules.walk import descendants, names
+from unwritten.solving.counting import Shortage
 from unwritten.solving.problem import Pin, Problem
 
 Where = Mapping[str, Value]
@@ -59,35 +62,100 @@ def _gathered(told: Sequence[str], wheres: Sequence[Where], voice: Voice, variab
         if len(texts) < _MANY or general in texts.values():
             gathered += dict.fromkeys(texts.values())
         else:
-            gathered.append(f"for {_stretches(voice, noun, list(texts))}: {general}")
+            gathered.append(f"for {_stretches(noun, list(texts), voice.is_agent(noun))}: {general}")
     return gathered
 
 
-def _stretches(voice: Voice, noun: str, labels: Sequence[Value]) -> str:
-    """`days 1 to 5, 8 and 9`."""
-    if not all(type(label) is int for label in labels):
-        return named(noun, labels, subject=voice.is_agent(noun))
-    numbers = sorted(label for label in labels if isinstance(label, int))
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+def _stretches(noun: str, labels: Sequence[Value], subject: bool = False) -> str:
+    """`days 1 to 5, 8 and 9`; dates need no noun."""
+    if {*map(type, labels)} not in ({int}, {date}) or len(labels) == 1:
+        return named(noun, labels, subject=subject)
+    days: list[Any] = sorted(labels)  # type: ignore[type-var]
+    steps = groupby(enumerate(days), lambda p: (p[1] if type(p[1]) is int else p[1].toordinal()) - p[0])
+    runs = [[day for _, day in run] for _, run in steps]
     parts = ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run) for run in runs)
-    return f"{plural(noun)} {listing(chain.from_iterable(parts))}"
+    return joined(plural(noun) * (type(days[0]) is int), listing(chain.from_iterable(parts)))
 
 
-def pins_english(instance: Instance, pins: Sequence[Pin]) -> list[str]:
+def pins_english(instance: Instance, pins: Sequence[Pin], must: bool = True) -> list[str]:
     """`Ann must not work shifts E or L on day 12`: pins that differ only in their last object go together."""
-    decision = instance.decisions[0]
-    frame, sets = Frame(decision), [instance.sets[dimension.set] for dimension in decision.dimensions]
+    frame, told = Frame(instance.decisions[0]), []
     alike: dict[tuple[bool, tuple[Value, ...]], list[Value]] = {}
     for place, value in pins:
-        index = np.unravel_index(place, instance.shape(decision))
-        *others, last = (objects.labels[at] for objects, at in zip(sets, index, strict=True))
-        alike.setdefault((bool(value), tuple(others)), []).append(last)
-    told = []
+        decision, (*others, last) = _decision_at(instance, place)
+        if decision is frame.decision:
+            alike.setdefault((bool(value), tuple(others)), []).append(last)
+        else:
+            told.append(f"{value_name(decision, (*others, last))} is {value_english(decision, value)}")
     for (value, shared), lasts in alike.items():
         objects = enumerate([*([label] for label in shared), lasts])
         fillers = {i: phrase(frame, i, labels, "and" if value else "or") for i, labels in objects}
-        told.append(frame.clause(fillers, Tone(negated=not value, must=True)))
+        told.append(frame.clause(fillers, Tone(negated=not value, must=must)))
     return told
+
+
+def facts_english(instance: Instance, pins: Sequence[Pin]) -> list[str]:
+    """`Ann works shift E on day 12`."""
+    return pins_english(instance, pins, must=False)
+
+
+def absences_english(instance: Instance, pins: Sequence[Pin]) -> list[str]:
+    """`Ann is away on days 12 to 16`."""
+    frame, days = Frame(instance.decisions[0]), dict[Value, dict[Value, None]]()
+    sets = [dimension.set for dimension in frame.decision.dimensions]
+    who, when = (sets.index(key.set) for key in instance.relations["away"].keys[:2])
+    for place, _ in pins:
+        _, objects = _decision_at(instance, place)
+        days.setdefault(objects[who], {})[objects[when]] = None
+    return [
+        f"{phrase(frame, who, [person]).text} is away on {_stretches(frame.noun(when), list(some))}"
+        for person, some in days.items()
+    ]
+
+
+def shortage_english(problem: Problem, short: Shortage) -> str:
+    """`Shift N is needed 28 times, but the 9 nurses can give only 27.`"""
+    instance, frame = problem.instance, Frame(problem.instance.decisions[0])
+    places = short.places[short.places < instance.spans[frame.decision.name].stop]
+    shape, needed = instance.shape(frame.decision), spelt(short.needed)
+    used = [np.unique(index) for index in np.unravel_index(places, shape)] if shape else []
+    nouns = {frame.noun(i): len(some) for i, some in enumerate(used)}
+    givers = {
+        Voice.of(case.rule, instance.decisions).nouns.get(variable)
+        for case in short.limits
+        for variable in list(problem.posted(case.rule).where)[:1]
+    }
+    giver = givers.pop() if len(givers) == 1 else None
+    who = f"the {nouns[giver]:,} {plural(giver)}" if giver and nouns.get(giver, 0) > 1 else "the rules"
+    thing = frame.object
+    if short.weighted or thing is None or frame.noun(thing) == giver:
+        need = f"in all, {needed} {'is' if short.weighted else 'are'} needed"
+    elif len(used[thing]) == shape[thing] > 1:
+        need = f"{needed} {plural(frame.noun(thing))} are needed"
+    else:
+        labels = instance.sets[frame.decision.dimensions[thing].set].labels
+        what = phrase(frame, thing, [labels[at] for at in used[thing]])
+        need = f"{what.text} {'are' if what.many else 'is'} needed {needed} times"
+    return sentence(f"{need}, but {who} can give only {spelt(short.available)}", nouns)
+
+
+def value_name(decision: s.Decision, objects: Sequence[Value]) -> str:
+    """`the start of task 3`."""
+    pairs = zip(decision.dimensions, objects, strict=True)
+    owners = (named(dimension.name.replace("_", " "), [label], subject=True) for dimension, label in pairs)
+    return f"the {decision.name.replace('_', ' ')} of {', '.join(owners)}"
+
+
+def value_english(decision: s.Decision, value: float) -> str:
+    return "nothing" if (written := value_of(value, decision.sort)) is None else spelt(written)
+
+
+def _decision_at(instance: Instance, place: int) -> tuple[s.Decision, tuple[Value, ...]]:
+    decision = next(d for d in instance.decisions if place < instance.spans[d.name].stop)
+    index = np.unravel_index(place - instance.spans[decision.name].start, instance.shape(decision))
+    return decision, tuple(
+        instance.sets[d.set].labels[i] for d, i in zip(decision.dimensions, index, strict=True)
+    )
 
 
 def ranges_english(problem: Problem, rules: Sequence[s.Rule]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ortools.sat.python import cp_model
+from ortools.sat.python import cp_model_helper as sat
 
 from unwritten.errors import InputError
 from unwritten.ground.rows import TOLERANCE
@@ -47,12 +47,13 @@ class _Allowed(NamedTuple):
 class Formula:
     """Variable v is a whole number in `lows[v]..highs[v]`, and stands for that many of its `units[v]`.
 
-    It writes to the model's message directly, which is several times faster than the modelling layer.
+    It writes to the model's message directly, which is several times faster than the modelling layer and
+    spares loading pandas.
     If `blurred`, the reals stand for values that may lie between their steps.
     """
 
     def __init__(self, *, blurred: bool = False) -> None:
-        self.proto: Any = cp_model.CpModel().proto
+        self.proto: Any = sat.CpModelProto()
         self.lows: list[int] = []
         self.highs: list[int] = []
         self.units: dict[int, Step] = {}  # 1 where absent
@@ -65,7 +66,7 @@ class Formula:
 
     def copy(self) -> "Formula":
         other = copy.copy(self)
-        other.proto = cp_model.CpModel().proto
+        other.proto = sat.CpModelProto()
         other.proto.copy_from(self.proto)
         other.lows, other.highs = self.lows.copy(), self.highs.copy()
         other.units, other._gates = self.units.copy(), self._gates.copy()
@@ -137,6 +138,9 @@ class Formula:
 
     def clause(self, literals: Sequence[int]) -> None:
         self._post("bool_or", literals)
+
+    def implies(self, premise: int, literals: Sequence[int]) -> None:
+        self._post("bool_and", literals, [premise])
 
     def any_of(self, literals: Iterable[int]) -> int:
         """A literal that is true exactly if one of these is."""

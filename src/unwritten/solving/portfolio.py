@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import count
 
-from ortools.sat.python import cp_model
+from ortools.sat.python import cp_model_helper as sat
 
 from unwritten.solving.formula import Formula
 from unwritten.solving.limit import Limit
@@ -15,10 +15,11 @@ from unwritten.solving.search import Assignment, Result, Strategy, results
 _LIGHT: Strategy = {"cp_model_probing_level": 0, "symmetry_level": 0, "max_presolve_iterations": 1}
 # Without shuffling, the seed has no effect on an easy model.
 CLAUSES: Strategy = {**_LIGHT, "linearization_level": 0, "permute_variable_randomly": True}
-_SCATTERED: Strategy = {**CLAUSES, "initial_polarity": cp_model.SatParameters.POLARITY_RANDOM}
+_SCATTERED: Strategy = {**CLAUSES, "initial_polarity": sat.SatParameters.POLARITY_RANDOM}
 # The linear relaxation proves what takes counting, such as that nine shifts do not fit eight nurses.
 COUNTING: Strategy = {**_LIGHT, "linearization_level": 2, "add_lp_constraints_lazily": False}
 LOCAL: Strategy = {**CLAUSES, "use_ls_only": True}
+_DASH: Strategy = {**LOCAL, "cp_model_presolve": False}
 _THOROUGH: Strategy = {"permute_variable_randomly": True}
 _CORES: Strategy = {**_LIGHT, "linearization_level": 0, "optimize_with_core": True}
 _NEIGHBOURHOODS: Strategy = {**_LIGHT, "use_lns_only": True, "interleave_search": True}
@@ -28,9 +29,7 @@ BORDERLINE = (LOCAL, COUNTING, CLAUSES, _THOROUGH)
 # A first round's work for each strategy: this, or enough to load a large model and get going.
 _FIRST_ROUND = 0.25
 _WORK_PER_VARIABLE = 4e-5
-_LARGE = (
-    20_000  # variables; on a roster of 70,000, local search took a second and clause learning got nowhere
-)
+_LARGE = 2_000  # variables; from here on, local search finds a roster many times sooner than clause learning
 
 
 def search(formula: Formula, limit: Limit, seed: int, strategies: Sequence[Strategy] = ()) -> Result:
@@ -68,7 +67,7 @@ def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
     if formula.objective.variables:
         return COUNTING, _CORES, LOCAL, CLAUSES
     if len(formula.lows) > _LARGE:
-        return LOCAL, CLAUSES, COUNTING, _THOROUGH
+        return _DASH, CLAUSES, COUNTING, _THOROUGH
     return _SCATTERED, LOCAL, COUNTING, _THOROUGH
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from ortools.sat.python import cp_model
+from ortools.sat.python import cp_model_helper as sat
 
 from unwritten.ground.rows import Ints
 from unwritten.solving.formula import Formula, TooLarge
@@ -42,7 +42,7 @@ def results(formula: Formula, strategies: Iterable[Strategy], limit: Limit) -> G
     Each has one thread, since CP-SAT's own parallel search does not repeat. None has the main thread, which
     must be free for Python to handle a signal.
     """
-    model, waiting = cp_model.CpModel(formula.proto), iter(strategies)
+    waiting = iter(strategies)
     jobs = limit.jobs if limit.jobs > 0 else os.cpu_count() or 1
     solvers: deque[Any] = deque()
     futures: deque[Future[Any]] = deque()
@@ -51,13 +51,13 @@ def results(formula: Formula, strategies: Iterable[Strategy], limit: Limit) -> G
             while True:
                 for strategy in islice(waiting, jobs - len(solvers)):
                     solvers.append(_solver(strategy, limit))  # first, since Ctrl-C may come during `submit`
-                    futures.append(pool.submit(solvers[-1].solve, model))
+                    futures.append(pool.submit(solvers[-1].solve, formula.proto))
                 if not solvers:
                     return
                 while wait([futures[0]], _PULSE).not_done:
                     if limit.pulse:
                         limit.pulse()
-                yield _result(futures[0].result(), solvers[0].response_proto, formula)
+                yield _result(futures[0].result(), formula)
                 solvers.popleft()
                 futures.popleft()
         finally:
@@ -68,14 +68,13 @@ def _stop(solvers: Iterable[Any], futures: Collection[Future[Any]]) -> None:
     """A request to stop is lost on a search that has not begun, so it is repeated."""
     while True:
         for solver in solvers:
-            solver.parameters.max_time_in_seconds = 0
             solver.stop_search()
         if not wait(futures, 0.01).not_done:
             return
 
 
 def _solver(strategy: Strategy, limit: Limit) -> Any:
-    solver = cp_model.CpSolver()
+    solver, parameters = sat.SolveWrapper(), sat.SatParameters()
     settings = {
         "num_workers": 1,
         "absolute_gap_limit": 0,  # it is measured in floats, which cannot tell large objectives apart
@@ -84,20 +83,22 @@ def _solver(strategy: Strategy, limit: Limit) -> Any:
         "max_time_in_seconds": limit.seconds_left,
     }
     for name, value in {**settings, **strategy}.items():
-        setattr(solver.parameters, name, value)
+        setattr(parameters, name, value)
+    solver.set_parameters(parameters)
     return solver
 
 
-def _result(status: Any, response: Any, formula: Formula) -> Result:
-    if status == cp_model.MODEL_INVALID:
+def _result(response: Any, formula: Formula) -> Result:
+    status = response.status
+    if status == sat.MODEL_INVALID:
         if "overflow" in response.solution_info.lower():
             raise TooLarge
         raise RuntimeError(f"CP-SAT refused the model: {response.solution_info}")
-    if status == cp_model.INFEASIBLE:
+    if status == sat.INFEASIBLE:
         return Impossible(tuple(response.sufficient_assumptions_for_infeasibility))
-    if status == cp_model.UNKNOWN:
+    if status == sat.UNKNOWN:
         return Unknown()
     values = np.array(list(response.solution), np.int64)
     objective = formula.objective.at(values)
-    bound = objective if status == cp_model.OPTIMAL else response.inner_objective_lower_bound
+    bound = objective if status == sat.OPTIMAL else response.inner_objective_lower_bound
     return Assignment(values, objective, bound)

@@ -4,10 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.data.instance import Instance, Kind
-from unwritten.ground.rows import Ints
-from unwritten.rules.english.words import is_time
-from unwritten.rules.syntax import Decision
+from unwritten.data.instance import Instance
 
 
 class Pin(NamedTuple):
@@ -35,25 +32,3 @@ def absences(instance: Instance) -> list[Pin]:
     np.moveaxis(absent, axes, range(len(axes)))[tuple(np.transpose(away.rows))] = True
     past = {pin.place for pin in history(instance)}
     return [Pin(place, 0.0) for place in np.flatnonzero(absent).tolist() if place not in past]
-
-
-def calendar(instance: Instance) -> str | None:
-    """The set along which time passes, if there is one: the days, or else the weeks or rounds."""
-    sets = {dimension.set: instance.sets[dimension.set] for dimension in instance.decisions[0].dimensions}
-    ranks = {
-        name: (objects.history > 0, objects.kind is Kind.DATE, is_time(name), len(objects))
-        for name, objects in sets.items()
-    }
-    return max((name for name in ranks if any(ranks[name][:-1])), key=ranks.__getitem__, default=None)
-
-
-def days_of(instance: Instance, days: str) -> Ints:
-    """For each decision, the position of its object in the set `days`. It is past the end if it has none."""
-
-    def of(decision: Decision) -> Ints:
-        sets, shape = [dimension.set for dimension in decision.dimensions], instance.shape(decision)
-        return (
-            np.indices(shape)[sets.index(days)] if days in sets else np.full(shape, len(instance.sets[days]))
-        )
-
-    return np.concatenate([of(decision).ravel() for decision in instance.decisions])
