@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ from unwritten.rules.printer import rule_id, rule_text
 from unwritten.rules.values import always_there, guarded
 from unwritten.rules.walk import fresh
 from unwritten.solving.bounds import implied
-from unwritten.solving.domains import Scale, domains
+from unwritten.solving.domains import Domain, Scale, domains
 from unwritten.solving.settled import Pin
 
 WIDTH = 100  # of a line that can be broken
@@ -84,39 +84,44 @@ class Task:
     def ranges_from(self, rules: Sequence[s.Rule]) -> dict[str, Range]:
         """Where each number is sought: in its declared range, or else as far as `solve` looks."""
         instance, found = self.instance, {}
-        if all(line.sort in (s.Sort.BOOLEAN, s.Sort.CATEGORY) for line in instance.decisions):
+        numbers = [line for line in instance.decisions if line.sort not in (s.Sort.BOOLEAN, s.Sort.CATEGORY)]
+        if not numbers:
             return {}
         lengths = [spans.length for rule in rules if (spans := ground_intervals(rule, self.stack))]
-        known = [values for values in (self.start, instance.past) if values is not None]
         scale = Scale.of(instance, list(map(self.rows, rules)), lengths)
-        sought = domains(instance, scale, np.array(known) if known else None, _DIGITS)
-        sizes = [span.stop - span.start for span in instance.spans.values()]
-        ends = (
-            np.repeat([float(end * d.unit) for d, end in zip(sought, side, strict=True)], sizes)
-            for side in zip(*((d.low, d.high) for d in sought), strict=True)
-        )
-        least, most = implied(*ends, [self.rows(rule) for rule in rules if rule.force is s.Force.MUST])
-        for line, domain, span in zip(instance.decisions, sought, instance.spans.values(), strict=True):
-            if line.sort in (s.Sort.BOOLEAN, s.Sort.CATEGORY):
+        known = [values for values in (self.start, instance.past) if values is not None]
+        sought = partial(domains, scale=scale, cover=np.array(known) if known else None, digits=_DIGITS)
+        # The narrower the range, the finer the steps that 32 bits allow.
+        narrow = self._narrowed(sought(instance), [self.rows(r) for r in rules if r.force is s.Force.MUST])
+        for line, ranged, domain in zip(instance.decisions, narrow.decisions, sought(narrow), strict=True):
+            if line not in numbers:
                 continue
-            low, high = line.bounds or (float(domain.low * domain.unit), float(domain.high * domain.unit))
-            if line.dimensions and not line.bounds and span.stop > span.start and (least <= most).all():
-                low, high = least[span].min(), most[span].max()
-            steps = math.ceil(1 / domain.unit)
+            (low, high), steps = ranged.bounds or (0, 0), math.ceil(1 / domain.unit)
             if line.sort.fractional and not line.dimensions:
                 found[line.name] = Range(low, high, None)
             else:
-                found[line.name] = Range(
+                low, high = (
                     math.floor(round(low * steps, 3)) / steps,
                     math.ceil(round(high * steps, 3)) / steps,
-                    steps,
                 )
+                found[line.name] = Range(low, high, steps)
             if not line.bounds and KINDS[line.sort] is not Kind.DATE:
-                ends_text = f"{found[line.name].low:g}..{found[line.name].high:g}"
                 self.notes.append(
-                    f'"{line.name}" has no range in its "decide" line, so it is given {ends_text}.'
+                    f'"{line.name}" has no range in its "decide" line, so it is given {low:g}..{high:g}.'
                 )
         return found
+
+    def _narrowed(self, sought: list[Domain], required: list[Rows]) -> Instance:
+        """With a range on each line. A plan's value that has none gets what the rules leave of its domain."""
+        instance, lines = self.instance, []
+        ends = np.array([(d.low * d.unit, d.high * d.unit) for d in sought], float)
+        sizes = [span.stop - span.start for span in instance.spans.values()]
+        least, most = implied(np.repeat(ends[:, 0], sizes), np.repeat(ends[:, 1], sizes), required)
+        for line, own, span in zip(instance.decisions, ends.tolist(), instance.spans.values(), strict=True):
+            is_known = line.dimensions and span.stop > span.start and (least <= most).all()
+            low, high = (least[span].min().round(6), most[span].max().round(6)) if is_known else own
+            lines.append(replace(line, bounds=line.bounds or (float(low), float(high))))
+        return replace(instance, decisions=tuple(lines))
 
     def atom(self, place: int) -> s.Expression:
         """The decision at a place in an example's values."""

@@ -17,8 +17,8 @@ def flattened(task: Task, rules: Sequence[s.Rule], target: str) -> Program:
     """The decisions are the first variables. A category has one for each of its values."""
     for rule in rules:
         with task.expressing(rule, target):
-            if (gates := sum(map(len, task.rows(rule).gates))) > _MOST_GATES:
-                raise Inexpressible(f"{gates:,} conditions to spell out, and the limit is {_MOST_GATES:,}")
+            if (total := sum(map(len, task.rows(rule).gates))) > _MOST_GATES:
+                raise Inexpressible(f"{total:,} conditions to spell out, and the limit is {_MOST_GATES:,}")
     program, ranges = Program(), task.ranges_from(task.rules)
     program.sections.append(("Each category has one value.", []))
     decisions = [

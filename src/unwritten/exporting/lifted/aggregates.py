@@ -16,6 +16,7 @@ from unwritten.exporting.lifted.code import (
     is_decided,
     joined,
     parts,
+    product,
 )
 from unwritten.exporting.lifted.routes import Routes
 from unwritten.exporting.lifted.scopes import Cases, Term
@@ -157,10 +158,9 @@ class Aggregates(Terms):
         present = [*cases.present, *[apply(Op.MORE, length.code, 0)] * bool(lowest[0] <= 0)]
         load = apply(Op.MAX, amount.code, 0) if lowest[1] < 0 else amount.code
         codes = start.code, apply(Op.MAX, length.code, 0) if lowest[0] < 0 else length.code
-        starts, lengths, amounts = (
-            Over(Gather.LIST, code, cases.loops)
-            for code in (*codes, apply(Op.TIMES, load, joined(Op.AND, present)) if present else load)
-        )
+        for test in present:
+            load = product(load, test) if is_decided(test) else apply(Op.IF, test, load, 0)
+        starts, lengths, amounts = (Over(Gather.LIST, code, cases.loops) for code in (*codes, load))
         return starts, lengths, amounts, amount.scale
 
     def _gapless(self, expression: s.Expression, scope: s.Scope) -> Code:

@@ -205,6 +205,9 @@ class _Builder:
             if scale is None:
                 return replace(variable, bounds=(float(low), float(high)), is_float=True)
             remark = f"{decision.name}{' in hours' * (decision.sort is s.Sort.TIME)}, times {scale}"
+            if scale > 1:
+                unit = {s.Sort.TIME: " of an hour", s.Sort.MOMENT: " of a day"}.get(decision.sort, "")
+                task.notes.append(f'"{decision.name}" is sought in steps of 1/{scale}{unit}.')
             bounds = round((low - zero) * scale), round((high - zero) * scale)
             variable = replace(
                 variable, bounds=bounds, scale=scale, remark=remark if scale > 1 else variable.remark
@@ -225,7 +228,8 @@ class _Builder:
 
     def _circuit(self, routes: Routes) -> Code:
         tables, stop = self.tables, Entry(self.tables.identifiers.of(("variable", "c"), "c", "i"))
-        owner, vehicles = 1, apply(Op.RANGE, 1, 1)
+        owner: Code = 1
+        vehicles = apply(Op.RANGE, 1, 1)
         if routes.vehicles:
             owner, vehicles = (
                 Entry(tables.decision(routes.rows.name), (stop,), True),

@@ -26,7 +26,7 @@ def after_slips(rule: s.Rule, plain: s.Rule, task: Task) -> list[s.Rule]:
     left = [
         [
             _Reader(rows, task).bounded(rows.forms, k, rows.low[k], rows.high[k])
-            for k in np.flatnonzero(rows.case == case)
+            for k in np.flatnonzero(rows.case == case).tolist()
         ]
         for case in lost
     ]
@@ -52,7 +52,7 @@ class _Reader:
     def bounded(self, forms: Forms, row: int, low: float, high: float) -> s.Expression:
         ends = [[number(end)] if math.isfinite(end) else [] for end in (low, high)]
         operands = (*ends[0], self._form(forms, row), *ends[1])
-        return s.Compare(operands, ("<=",) * (len(operands) - 1))
+        return s.Compare(operands, ("<=", "<=") if len(operands) == 3 else ("<=",))
 
     def _form(self, forms: Forms, row: int) -> s.Expression:
         part, past = slice(*forms.matrix.indptr[row : row + 2]), self.task.stack.past

@@ -91,7 +91,7 @@ class Routes:
         if link.name == NEXT and isinstance(vehicle, s.Name) and vehicle.name not in bound:
             # Each stop has one vehicle, so a vehicle that nothing else asks about need not be sought.
             shorter = self._without(node, vehicle, a, bound)
-            if mentions(shorter, vehicle.name) == 1:
+            if mentions(shorter, vehicle.name) == 1:  # its loop
                 kept = tuple(
                     one for one in shorter.scope.binders if one != each(vehicle.name, self.vehicles or "")
                 )
