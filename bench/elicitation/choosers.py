@@ -72,6 +72,27 @@ def configuration(rng: Random) -> Chooser:
     return Chooser(truth, "\n".join(lines), [Liking(worth)], [{p: some[0] for p, some in options.items()}])
 
 
+def computer(rng: Random) -> Chooser:
+    """A table whose numbers are each worth most at some middle value, which is hidden."""
+    options: dict[str, list[Any]] = {
+        "memory": [8, 16, 32, 64],
+        "screen": list(range(11, 19)),
+        "make": ["A", "B", "C"],
+        "quiet": [False, True],
+    }
+    truth = Truth({}, limits=[Limit({(p, o): 1 for o in some}, 1, 1) for p, some in options.items()])
+    worth = {((part, option),): 0.4 * rng.random() for part in ("make", "quiet") for option in options[part]}
+    for part, power in (("memory", 1), ("screen", 2)):
+        best, weight = rng.randrange(1, len(options[part]) - 1), rng.uniform(0.5, 1)
+        misses = [abs(at - best) ** power for at in range(len(options[part]))]
+        worth |= {((part, o),): -weight * x / max(misses) for o, x in zip(options[part], misses, strict=True)}
+    rules = (
+        "decide memory: integer in 8..64\ndecide screen: integer in 11..18\n"
+        'decide make: category in {"A", "B", "C"}\ndecide quiet: boolean\nmemory in {8, 16, 32, 64}'
+    )
+    return Chooser(truth, rules, [Liking(worth)], [{part: some[0] for part, some in options.items()}])
+
+
 def _quoted(text: str) -> str:
     return f'"{text}"'
 
@@ -83,4 +104,5 @@ CHOOSERS: dict[str, Callable[[Random], Chooser]] = {
     "week-weights": partial(week, stated=True),
     "week": week,
     "configuration": configuration,
+    "computer": computer,
 }

@@ -6,8 +6,8 @@ many hypotheses at once, and their evidence ranks them. Any answer may be wrong,
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import ndtr, softmax
@@ -49,7 +49,9 @@ class Prior:
     certain: Mask
     families: Sequence[Mask]
     rare: frozenset[int] = frozenset()  # the families that seldom do
-    usual: Sequence[frozenset[int]] = ()  # sets of families that often matter together
+    # Sets of families that often matter together, each with its log odds.
+    usual: Mapping[frozenset[int], float] = field(default_factory=dict)
+    dependent: frozenset[int] = frozenset()  # the families that are tried only beside others
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +98,16 @@ class Belief:
 
 def _search(prior: Prior, evidence: Evidence) -> list[Hypothesis]:
     """No family, each alone and the usual sets; then the best are added one by one."""
-    singles = (frozenset({i}) for i in range(len(prior.families)))
+    singles = (frozenset({i}) for i in range(len(prior.families)) if i not in prior.dependent)
     opening = dict.fromkeys([frozenset[int](), *prior.usual, *singles])
     met = _fitted(prior, evidence, list(opening))
     alone = sorted((one for one in met if len(one.families) == 1), key=lambda one: -one.log_odds)
     ranked = list(dict.fromkeys(i for one in alone for i in one.families))
     chosen = frozenset(ranked[:1])
+    if (leader := max(met, key=lambda one: one.log_odds).families) & prior.dependent:
+        beside = sorted((one for one in met if one.families & prior.dependent), key=lambda one: -one.log_odds)
+        ranked = list(dict.fromkeys([*(i for one in beside for i in one.families - leader), *ranked]))
+        chosen, ranked = leader, [i for i in ranked if i not in leader]
     for step in range(_MOST_STEPS):
         # The best few stay on the list, and the others take turns.
         best, others = ranked[: _SHORTLIST // 2], ranked[_SHORTLIST // 2 :]
@@ -155,7 +161,7 @@ def _spreads(prior: Prior, subset: frozenset[int], rest: float) -> Floats:
 def _odds(subset: frozenset[int], prior: Prior) -> float:
     """Few families are likelier than many, unless they are a usual set."""
     if subset in prior.usual:
-        return 0.0
+        return prior.usual[subset]
     size, total = len(subset - prior.rare), len(prior.families) - len(prior.rare)
     rare = (_RARE / max(len(prior.rare), 1)) ** len(subset & prior.rare)
     return math.log(rare * _ANOTHER**size / math.comb(total, size))

@@ -89,6 +89,14 @@ def _objective(term: s.Expression, weight: float = 1) -> s.Rule:
     return s.Rule(s.Scope(), term, s.Force.MINIMISE, weight)
 
 
+def near_to(term: s.Expression, level: float) -> s.Rule:
+    return s.Rule(s.Scope(), compare(term, "=", number(level)), s.Force.PREFER_NEAR)
+
+
+def round_figure(level: float) -> float:
+    return float(f"{level:.3g}") if abs(level) < 10 else round(float(f"{level:.3g}"))
+
+
 def category_tests(column: s.Decision) -> list[s.Rule]:
     """For each category of a table's column, the feature that says whether it is chosen."""
     categories = () if column.dimensions else column.categories

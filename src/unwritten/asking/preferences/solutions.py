@@ -5,23 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from unwritten.asking.preferences.features import category_tests
+from unwritten.asking.preferences.features import category_tests, near_to, round_figure
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.findings import Effort
-from unwritten.ground.grounder import ground
-from unwritten.ground.rows import Floats, Mask, Rows
-from unwritten.ground.stack import Stack
-from unwritten.rules.syntax import Force, Rule, Sort
+from unwritten.ground.rows import Floats, Mask
+from unwritten.rules.syntax import Force, Name, Rule, Sort
 from unwritten.solving.limit import Limit
 from unwritten.solving.linear import Linear
 from unwritten.solving.outcomes import Found, Impossible
 from unwritten.solving.problem import Problem
+from unwritten.solving.settled import absences
 
 _WORK = 0.012  # for one search: a twentieth of a second on a knapsack or a week of a roster
 _FREE = 256  # the decisions that one search may change. Solutions that differ in more are hard to compare
 _FIRST_WORK = 120.0
-_ASSORTED, _MOST_ASSORTED = 16, 60
+_ASSORTED, _MOST_ASSORTED, _BETWEEN = 16, 60, 12
+_NUMBERS = Sort.INTEGER, Sort.REAL
 
 
 class Solutions:
@@ -30,7 +30,7 @@ class Solutions:
     def __init__(self, instance: Instance, hard: Sequence[Rule], effort: Effort) -> None:
         self.instance, self._effort = instance, effort
         self._problem = Problem(instance, hard)
-        self._stack = Stack([instance])
+        self._problem.fix(absences(instance))
 
     def keeping(self, rule: Rule) -> "Solutions":
         return Solutions(self.instance, [*self._problem.rules, rule], self._effort)
@@ -55,6 +55,18 @@ class Solutions:
             wanted = [(tests[i % len(tests)], -random.uniform(5, 10)) for tests in options]
             options = [shuffled(t) if (i + 1) % len(t) == 0 else t for t in options]
             found.append(self.best(wanted, costs, found[-1], random))
+        # Linear costs drive every number to an end of its range, so more are sought in between.
+        numbers = [d for d in self.instance.decisions if not d.dimensions and d.sort in _NUMBERS]
+        seen = np.array(found)[:, [self.instance.spans[d.name].start for d in numbers]]
+        aims = random.permuted(np.linspace(seen.min(0), seen.max(0), _BETWEEN + 2)[1:-1], axis=0)
+        for aim in aims if numbers else ():
+            spans = np.ptp(seen, axis=0).clip(1e-9)
+            wanted = [
+                (near_to(Name(d.name), round_figure(level)), random.uniform(2, 10) / span)
+                for d, level, span in zip(numbers, aim.tolist(), spans.tolist(), strict=True)
+            ]
+            costs = random.standard_normal(self.instance.width) / ranges
+            found.append(self.best(wanted, costs, found[-1], random))
         return np.unique(found, axis=0)
 
     def best(
@@ -77,7 +89,6 @@ class Solutions:
             problem.formula.require(flips, -np.inf, changes - near[places].sum())
         cost = list(problem.weighted(costs))
         for rule, weight in weighted:
-            self._rows(rule)
             cost += [(variable, weight * factor) for variable, factor in problem.amount(rule)]
         # The solver needs whole numbers, and is quicker with small ones.
         step = 10 ** np.floor(np.log10(max((abs(factor) for _, factor in cost), default=0) or 1) - 3)
@@ -95,7 +106,7 @@ class Solutions:
         """(solutions, rules). As `checking.verdict.amounts`, but each rule is grounded only once."""
         found = np.zeros((len(solutions), len(rules)))
         for i, rule in enumerate(rules if len(solutions) else ()):
-            rows = self._rows(rule)
+            rows = self._problem.rows[rule]
             if rule.force is Force.MINIMISE:
                 found[:, i] = np.nansum(rows.values(solutions.T), 0)
             elif rule.force is Force.PREFER_NEAR:
@@ -106,11 +117,6 @@ class Solutions:
                 broken[rows.case[row], solution] = True
                 found[:, i] = broken.sum(0)
         return found
-
-    def _rows(self, rule: Rule) -> Rows:
-        if rule not in self._problem.rows:
-            self._problem.rows[rule] = ground(rule, self._stack)
-        return self._problem.rows[rule]
 
     def _first(self) -> Floats:
         found = self._problem.solve(replace(Limit.of(self._effort), work=_FIRST_WORK), self._effort.seed)

@@ -1,5 +1,6 @@
 """Solutions as points whose coordinates are features, and weights as the rules that they stand for."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from unwritten.asking.preferences.belief import Prior
-from unwritten.asking.preferences.features import Guesses
+from unwritten.asking.preferences.features import Guesses, near_to, round_figure
 from unwritten.asking.preferences.solutions import Solutions
 from unwritten.ground.rows import Floats, Mask
 from unwritten.rules.build import number
@@ -19,6 +20,7 @@ _TRUST = 0.6  # a given weight is a first guess, of this size beside the doubt a
 _WISH = 0.8, 0.4  # the mean and the spread of a guessed wish's weight
 _LEVEL = 25.0  # the variance of what all scores have in common
 _MOST_TOTALS, _MOST_PATTERNS = 60, 24  # each is a hypothesis to fit after every answer
+_KNOTS, _MOST_PEAKS = 5, 18  # the places where a number's worth may peak: for each number, and in all
 _NEW = 0.1  # the share of a pattern's variance that the plainer features must leave unexplained
 
 
@@ -45,7 +47,8 @@ class Space:
         amounts = solutions.amounts(patterns, blends)
         is_new = _unexplained(amounts, np.hstack(plain)) > _NEW
         patterns = _distinct(amounts[:, is_new], list(compress(patterns, is_new)))[:_MOST_PATTERNS]
-        self.guesses = (*self._totals, *patterns)
+        self._peaks = _peaks(self._totals, solutions.amounts(self._totals, assorted))
+        self.guesses = (*self._totals, *self._peaks, *patterns)
         self._rules = (*self.stated, *self.guesses)
         sizes = [*[1] * len(self._rules), *(len(tariff.labels) for tariff in self.tariffs), 1]
         self._family = np.repeat(np.arange(len(sizes)), sizes)  # per feature
@@ -76,14 +79,19 @@ class Space:
             for i in range(stated, family[-1])
         ]
         totals, tariffs = range(len(self._totals)), range(len(self.guesses), len(families))
-        usual = [totals, *([i] for i in tariffs), [*totals, *tariffs]]
+        peaks = range(totals.stop, totals.stop + len(self._peaks))
+        usual = {
+            frozenset(some): 0.0 for some in (totals, *([i] for i in tariffs), [*totals, *tariffs]) if some
+        }
+        usual |= {frozenset([*totals, peak]): -math.log(len(peaks)) for peak in peaks}
         return Prior(
             mean,
             variance,
             (family < stated) | (family == family[-1]),
             families,
             frozenset(range(totals.stop, tariffs.start)),
-            [frozenset(some) for some in usual if some],
+            usual,
+            frozenset(peaks),
         )
 
     def best(self, weights: Floats, near: Floats, random: np.random.Generator, changes: int | None) -> Floats:
@@ -121,6 +129,22 @@ class Space:
         return np.hstack(
             [self._solutions.amounts(self._rules, solutions), *counts, np.ones((len(solutions), 1))]
         )
+
+
+def _peaks(totals: Sequence[Rule], amounts: Floats) -> list[Rule]:
+    """Wishes that a total be near some middle value. With the total's own weight, each side has its slope."""
+    numbers = [
+        (rule.body, levels)
+        for rule, seen in zip(totals, amounts.T, strict=True)
+        if len(levels := np.unique(seen)) > 2
+    ]
+    most = min(_KNOTS, max(_MOST_PEAKS // max(len(numbers), 1), 1))
+    peaks = []
+    for term, levels in numbers[:_MOST_PEAKS]:
+        evenly = np.linspace(levels[0], levels[-1], most + 2)[1:-1]
+        knots = levels[1:-1] if len(levels) <= most + 2 else np.unique(list(map(round_figure, evenly)))
+        peaks += [near_to(term, knot) for knot in knots.tolist()]
+    return peaks
 
 
 def _distinct(amounts: Floats, guesses: Sequence[Rule]) -> list[Rule]:
