@@ -3,15 +3,13 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import date
+from datetime import datetime, time
 from pathlib import Path
 
-import numpy as np
-
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Hours, Value
+from unwritten.data.instance import Hours, Value, value_of
 from unwritten.errors import InputError
 from unwritten.io.atoms import SUFFIX, atom_lines
 from unwritten.io.cells import Row, spell
@@ -38,8 +36,8 @@ def write_examples(path: PathLike, examples: Examples) -> None:
     suffix = Path(path).suffix.lower()
     examples = replace(examples, items=tuple(map(without_history, examples)))
     first, *others = examples.decisions
-    are_values = bool(first.dimensions) and all(one.sort is not Sort.BOOLEAN for one in others)
-    are_several = bool(others) and not are_values and any(one.dimensions for one in examples.decisions)
+    has_dimensions = any(one.dimensions for one in examples.decisions)
+    are_several = others and has_dimensions and not examples.items[0].instance.decided
     if suffix == SUFFIX or (are_several and not suffix):
         if any(decision.sort is not Sort.BOOLEAN for decision in examples.decisions):
             raise InputError("a .db file holds only what is true or false. Write a .csv file", path)
@@ -68,28 +66,18 @@ def write_rows(path: PathLike, rows: Iterable[Row], sheet: str = "table") -> Non
 
 def listed(examples: Examples) -> Iterator[Row]:
     """A header, then a row for each true decision; or for a table, a row for each example."""
-    first, *others = examples.decisions
-    names = [one.name for one in first.dimensions or [first]] + [one.name for one in others]
+    is_table = not examples.decisions[0].dimensions
+    names = [one.name for one in examples.decisions] if is_table else examples.columns
     yield ["example", *(title(examples, name) for name in names)]
     for example in examples:
         # An id alone stands for an example in which nothing is true.
-        rows = decided(example) if first.dimensions else [tuple(cells(example).values())]
+        rows = [tuple(cells(example).values())] if is_table else decided(example)
         yield from ([example.id, *row] for row in rows or [(None,) * len(names)])
 
 
 def decided(example: Example) -> list[tuple[Value | None, ...]]:
     """Each true decision after the history: its objects, and then its decided values."""
-    example = without_history(example)
-    first, *others = example.instance.decisions
-    places = dict(zip((one.name for one in first.dimensions), np.nonzero(example.tensor(first)), strict=True))
-    columns: list[Sequence[Value | None]] = [
-        [example.instance.sets[one.set].labels[at] for at in places[one.name].tolist()]
-        for one in first.dimensions
-    ]
-    for value in (one for one in others if one.sort is not Sort.BOOLEAN):
-        numbers = example.tensor(value)[*(places[one.name] for one in value.dimensions)]
-        columns.append([_value(value, x) for x in np.broadcast_to(numbers, len(columns[0])).tolist()])
-    return list(zip(*columns, strict=True))
+    return without_history(example).rows()
 
 
 def cells(example: Example) -> dict[str, Value | None]:
@@ -106,11 +94,7 @@ def _value(decision: Decision, number: float) -> Value | None:
             return bool(number)
         case Sort.CATEGORY:
             return decision.categories[int(number)]
-        case Sort.TIME:
-            return Hours.of(round(number * 3600))
-        case Sort.DATE:
-            return date.fromordinal(round(number))
-    return int(number) if float(number).is_integer() else number
+    return value_of(number, decision.sort)
 
 
 def _separated(rows: Iterable[Row], separator: str) -> str:
@@ -128,6 +112,10 @@ def cell_text(cell: Value | None) -> str:
             return str(int(cell))
         case Hours():
             return str(cell)
+        case time() if not cell.second:
+            return cell.isoformat("minutes")
+        case datetime() if not cell.second:
+            return cell.isoformat(" ", "minutes")
         case float() if None not in (both := readings(repr(cell))) and both[0] != both[1]:
             return f"{cell!r}0"  # 1.234 could be read as a thousand and more, and 1.2340 cannot
         case str() if cell.startswith(("=", "+", "-", "@")) and len(cell) > 1 and readings(cell)[0] is None:

@@ -37,17 +37,18 @@ def grids(examples: Examples, suffix: str) -> bytes:
     """With a sheet for each example."""
     pages = _pages(examples.items) if all(example.origin for example in examples) else {}
     sheets = [sheet for sheet, _ in pages.values()]
-    if sheets and _can_be_copied(sheets, suffix):
-        edits = {name: {at: Edit(_typed(x)) for at, x in new.items()} for name, (_, new) in pages.items()}
-        return patched(sheets[0].file, edits)
-    if suffix != ".xlsx":
+    if suffix == ".xlsm" and not (sheets and sheets[0].file.lower().endswith(suffix)):
         raise InputError("only a copy of an .xlsm workbook can be an .xlsm file. Name an .xlsx file")
+    if sheets and _can_be_copied(sheets):
+        edits = {name: {at: Edit(_typed(x)) for at, x in new.items()} for name, (_, new) in pages.items()}
+        copies = {name: sheet.name or "" for name, (sheet, _) in pages.items() if name != sheet.name}
+        return patched(sheets[0].file, edits, copies=copies, macros=suffix == ".xlsm")
     book = Workbook()
     book.remove(book.worksheets[0])
     if any(sheet.name for sheet in sheets):
         logging.getLogger("unwritten").warning(
             "The new workbook has the values of the sheets, without their formats and formulas. "
-            "Those are kept where the data are one .xlsx or .xlsm workbook, written as the same kind."
+            "Those are kept where the data are one .xlsx or .xlsm workbook."
         )
     for name, page in _with_neighbours(pages).items() if pages else ():
         _rebuild(book.create_sheet(name), *page)
@@ -73,19 +74,18 @@ def _pages(examples: Sequence[Example]) -> dict[str, _Page]:
     for at, example in enumerate(examples):
         sheet = example.origin.sheet
         if sheet not in names or any(other.origin is example.origin for other in examples[:at]):
-            names[sheet] = _sheet_name(sheet.name or Path(sheet.file).stem, pages)
+            wanted = sheet.name or Path(sheet.file).stem
+            names[sheet] = _sheet_name(f"{wanted[:25]} ({at + 1})" if sheet in names else wanted, pages)
         pages.setdefault(names[sheet], (sheet, {}))[1].update(changes(example))
     return pages
 
 
-def _can_be_copied(sheets: Sequence[Sheet], suffix: str) -> bool:
-    """Whether they are all in one workbook of this kind, which is still as it was read."""
-    if len({sheet.file for sheet in sheets}) == 1 and Path(sheets[0].file).suffix.lower() == suffix:
+def _can_be_copied(sheets: Sequence[Sheet]) -> bool:
+    """Whether they are all in one workbook of the right kind, which is still as it was read."""
+    if len({sheet.file for sheet in sheets}) == 1 and sheets[0].file.lower().endswith((".xlsx", ".xlsm")):
         with suppress(InputError):
             now = {sheet.name: sheet for sheet in read_sheets(sheets[0].file)}
-            return len(set(sheets)) == len(sheets) and all(
-                s.name in now and now[s.name].cells() == s.cells() for s in sheets
-            )
+            return all(sheet.name in now and now[sheet.name].cells() == sheet.cells() for sheet in sheets)
     return False
 
 

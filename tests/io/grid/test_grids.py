@@ -270,7 +270,7 @@ def test_a_range_settles_a_grid_whose_days_follow_no_order():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ([["", *range(1, 8)], *roster(7), roster(7)[0]], 'line 8: "Ann" is also on line 2'),
+        ([["", *range(1, 8)], *roster(7), roster(7)[0]], 'line 8: "Ann" in column A is also on line 2'),
         ([["", *range(1, 8)], *roster(7), ["", *"ELELELE"]], "line 8: the row has codes but no name"),
         ([["", 1, 2, 3, 4, "5x", 6, 7], *roster(7, "EL")], "column F holds codes"),
         ([["Date", "Who", "Code"], *([day, who, "E"] for day in MARCH for who in STAFF)], "--layout list"),

@@ -1,5 +1,6 @@
 """Rosters as people keep them: odd cells and rows, months, absences, history, and the plan written back."""
 
+import random
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -320,3 +321,34 @@ def test_a_solved_plan_can_be_checked_and_turned_into_a_frame():
     assert [one.valid for one in unwritten.check(rules, solved)] == [True]
     frame = solved.to_frame()
     assert (list(frame.columns), sorted(frame["day"])) == (["example", "person", "day", "shift"], WEEK)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_month_that_is_nearly_empty_has_all_its_people(workbook, seed):
+    chance = random.Random(seed)
+    staff = ["Asha", "Bram", "Cleo", "Dag", "Eve", "Finn", "Gil"]
+    is_described, is_grouped, is_alone = (chance.random() < 0.5 for _ in range(3))
+
+    def sheet(start, codes):
+        body = [[name, *["Aide"] * is_described, *codes()] for name in staff]
+        body[3:3] = [[], *[["Upstairs"]] * (is_described or not is_alone)] * is_grouped
+        days = [day + timedelta(start) for day in WEEK]
+        return [["Who", *["Grade"] * is_described, *days], *body, [], ["Key"], ["D", "Days"], [], ["Signed"]]
+
+    booked = [[], [], [], [], ["H"] * 7, [None, "H"], ["T"]]
+    sheets = {"next": sheet(7, lambda: chance.choice(booked[: 4 + seed % 4]))}
+    sheets |= {} if is_alone else {"last": sheet(0, lambda: chance.choices("DDH", k=7))}
+    assert people(read(workbook(sheets), 'objects shift: "D"', sheets=",".join(sheets), off="H")) == staff
+
+
+@pytest.mark.parametrize("at", range(4))
+def test_days_may_run_down_any_column(at):
+    columns = rows()[1:]
+    columns.insert(at, rows()[0])
+    examples = read([list(row) for row in zip(*columns, strict=True)])
+    assert decided(examples.items[0]) == decided(read(rows()).items[0])
+
+
+@pytest.mark.parametrize("both", ["D/N", "D + N", "D\nN", "D & N"])
+def test_two_codes_may_share_a_cell(both):
+    assert [row[2] for row in decided(read([*rows(), ["Dag", both]]).items[0])[-2:]] == ["D", "N"]

@@ -1,9 +1,10 @@
 """Which rows under a header are people, and which columns beside them are their names and attributes."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from unwritten.io.cells import Cell, column_letters, spell
 from unwritten.io.grid.header import Cells, Header
@@ -30,10 +31,12 @@ _DENSE = 0.98  # with this share of cells filled, a day off has a code, so an em
 
 @dataclass(frozen=True)
 class Hints:
-    """What the options and the rules say of a grid that is yet to be found."""
+    """What the options, the rules and other sheets say of a grid that is yet to be found."""
 
     person: str  # may be the title over the names
     words: Set[str]  # codes and names, folded
+    # Whether a row's label was a person on a fuller sheet. An empty one alone gives little to go by.
+    labels: dict[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,10 @@ class Body:
 def read_body(cells: Cells, header: Header, rows: range, hints: Hints, is_exact: bool) -> Body | None:
     """If `is_exact`, the user has said which rows are people."""
     codes = {row: [spell(cells[row][column]) for column in header.slots] for row in rows}
-    for row in rows:
+    texts = {text for row in rows for text in codes[row]}
+    parts = {text: re.split(r"[ ,;+&/]+", text) for text in texts}
+    for row in rows:  # "E + L" is as familiar as E
+        codes[row] = [parts[text][0] if texts.issuperset(parts[text]) else text for text in codes[row]]
         beside = spell(cells[row][max(0, header.days.columns[0] - 1)])
         if len(beside) > 2 and codes[row][:2] == [beside] * 2:  # a heading, merged across the sheet
             codes[row] = []
@@ -61,7 +67,8 @@ def read_body(cells: Cells, header: Header, rows: range, hints: Hints, is_exact:
     if rows and not any(codes[rows[0]]) and _holds_titles(cells, rows[0], titles, coded):
         titles = {column: spell(cells[rows[0]][column]) or title for column, title in titles.items()}
         headings, rows = [rows[0]], rows[1:]
-    sample = coded or [row for row in rows if any(cells[row])]
+    sample = [row for row in rows if any(cells[row])]
+    sample = coded if 2 * len(coded) > len(sample) else sample
     name_column = _name_column(cells, titles, sample, hints.person)
     if name_column is None:
         return None
@@ -71,12 +78,14 @@ def read_body(cells: Cells, header: Header, rows: range, hints: Hints, is_exact:
         people = [row for row in rows if names[row] or row in coded]
     else:
         people = _with_familiar_codes(coded, names, codes, hints)
-        idle, sections = _idle_and_sections(
-            cells, header, [r for r in rows if not any(codes[r])], people, name_column
-        )
+        empty = [row for row in rows if not any(codes[row])]
+        idle, sections = _idle_and_sections(cells, header, empty, people, name_column, hints)
         people = _without_footer(cells, sorted(people + idle), titles, names, codes, hints)
     if not people:
         return None
+    if 2 * len(coded) > len(people):
+        hints.labels.update({fold(names[row]): False for row in rows if fold(names[row]) not in hints.labels})
+        hints.labels.update({fold(names[row]): True for row in people})
 
     columns = _attributes(cells, titles, people, name_column)
     attributes = {title: [cells[row][column] for row in people] for title, column in columns.items()}
@@ -190,20 +199,24 @@ def _with_familiar_codes(
     texts = {row: [text for text in codes[row] if text] for row in rows}
     familiar = {row: sum(users[t] > bool(names[row]) for t in texts[row]) / len(texts[row]) for row in rows}
     sure = [row for row in rows if names[row] and familiar[row] >= _FAMILIAR]
+    headings = (row for row, name in names.items() if not any(codes[row]) and _REMARK.fullmatch(fold(name)))
+    legend = next((row for row in headings if names.get(row - 1) == ""), math.inf)
     kept: list[int] = []
     for row in rows:
         name, cells = names[row], texts[row]
         repeats = len(set(cells)) < len(cells)
-        is_next = not kept or kept[-1] == row - 1
+        is_next = not kept or all(names[above] for above in range(kept[-1], row))
         if not name:  # kept only to be refused
             is_person = familiar[row] >= _FAMILIAR and len(cells) > 2 and not all(map(_is_number, cells))
+        elif hints.labels.get(fold(name)):
+            is_person = True
         elif _is_about_the_day(cells, familiar[row], set(names.values()), users):
             is_person = False
         elif _REMARK.fullmatch(fold(name)):
             is_person = row in sure and len(cells) > 2
         elif row in sure or (is_next and repeats and 2 * len(cells) > len(codes[row])):
             is_person = True
-        elif _LEGEND.fullmatch(name) or (users[name] > 1 and not familiar[row]):
+        elif _LEGEND.fullmatch(name) or ((users[name] > 1 or row > legend) and not familiar[row]):
             is_person = False
         else:
             is_prose = not repeats and any(users[t] == 1 and re.search(r"[ =]", t) for t in cells)
@@ -228,6 +241,8 @@ def _without_footer(
         own, others = [text for text in codes[row] if text], [other for other in rows if other != row]
         if any(users[text] > 1 for text in own) or not hints.words.isdisjoint(map(fold, [names[row], *own])):
             return False
+        if fold(names[row]) in hints.labels:
+            return not hints.labels[fold(names[row])]
         described = [column for column in titles if all(cells[other][column] != "" for other in others)]
         if len(described) > 1:
             return sum(cells[row][column] != "" for column in described) < 2
@@ -257,35 +272,48 @@ def _is_about_the_day(cells: list[str], familiar: float, names: set[str], users:
 
 
 def _idle_and_sections(
-    cells: Cells, header: Header, rows: list[int], people: list[int], name_column: int
+    cells: Cells, header: Header, rows: list[int], people: list[int], name_column: int, hints: Hints
 ) -> tuple[list[int], dict[int, str]]:
     """Among rows without codes, the people who have no shifts, and the headings over groups of people."""
     first = header.days.columns[0]
     filled = sum(cells[row][column] != "" for row in people for column in header.slots)
-    is_dense = bool(people) and filled >= _DENSE * len(people) * len(header.slots)
+    is_dense = len(people) > len(rows) and filled >= _DENSE * len(people) * len(header.slots)
+    named = [row for row in sorted(people + rows) if cells[row][name_column] != ""]
+    typical = people if len(people) > len(rows) else named
     described = [
-        c for c in range(first) if c != name_column and people and all(cells[r][c] != "" for r in people)
+        column
+        for column in range(first)
+        if column != name_column
+        and sum(cells[row][column] != "" for row in typical) > _FAMILIAR * len(typical)
+        if all(cells[row][column] != "" for row in people)
     ]
     known = {spell(cells[row][column]) for row in people for column in header.slots}
     idle: list[int] = []
     sections = {}
+    is_over = False
     for row in rows:
         name = spell(cells[row][name_column])
         label = name or next((spell(cell) for cell in cells[row][:first] if cell != ""), "")
         is_merged = any(cells[row][column] != "" for column in header.slots)
         if not label or (_NAME_TITLE.fullmatch(fold(name)) and not is_merged):
             continue
-        is_last = row > max(people + idle, default=row)
-        is_remark = is_merged or _LEGEND.fullmatch(label) or _REMARK.fullmatch(fold(label))
+        is_last = row > max(people, default=-1)
+        is_remark = _LEGEND.fullmatch(label) or _REMARK.fullmatch(fold(label)) or name in known
         is_described = all(cells[row][column] not in ("", name) for column in described)
-        stands_apart = all(cell == "" for cell in cells[row - 1]) and row + 1 in people
-        if is_last and (row - 1 not in people + idle or name in known or len(name.split()) > 4):
-            continue
-        if name and is_described and not is_remark and (described or not (is_dense or stands_apart)):
+        is_after_gap = row > min(named, default=row) and all(cell == "" for cell in cells[row - 1])
+        # After the last codes, what follows a gap is a legend or a signature unless a group starts there.
+        is_over |= (
+            is_last and is_after_gap and (bool(is_remark) or row + 1 not in named or len(people) > len(rows))
+        )
+        is_odd = is_merged or is_remark or (is_last and (is_over or len(name.split()) > 4))
+        is_heading = not described and (
+            is_dense or (is_after_gap and row + 1 in people and len(people) > len(rows))
+        )
+        if hints.labels.get(fold(name), name and is_described and not (is_odd or is_heading)):
             idle.append(row)
-        elif not is_last and row + 1 in people:
+        elif row + 1 in named:
             sections[row] = label.rstrip(":")
-    return idle, sections
+    return idle, {row: label for row, label in sections.items() if row + 1 in people + idle}
 
 
 def _attributes(

@@ -51,10 +51,12 @@ def read_header(cells: Cells, row: int, days: Days, limit: int) -> Header:
 
 
 def _are_weekdays(texts: Sequence[str], days: Days) -> bool:
-    if "" in texts or len(set(texts)) < 2:
+    if "" in texts or len(set(texts)) < min(4, len(texts)):
         return False
-    if first_weekday(texts, _offsets(texts, days)):
-        return True
+    if named := first_weekday(texts, _offsets(texts, days)):
+        # Somebody's codes may spell a week in one of so many languages.
+        fits = days.form is not Form.DATE or named[0] == date.fromordinal(days.numbers[0]).weekday()
+        return max(map(len, texts)) > 1 or (fits and len(texts) >= 5)
     # In a language that is not known, or as numbers: seven names that come round again.
     pairs = {(offset % 7, text) for offset, text in zip(days.offsets, texts, strict=True)}
     return len(texts) > 7 and len(pairs) == len(set(texts)) == len({day for day, _ in pairs}) >= 6

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -137,8 +138,9 @@ def _rosters(sheets: list[Sheet], opener: Opener, hints: Hints) -> Iterator[tupl
     """Each with its ids. A workbook may also have a legend, a summary or a blank template."""
     options = opener.options
     marked = {} if options.grid_range else {s: [r] for s in sheets if (r := marked_roster(s))}
-    views = {sheet: view_of(sheet, options.date_order) for sheet in sheets if sheet not in marked}
-    found = {sheet: marked.get(sheet) or read_rosters(views[sheet], options, hints) for sheet in sheets}
+    views = {sheet: view_of(sheet, options) for sheet in sheets if sheet not in marked}
+    fullest = sorted(views, key=lambda sheet: -sum(len(row) - row.count("") for row in views[sheet].cells))
+    found = marked | {sheet: read_rosters(views[sheet], options, hints) for sheet in fullest}
     codes = {s: {spell(code) for roster in found[s] for *_, code in roster.entries()} for s in sheets}
     words = {code for used in codes.values() for code in used if not code[0].isdigit()}
     for sheet in sheets:
@@ -148,7 +150,9 @@ def _rosters(sheets: list[Sheet], opener: Opener, hints: Hints) -> Iterator[tupl
             view = views[sheet]
             has_codes = sum(sum(cell in words for cell in row) > 3 for row in view.cells) > 2
             if options.sheets or not any(found.values()) or has_codes:
-                view.require(view.at(*at) for at in sorted(view.unread))
+                view.require(
+                    product(range(len(view.cells)), range(len(view.cells[0]))) if view.unread else ()
+                )
                 raise InputError(
                     "found no row of dates, day numbers or weekdays with names below it, and no such column. "
                     + ("Leave the sheet out with --sheets. Or: " if any(found.values()) else "")
@@ -173,9 +177,7 @@ def _earlier(
     for sheet in sheets if starts else ():
         if sheet not in read and (options.sheets or sheet.hidden):
             with suppress(InputError):  # which may be why it was not asked for
-                earlier += date_days(
-                    read_rosters(view_of(sheet, options.date_order), options, hints), [], False
-                )
+                earlier += date_days(read_rosters(view_of(sheet, options), options, hints), [], False)
     for roster in earlier:
         last = next(reversed(roster.days))
         is_near = isinstance(last, date) and any(0 < (start - last).days <= HISTORY_DAYS for start in starts)

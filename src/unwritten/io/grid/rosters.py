@@ -77,7 +77,7 @@ def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Ro
         for column, day in days.items():
             cell, shift = cells[row][column], header.shifts.get(column, _ON) if is_binary else None
             if cell == "" or shift is None:
-                codes: list[Cell] = [*_codes(spell(cell), alone)] if cell != "" else []
+                codes: list[Cell] = [*_codes(spell(cell), alone, options)] if cell != "" else []
             else:
                 codes = _ticked(view, row, column, shift, options)
             place = view.line(row, column), *view.at(row, column)
@@ -123,8 +123,8 @@ def _names(
         differs = any(cells[row][c] not in ("", cells[first][c]) for c in block.body.columns)
         if (len(one & other) > 1 and 3 * len(one & other) > len(one | other)) or (differs and one & other):
             raise view.error(
-                f'"{name}" is also on {view.row(first)}, with codes on the same days. If they are two, '
-                'give them different names; if one, put both codes in one cell, as in "E,L"',
+                f'"{name}" in {view.column(column)} is also on {view.row(first)}, with codes on the same '
+                'days. If they are two, give them different names; if one, share a cell, as in "E,L"',
                 row,
                 column,
             )
@@ -167,13 +167,15 @@ def _check_columns(block: Block, view: View, reach: int) -> None:
             )
 
 
-def _codes(text: str, alone: set[str]) -> list[str]:
-    """ "E,L" is two codes, and so is "E+L" if each occurs alone. "A/L" and "7,5" are one."""
+def _codes(text: str, alone: set[str], options: DataOptions) -> list[str]:
+    """ "E,L" is two codes, and so are "E+L" and "E L" if each occurs alone. "A/L" and "7,5" are one."""
     parts = [part for part in BETWEEN_CODES.split(text) if part]
     if re.fullmatch(r"\d+,\d+", text) and not alone.issuperset(parts):
         return [text]
-    added = [part.strip() for part in text.split("+")]
-    return added if all(added) and alone.issuperset(added) and len(added) > 1 else parts or [text]
+    joined = re.split(" ?[+&/] ?" if re.search("[+&/]", text) else " ", text)
+    if len(joined) > 1 and alone.issuperset(joined) and fold(text) not in ("a/l", *map(fold, options.off)):
+        return joined
+    return parts or [text]
 
 
 def _ticked(view: View, row: int, column: int, shift: Cell, options: DataOptions) -> list[Cell]:
@@ -198,7 +200,8 @@ def _ticked(view: View, row: int, column: int, shift: Cell, options: DataOptions
 def _account(block: Block, view: View, roster: Roster, rows: list[int], columns: list[int]) -> Iterator[str]:
     """Where the grid was found."""
     header, body, cells = block.header, block.body, view.cells
-    area = view.area(Area(rows[0], min(columns), rows[-1], max(columns)))
+    corners = [view.at(row, column) for row in rows for column in (columns[0], columns[-1])]
+    area = Area(*min(corners), *max(corners))
     yield f"Names are in {view.column(body.name_column)}, days in {view.row(header.row)}, codes in {area}."
     if body.attributes:
         yield f"Attributes: {', '.join(body.attributes)}."

@@ -8,9 +8,10 @@ from unwritten.errors import InputError
 from unwritten.io.cells import Area, Cell, Sheet, column_letters, is_error, spell, unreadable
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
 from unwritten.io.grid.header import Cells
+from unwritten.io.options import DataOptions
 from unwritten.rules.english.words import is_time
 
-_MARGIN = 3  # columns at the left, in which days may run down
+_MARGIN = 3  # columns at the left, in which days may run down even though a row counts upwards
 TOP = 30  # rows from the top, in which days that run across would be
 _WEEK = 7
 UNREAD = "#?"  # stands in for a cell that has no value to read
@@ -27,20 +28,27 @@ class View:
     cells: Cells
     lines: Sequence[int]  # of the sheet's own rows
     unread: Mapping[At, str]  # by the sheet's own cells, with what they hold
-    is_turned: bool = False
+    order: Sequence[int] = ()  # if it is turned: the sheet's column for each row
     titles: Sequence[Cell] = ()  # taken out from above the names before turning
 
     @property
+    def is_turned(self) -> bool:
+        return bool(self.order)
+
+    @property
     def hidden_rows(self) -> frozenset[int]:
-        return self.sheet.hidden_columns if self.is_turned else self.sheet.hidden_rows
+        hidden = frozenset(
+            row for row, column in enumerate(self.order) if column in self.sheet.hidden_columns
+        )
+        return hidden if self.is_turned else self.sheet.hidden_rows
 
     @property
     def hidden_columns(self) -> frozenset[int]:
         return self.sheet.hidden_rows if self.is_turned else self.sheet.hidden_columns
 
     def at(self, row: int, column: int) -> At:
-        """From the sheet's to the view's, or back."""
-        return (column, row) if self.is_turned else (row, column)
+        """On the sheet."""
+        return (column, self.order[row]) if self.is_turned else (row, column)
 
     def line(self, row: int, column: int) -> int:
         return self.lines[column if self.is_turned else row]
@@ -49,7 +57,7 @@ class View:
         return self.rows([row])
 
     def rows(self, rows: Iterable[int]) -> str:
-        return self._spans(set(rows), self.is_turned)
+        return self._spans({self.order[row] if self.is_turned else row for row in rows}, self.is_turned)
 
     def column(self, column: int) -> str:
         return self.columns([column])
@@ -68,7 +76,7 @@ class View:
 
     def area(self, area: Area) -> Area:
         """From the sheet's to the view's, or back."""
-        return Area(*self.at(area.top, area.left), *self.at(area.bottom, area.right))
+        return Area(area.left, area.top, area.right, area.bottom) if self.is_turned else area
 
     def error(self, cause: str, row: int, column: int) -> InputError:
         return InputError(cause, self.sheet.place, self.line(row, column))
@@ -80,7 +88,7 @@ class View:
                 raise InputError(unreadable(*at, self.unread[at]), self.sheet.place)
 
 
-def view_of(sheet: Sheet, date_order: str | None) -> View:
+def view_of(sheet: Sheet, options: DataOptions) -> View:
     """Merged cells all have their value."""
     lines, cells = sheet.cells()
     errors = {cell for row in cells for cell in row if is_error(cell)}
@@ -94,29 +102,41 @@ def view_of(sheet: Sheet, date_order: str | None) -> View:
         for row in cells[area.top : area.bottom + 1]:
             for column in range(area.left, min(area.right + 1, len(row))):
                 row[column] = cells[area.top][area.left]
-    if (days := _days_down(cells, date_order)) is None:
+    if (found := _days_down(cells, options.date_order)) is None:
         return View(sheet, cells, lines, unread)
+    at, days = found
     titles: list[Cell] = []
     for row in cells[: days.columns[0]]:
         if row[0] != "" and set(row) <= {"", row[0]}:
             titles.append(row[0])
             row[:] = [""] * len(row)
     columns = [list(column) for column in zip(*cells, strict=True)]
-    return View(sheet, columns, lines, unread, True, titles)
+    words = [{column[row] for row in days.columns} - {""} for column in columns]
+    # Columns of codes may stand before the days too.
+    late = [i for i in range(at) if not options.grid_range and _are_shared(words, i)]
+    order = [*(i for i in range(at + 1) if i not in late), *late, *range(at + 1, len(columns))]
+    return View(sheet, [columns[i] for i in order], lines, unread, order, titles)
 
 
-def _days_down(cells: Cells, date_order: str | None) -> Days | None:
-    """The days in one of the first columns, unless a row has a better claim to them."""
+def _are_shared(words: Sequence[set[Cell]], at: int) -> bool:
+    return any(
+        isinstance(word, str) for i, other in enumerate(words) if i != at for word in other & words[at]
+    )
+
+
+def _days_down(cells: Cells, date_order: str | None) -> tuple[int, Days] | None:
+    """The column of the days, unless a row has a better claim to them."""
     forms = set()
     for row in cells[:TOP]:
         if across := find_days(row, date_order) or find_weekdays(row):
             if across.form in (Form.DATE, Form.WEEKDAY):
                 return None
             forms.add(across.form)
-    margin = list(zip(*(row[:_MARGIN] for row in cells[:400]), strict=True))
-    found = [days for column in margin if (days := _surely_days(column, date_order))]
-    sure = [days for days in found if days.form in (Form.DATE, Form.WEEKDAY)]
-    return max(sure or [d for d in found if d.form > max(forms, default=0)], key=len, default=None)
+    margin = zip(*(row[: _MARGIN if forms else TOP] for row in cells[:400]), strict=True)
+    found = [(at, days) for at, column in enumerate(margin) if (days := _surely_days(column, date_order))]
+    sure = [pair for pair in found if pair[1].form in (Form.DATE, Form.WEEKDAY)]
+    others = [pair for pair in found if pair[1].form > max(forms, default=0)]
+    return max(sure or others, key=lambda pair: pair[1].merit, default=None)
 
 
 def _surely_days(column: Sequence[Cell], date_order: str | None) -> Days | None:
