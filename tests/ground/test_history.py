@@ -1,5 +1,6 @@
 import itertools
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -63,6 +64,8 @@ CASES = [
 @pytest.mark.parametrize(("rule", "text", "amount"), CASES)
 def test_history_binds_what_follows_and_is_not_judged_again(rule, text, amount):
     assert amounts([parse_rule(rule)], [roster(text)])[0, 0] == amount
+    with patch("unwritten.ground.batch._is_better_given", return_value=False):
+        assert amounts([parse_rule(rule)], [roster(text)])[0, 0] == amount
 
 
 def test_no_past_makes_limits_on_work_impossible_to_keep():

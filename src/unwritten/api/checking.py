@@ -172,8 +172,10 @@ def _checked(
     violations = [Violation(ONCE, where, message, ONCE_ENGLISH) for where, message in repeats(example)]
     violations += (
         Violation(ids[rule], where, message, sentence(rule))
-        for rule, wheres in verdict.broken.items()
-        for where, message in zip(wheres, messages(rule, example, wheres), strict=True)
+        for rule in sorted(verdict.broken, key=[*ids].index)
+        for where, message in zip(
+            verdict.broken[rule], messages(rule, example, verdict.broken[rule]), strict=True
+        )
     )
     costs: dict[str, float] = {}
     for rule, cost in verdict.costs.items():

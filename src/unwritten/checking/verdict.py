@@ -14,10 +14,11 @@ from unwritten.ground.batch import Batch, batches
 from unwritten.ground.conditions import Conditions
 from unwritten.ground.frame import Frame, Lack
 from unwritten.ground.grounder import grounded
+from unwritten.ground.horizon import Horizon
 from unwritten.ground.rows import Floats, Ints, Rows
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts, narrowed
-from unwritten.rules.expand import run_limit
+from unwritten.rules.expand import expanded, run_limit
 from unwritten.rules.values import guarded
 
 Where = dict[str, Value]
@@ -49,9 +50,16 @@ class Judged:
 
 def judged(rules: Sequence[s.Rule], examples: Sequence[Example]) -> Iterator[Judged]:
     """The cheapest way to `rows.values(batch.values)` for each rule and example."""
-    for is_exact in (False, True):
-        some = [(number, rule) for number, rule in enumerate(rules) if _needs_columns(rule) == is_exact]
-        for batch in batches(examples, given=not is_exact) if some else ():
+    horizon, decisions = (
+        Horizon.of(e.instance for e in examples),
+        examples[0].instance.decisions if examples else (),
+    )
+    kinds: dict[tuple[bool, bool], list[tuple[int, s.Rule]]] = {}
+    for number, rule in enumerate(rules):
+        looks_back = horizon is not None and horizon.is_seen_by(expanded(rule, decisions))
+        kinds.setdefault((not _needs_columns(rule), looks_back), []).append((number, rule))
+    for (given, looks_back), some in kinds.items():
+        for batch in batches(examples, given=given, looks_back=looks_back):
             for number, rule in some:
                 evaluator = Conditions(batch.stack)
                 rows, frame = grounded(_fitted(rule, batch), evaluator)

@@ -81,8 +81,11 @@ class Task:
             self._rows[rule] = ground(guarded(rule, self.instance.decisions, certain), stack)
         return self._rows[rule]
 
-    def ranges_from(self, rules: Sequence[s.Rule]) -> dict[str, Range]:
-        """Where each number is sought: in its declared range, or else as far as `solve` looks."""
+    def ranges_from(self, rules: Sequence[s.Rule], settled: str = "") -> dict[str, Range]:
+        """Where each number is sought: in its declared range, or else as far as `solve` looks.
+
+        The caller knows better for the line `settled`, which gets no note.
+        """
         instance, found = self.instance, {}
         numbers = [line for line in instance.decisions if line.sort not in (s.Sort.BOOLEAN, s.Sort.CATEGORY)]
         if not numbers:
@@ -105,7 +108,7 @@ class Task:
                     math.ceil(round(high * steps, 3)) / steps,
                 )
                 found[line.name] = Range(low, high, steps)
-            if not line.bounds and KINDS[line.sort] is not Kind.DATE:
+            if not line.bounds and KINDS[line.sort] is not Kind.DATE and line.name != settled:
                 self.notes.append(
                     f'"{line.name}" has no range in its "decide" line, so it is given {low:g}..{high:g}.'
                 )

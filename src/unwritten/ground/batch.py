@@ -1,5 +1,6 @@
 """Examples side by side, so that a rule is evaluated on all of them at once."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -73,19 +74,35 @@ def completed(example: Example) -> tuple[NDArray[Any], frozenset[str]]:
     return values, frozenset(certain)
 
 
-def batches(examples: Sequence[Example], *, given: bool = False) -> Iterator[Batch]:
-    """All the examples, in batches of bounded size. With `given`, those that gain by it are `Batch.given`."""
+def batches(examples: Sequence[Example], *, given: bool = False, looks_back: bool = True) -> Iterator[Batch]:
+    """All the examples, in batches of bounded size. With `given`, those that gain by it are `Batch.given`.
+
+    A rule that `looks_back` at history needs columns for its days, to tell what was settled there.
+    """
     places = _by_instance(examples, range(len(examples)))
-    joined = {i for i, some in places.items() if given and _is_better_given(i, [examples[k] for k in some])}
+    joined = {
+        i
+        for i, some in places.items()
+        if given
+        and (i.past is None or (not looks_back and _is_all_history(i)))
+        and _is_better_given(i, [examples[k] for k in some])
+    }
     for positions in _bounded((i, some) for i, some in places.items() if i not in joined):
         yield Batch.of(examples, positions, complete=True)
     for positions in _bounded((i, some) for i, some in places.items() if i in joined):
         yield Batch.given(examples, positions)
 
 
+def _is_all_history(instance: Instance) -> bool:
+    """No day of the plan itself is past, as some are in a repair."""
+    first = instance.decisions[0]
+    planned = math.prod(len(o) - o.history for o in (instance.sets[d.set] for d in first.dimensions))
+    return instance.past is None or np.isnan(instance.past[instance.spans[first.name]]).sum() == planned
+
+
 def _is_better_given(instance: Instance, examples: list[Example]) -> bool:
     """Joining the true decisions costs by their number. Rows cost by the cells, but serve many examples."""
-    if not instance.decisions or not instance.decisions[0].dimensions or instance.past is not None:
+    if not instance.decisions or not instance.decisions[0].dimensions:
         return False
     first, true = instance.spans[instance.decisions[0].name], 0
     for example in examples:

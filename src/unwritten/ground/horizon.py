@@ -4,7 +4,7 @@ Successions, windows, runs and calendar weeks do. Everything else is about the p
 rewritten to say so.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -27,6 +27,11 @@ class Horizon:
     instance: Instance
     day: str
 
+    @staticmethod
+    def of(instances: Iterable[Instance]) -> "Horizon | None":
+        found = (Horizon(i, name) for i in instances for name, objects in i.sets.items() if objects.history)
+        return next(found, None)
+
     def narrowed(self, node: N, bound: Collection[str] = (), days: Collection[str] = ()) -> N:
         """`bound` has the variables around the node, and `days` those of them that are days."""
         changed: Any
@@ -47,6 +52,15 @@ class Horizon:
                 changed = map_children(node, lambda child: self.narrowed(child, bound, days))
         result: N = changed
         return result
+
+    def is_seen_by(self, rule: s.Rule) -> bool:
+        """False only if the rule, which has no shorthands, is surely about the plan alone."""
+        parts = list(descendants(rule))
+        days = {day for part in parts if isinstance(part, s.Scope) for day in self.days_of(part)}
+        calls = (part for part in parts if isinstance(part, s.Call))
+        named = (a for c in calls for i, a in enumerate(c.arguments) if i in self._places(c.name))
+        is_plain = all(isinstance(a, s.Wildcard) or (isinstance(a, s.Name) and a.name in days) for a in named)
+        return not is_plain or any(_steps(rule, day) for day in days)
 
     def days_of(self, scope: s.Scope, days: Collection[str] = ()) -> list[str]:
         """The scope's variables that are days, given those around it."""

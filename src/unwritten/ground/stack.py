@@ -153,8 +153,7 @@ class Stack:
             if given is not None and decision.sort is Sort.BOOLEAN and decision.dimensions:
                 self.relations[decision.name] = self._true(decision, given)
         self.has_past = given is None and any(instance.past is not None for instance in instances)
-        dated = (name for name, arrays in self.sets.items() if (arrays.firsts > arrays.starts).any())
-        self.horizon = next((Horizon(instances[0], name) for name in dated), None)
+        self.horizon = Horizon.of(instances)
 
     @cached_property
     def overnight(self) -> dict[str, str]:

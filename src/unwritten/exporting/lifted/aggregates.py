@@ -66,7 +66,7 @@ class Aggregates(Terms):
                 options = Over(
                     Gather.LIST, apply(Op.IF, is_there, fact, 0), (Loop(last.variable, Entry(nodes.name)),)
                 )
-                picked = apply(Op.ELEMENT, options, apply(Op.MINUS, successor, nodes.range.start))
+                picked = apply(Op.ELEMENT, options, successor, nodes.range.start)
                 return Over(Gather.SUM, picked, tuple(outer)) if outer else picked
         return Over(Gather.SUM, term, loops)
 

@@ -45,7 +45,7 @@ class Op(Enum):
     DISTINCT_WHERE = "distinct_where"  # the same
     NVALUE = "nvalue"
     HYPOT = "hypot"
-    ELEMENT = "element"  # (list, place from 0)
+    ELEMENT = "element"  # (list, place, the number of its first place)
     PEAK_OF = "peak_of"  # (starts, lengths, amounts)
     # These cannot stand inside another condition.
     DISJUNCTIVE = "disjunctive"  # (starts, lengths)

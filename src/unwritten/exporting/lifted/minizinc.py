@@ -210,7 +210,8 @@ def _applied(op: Op, operands: Sequence[Code]) -> tuple[str, int]:
         case Op.IF:
             return "if {} then {} else {} endif".format(*map(_text, operands)), _ATOM
         case Op.ELEMENT:
-            return f"{_text(operands[0])}[{_within(operands[1], _SIGN)} + 1]", _ATOM
+            shift = "" if operands[2] == 1 else f" - {_within(operands[2], _ATOM)} + 1"
+            return f"{_text(operands[0])}[{_text(operands[1])}{shift}]", _ATOM
         case Op.LISTED:
             return f"{{{_all(operands)}}}" if operands else "1..0", _ATOM
         case Op.MIN | Op.MAX if len(operands) > 2:

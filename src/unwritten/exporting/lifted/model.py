@@ -89,7 +89,10 @@ class _Builder:
             for rule in task.rules
             if self.routes and (self.routes.linked(rule) != rule or rule == self.routes.rule)
         }
-        self.ranges = task.ranges_from([rule for rule in task.rules if rule not in self.linked])
+        self.ranges = task.ranges_from(
+            [rule for rule in task.rules if rule not in self.linked],
+            self.routes.position if self.routes else "",
+        )
         self.variables = list(map(self._variable, task.instance.decisions))
         self.tables.scales = {
             v.decision.name: v.scale for v in self.variables if v.decision and not v.is_float
@@ -199,7 +202,7 @@ class _Builder:
             )
             if self.routes and decision.name == self.routes.position:
                 low, high = (
-                    max(low, 1),
+                    max(decision.bounds[0] if decision.bounds else 1, 1),
                     min(decision.bounds[1] if decision.bounds else np.inf, len(over[0].range)),
                 )
             if scale is None:
