@@ -1,7 +1,7 @@
 """A question as a person sees it, on the page or in the terminal: words, and the tables that they know."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Kind
 from unwritten.ground.rows import Floats
 from unwritten.reporting.axes import readable
+from unwritten.reporting.drawings import Drawings, drawings
 from unwritten.reporting.layout import Layout, layout_of
 from unwritten.reporting.picture import Picture, excerpt, whole
 from unwritten.reporting.wording import figure
@@ -40,6 +41,7 @@ class Panel:
     values: Floats
     picture: Picture
     totals: Sequence[tuple[str, str]] = ()
+    drawings: Drawings = field(default_factory=Drawings)
     rest: Picture | None = None  # all of it, where the picture has only a part
 
 
@@ -61,6 +63,16 @@ class Display:
 
 
 def display(question: q.Question, session: Session) -> Display:
+    shown = _worded(question, session)
+    return replace(shown, panels=[_with_drawings(panel, session) for panel in shown.panels])
+
+
+def _with_drawings(panel: Panel, session: Session) -> Panel:
+    example = Example("", panel.picture.layout.instance, panel.values)
+    return replace(panel, drawings=drawings(session.rules.rules, example))
+
+
+def _worded(question: q.Question, session: Session) -> Display:
     instance = question.instance
     layout = _layout(instance, session.examples)
     match question:
@@ -131,14 +143,18 @@ def _valid(question: q.Valid, layout: Layout) -> Display:
     if is_table(instance):
         values = values_of(instance, question.true)
         remarks = [f"{name} is not {spelt(value)}" for name, value in question.false]
+    elif instance.decided:  # such a plan is only ever shown whole
+        values = values_of(instance, question.true)
+        return Display("Is this allowed?", "", [Panel("", values, whole(layout, values))])
     else:
-        values = np.full(instance.width, np.nan)
+        values = np.full(instance.width, np.nan) if instance.past is None else instance.past.copy()
         values[places_of(instance, question.false)] = 0
         values[places_of(instance, question.true)] = 1
         remarks = _said(question)
     if not np.isnan(values).any():
         return Display("Is this allowed?", "", [Panel("", values, whole(layout, values))], remarks)
-    known = np.flatnonzero(~np.isnan(values))
+    is_past = False if instance.past is None else ~np.isnan(instance.past)
+    known = np.flatnonzero(~(np.isnan(values) | is_past))
     picture = excerpt(layout, values, known)
     if sum(cell.marked for cell in picture.every_cell) < len(layout.cells_of(known)):
         picture = whole(layout, values, known)
@@ -177,7 +193,9 @@ def _panels(
         is_cut = len(all_of_it.every_cell) > max(_GLANCE, 2 * len(part.every_cell))
         is_cut &= sum(cell.marked for cell in part.every_cell) == len(layout.cells_of(differing))
         panels.append(
-            Panel(label, one, part, totals, all_of_it) if is_cut else Panel(label, one, all_of_it, totals)
+            Panel(label, one, part, totals, rest=all_of_it)
+            if is_cut
+            else Panel(label, one, all_of_it, totals)
         )
     return panels
 
@@ -186,7 +204,7 @@ def _totals(solutions: Floats, instance: Instance) -> list[list[tuple[str, str]]
     """Where a solution selects some objects, each at most once, the sums of their numbers."""
     totals: list[list[tuple[str, str]]] = [[] for _ in solutions]
     decision = instance.decisions[0]
-    for axis, dimension in enumerate(decision.dimensions):
+    for axis, dimension in enumerate(() if instance.decided else decision.dimensions):
         objects = instance.sets[dimension.set]
         tensor = np.moveaxis(solutions.reshape(len(solutions), *instance.shape(decision)), axis + 1, 1)
         uses = tensor.reshape(len(solutions), len(objects), -1).sum(2)

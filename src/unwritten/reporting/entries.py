@@ -16,6 +16,7 @@ from unwritten.ground.rows import Floats
 from unwritten.ground.typecheck import typecheck
 from unwritten.reporting.breaches import breaches, in_date_order
 from unwritten.reporting.chart import Chart, chart
+from unwritten.reporting.drawings import Drawings, drawings
 from unwritten.reporting.facts import facts_in
 from unwritten.reporting.layout import Layout, layout_of
 from unwritten.reporting.margins import run_margin, spreads
@@ -41,6 +42,7 @@ class Figure:
     name: str  # the example's
     caption: str
     picture: Picture
+    drawings: Drawings
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ class Entry:
 class _Record:
     """The examples that statements are held against, in date order."""
 
+    rules: Sequence[Rule]
     names: Mapping[Example, str]
     titles: Mapping[str, str]
     effort: Effort
@@ -104,14 +107,17 @@ class _Record:
     def good(self) -> list[Example]:
         return [example for example in self.names if example.valid is not False]
 
-    def figure(self, rule: Rule, marks: Marks | None) -> Figure | None:
+    def figure(self, rule: Rule, marks: Marks | None, broken: bool = False) -> Figure | None:
         if marks is None or not len(marks.decisions):
             return None
         example = marks.example
         if example.instance not in self._layouts:
             self._layouts[example.instance] = layout_of(example.instance, example.values, self.titles)
-        picture = excerpt(self._layouts[example.instance], example.values, marks.decisions, facts_in(rule))
-        return Figure(marks, self.names[example], _caption(rule, marks), picture)
+        above, marked = drawings(self.rules, example, rule, marks.decisions, broken), marks.decisions
+        if above.timeline and above.timeline.overlapping is not None:
+            marked = above.timeline.overlapping
+        picture = excerpt(self._layouts[example.instance], example.values, marked, facts_in(rule))
+        return Figure(marks, self.names[example], _caption(rule, marks), picture, above)
 
 
 def entries(
@@ -123,7 +129,7 @@ def entries(
     """
     named = dict(zip(examples, names or [example.id for example in examples], strict=True))
     record = _Record(
-        {e: named[e] for e in in_date_order(examples.items)}, examples.titles, effort or Effort()
+        rules, {e: named[e] for e in in_date_order(examples.items)}, examples.titles, effort or Effort()
     )
     found = [_judged(rule, record) for rule in rules]
     for step in (_explained, _drawn):
@@ -190,7 +196,7 @@ def _explained(entry: Entry, record: _Record) -> Entry:
 def _drawn(entry: Entry, record: _Record) -> Entry:
     rule, good, most = entry.rule, record.good, _LIMITS[entry.is_hard][2]
     exceptions = [
-        replace(some, figure=record.figure(rule, broken_cases(rule, some.example)))
+        replace(some, figure=record.figure(rule, broken_cases(rule, some.example), broken=True))
         if number < most and not record.effort.expired
         else some
         for number, some in enumerate(entry.exceptions)

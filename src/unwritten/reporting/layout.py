@@ -118,17 +118,18 @@ def layout_of(
         if values is None
         else np.flatnonzero(values[instance.spans[decision.name]] == 1)
     )
-    inside = _inside(sides, true)
+    inside = None if instance.decided and len(sides) < 3 else _inside(sides, true)
     listed = None if inside else _listed(instance, sides, true)
+    valued = ", ".join(value.name for value in instance.decided)
     if not (coded := inside or listed):
-        return _grid(instance, sides)
+        return replace(_grid(instance, sides), legend=valued and f"In the cells: {valued}.")
     others = [side for side in sides if side is not coded]
     grid = _placed(instance, others, []) if listed else _grid(instance, others)
     return replace(
         grid,
         places=(_Place(grid.places[0].cell, [(coded.index, coded.position)]),),
         codes=_codes(coded.objects, 0 if listed else len(grid.across)),
-        legend=f"In the cells: {coded.axis.titles[0]}.",
+        legend=f"In the cells: {coded.axis.titles[0]}{valued and f' ({valued})'}.",
         inside=sets[coded.index],
         is_list=bool(listed),
     )
@@ -159,7 +160,7 @@ def _inside(sides: list[Side], true: Ints) -> Side | None:
 
 def _listed(instance: Instance, sides: list[Side], true: Ints) -> Side | None:
     """The dimension whose objects are best listed by what they are given to, such as guests by table."""
-    valued = [d.dimensions for d in instance.decisions[1:]]
+    valued = [d.dimensions for d in instance.decided]
     if len(sides) == 1:
         return sides[0] if len(sides[0].objects) > _SELECTION and not valued and not board(sides[0]) else None
     for side in sorted(sides, key=lambda side: -len(side.objects)):
@@ -173,7 +174,7 @@ def _listed(instance: Instance, sides: list[Side], true: Ints) -> Side | None:
 
 
 def _grid(instance: Instance, sides: list[Side]) -> Layout:
-    if len(sides) == 1 and (coordinates := board(sides[0])):
+    if len(sides) == 1 and not instance.decided and (coordinates := board(sides[0])):
         down, across = coordinates.values()
         squares = {
             sides[0].axis.members[0][0]: np.argsort(down.position * len(across.axis) + across.position)

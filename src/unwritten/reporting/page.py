@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from unwritten.data.examples import Example, Examples
 from unwritten.reporting.breaches import in_date_order
+from unwritten.reporting.drawings import drawings
 from unwritten.reporting.entries import Entry, Exceptions
 from unwritten.reporting.picture import picture_of
 from unwritten.reporting.templating import environment
@@ -45,6 +46,7 @@ def page(model: Model, examples: Examples, entries: Sequence[Entry]) -> str:
             sources=list(dict.fromkeys(_source(example) for example in examples)),
             featured=best,
             whole=whole,
+            drawings=drawings(model.rules, best),
             notes=examples.notes,
             strengths=STRENGTHS,
             file=_file(model),

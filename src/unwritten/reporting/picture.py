@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.data.examples import Example
+from unwritten.data.instance import Kind
 from unwritten.ground.rows import Ints
 from unwritten.reporting.axes import Axis
 from unwritten.reporting.facts import Facts, facts_of, note_text, values_text
@@ -193,7 +194,8 @@ def _counted_cells(layout: Layout, values: NDArray[Any], marked: Ints) -> Ints:
 
 
 def _around(wanted: Ints, count: int, size: int) -> Ints:
-    """The wanted positions and their nearest neighbours, in order."""
+    """The wanted positions and their nearest neighbours, in order. All, if that is hardly more."""
+    count = size if size <= count + 2 else count
     distance = np.abs(np.arange(size)[:, None] - wanted).min(axis=1)
     return np.sort(np.argsort(distance, kind="stable")[:count])
 
@@ -228,6 +230,9 @@ def _picture(
     codes = by_cell(true_rows(layout.instance, values), numbers)
     opened -= set(codes)
     denied = by_cell(np.flatnonzero(own == 0), np.array(list(opened))) if opened else {}
+    for name, of in layout.squares.items():  # messages call a square by its name, which no axis shows
+        for cell in marks if layout.instance.sets[name].kind is Kind.TEXT and len(marks) <= _SMALL else ():
+            facts.cells[cell] = {str(layout.instance.sets[name].labels[of[cell]]): [], **facts.cells[cell]}
     cells = tuple(
         tuple(
             Cell(

@@ -1,12 +1,11 @@
 """Decided values, such as a start or an amount, row by row."""
 
-from datetime import date
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.data.instance import Instance
+from unwritten.data.instance import Instance, value_of
 from unwritten.ground.rows import Ints
 from unwritten.reporting.axes import readable
 from unwritten.rules.english.words import spelt
@@ -18,8 +17,8 @@ def value_places(instance: Instance, decision: Decision, rows: Ints) -> Ints:
     first = instance.decisions[0]
     if not len(rows) or not decision.dimensions:
         return np.full(len(rows), instance.spans[decision.name].start)
-    index = dict(zip(first.dimensions, np.unravel_index(rows, instance.shape(first)), strict=True))
-    own = np.ravel_multi_index([index[d] for d in decision.dimensions], instance.shape(decision))
+    index = np.unravel_index(rows, instance.shape(first))
+    own = np.ravel_multi_index([index[axis] for axis in instance.axes(decision)], instance.shape(decision))
     return np.asarray(instance.spans[decision.name].start + own)
 
 
@@ -50,8 +49,4 @@ def value_text(decision: Decision, value: float) -> str:
             return spelt(bool(value))
         case Sort.CATEGORY:
             return decision.categories[int(value)]
-        case Sort.TIME:
-            return "{:02}:{:02}".format(*divmod(round(value * 60), 60))
-        case Sort.DATE:
-            return readable(date.fromordinal(int(value)))
-    return spelt(float(value))
+    return readable(value_of(float(value), decision.sort) or 0)

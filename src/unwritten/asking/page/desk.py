@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from unwritten.asking import questions as q
 from unwritten.asking.display import Display, conflicting, display, recommendation, rules_so_far
-from unwritten.asking.page.editing import edited, fields
+from unwritten.asking.page.editing import edited, fields, rows
 from unwritten.asking.page.facts import fact_tables
 from unwritten.asking.picks import is_table
 from unwritten.asking.session import Session
@@ -71,13 +71,15 @@ class Desk:
         rules, hunches = rules_so_far(session)
         draft = shown.panels[0] if shown and isinstance(question, q.Improve | q.Equivalent) else None
         is_row = question is not None and is_table(question.instance)
+        has_values = question is not None and bool(question.instance.decided)
         template = environment("unwritten.asking.page").get_template("view.html")
         return Markup(
             template.render(
                 question=question,
                 digest=sha256(repr(question).encode()).hexdigest()[:16],
                 shown=shown,
-                grid=Grid(draft.picture, draft.values) if draft and not is_row else None,
+                grid=Grid(draft.picture, draft.values) if draft and not (is_row or has_values) else None,
+                rows=rows(draft, form) if draft and has_values else (),
                 fields=fields(draft, form) if draft and is_row else (),
                 facts=fact_tables(question.instance) if question else (),
                 rules=rules,
