@@ -1,3 +1,6 @@
+import re
+from datetime import date, timedelta
+
 import numpy as np
 import pytest
 
@@ -125,3 +128,39 @@ def test_drawing_picks_an_example_by_its_id(read_html):
     assert read_html(draw(ROWS, "b").html).text.startswith("Example b ")
     with pytest.raises(InputError, match='there is no example "z"'):
         draw(ROWS, "z")
+
+
+def test_every_exception_is_there_in_date_order(read_html):
+    days = [date(2025, 1, 1) + timedelta(k) for k in range(40)]
+    rows = [
+        {"example": f"part {2 - k // 36}", "nurse": f"P{9 - k % 10}", "day": day, "shift": shift}
+        for k, day in reversed(list(enumerate(days)))
+        for shift in "EN"
+    ]
+    text = read_html(report(Rules.parse(HEAD + ONE_A_DAY), rows).html).text
+    assert re.findall(r"2025-\d\d-\d\d", text.split("Who broke")[0].split("Kept in")[0]) == list(
+        map(str, days)
+    )
+
+
+def test_a_learned_rule_keeps_its_evidence_until_it_is_edited_and_has_one_sentence(read_html):
+    (rule,) = Rules.parse(HEAD + ONE_A_DAY)
+    learned = f"{HEAD}# {rule.english}\n# Evidence for {rule.id}: 76.2 bits.\n{ONE_A_DAY}"
+    assert "(76 bits)" in read_html(report(Rules.parse(learned), ROWS).html).text
+    edited = read_html(report(Rules.parse(learned.replace("<= 1", "<= 2")), ROWS).html).text
+    assert "(76 bits)" not in edited
+    assert rule.english not in edited
+
+
+def test_a_rule_without_a_case_is_not_said_to_be_kept(read_html):
+    rules = Rules.parse(HEAD + "for n in nurse, d in day if d > 9: not works(n, d, _)")
+    text = read_html(report(rules, ROWS).html).text
+    assert "no example has a case" in text
+    assert "Kept" not in text
+
+
+def test_a_job_that_is_listed_twice_is_reported_as_check_reports_it(read_html):
+    rules = Rules.parse("unwritten 1\ndecide runs(job)\ndecide start(job): integer")
+    rows = [{"job": job, "start": start} for job, start in [("a", 1), ("a", 5), ("b", 2)]]
+    (violation,) = check(rules, rows)[0].violations
+    assert violation.message in read_html(report(rules, rows).html).text
