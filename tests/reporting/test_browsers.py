@@ -19,7 +19,7 @@ for n in nurse: count(works(n, _, _)) <= 42
 """
 NAMES = ["Christopher Adams", "Christopher Allen", "Maria-Magdalena Oyelaran-Whitcombe", "Bo"]
 DAYS = [date(2025, 1, 6) + timedelta(k) for k in range(56)]
-# In each picture, with the page as narrow as this: is every cell inside, with a name at the start of its line?
+# On a page this narrow: the cells that are cut off, or lack their row's whole name at the start of the line.
 HIDDEN = """((width) => {
   document.body.style.width = `${width}px`;
   const at = (x, box) => document.elementFromPoint(x, box.top + box.height / 2);
@@ -27,7 +27,8 @@ HIDDEN = """((width) => {
     cell.scrollIntoView({ block: "center" });
     const [box, frame] = [cell, cell.closest(".uw-picture")].map((one) => one.getBoundingClientRect());
     const name = at(frame.left + 40, box).closest("th")?.firstChild;
-    const isNamed = name?.textContent === cell.parentElement.cells[0].textContent && name.scrollWidth <= name.clientWidth;
+    const isNamed = name?.textContent === cell.parentElement.cells[0].textContent
+      && name.scrollWidth <= name.clientWidth;
     return box.right > frame.right + 1 || !cell.contains(at(box.left + 5, box)) || !isNamed;
   }).length;
 })"""

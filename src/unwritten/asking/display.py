@@ -188,7 +188,7 @@ def _panels(
     values = np.array([values_of(instance, picks) for picks in solutions], float)
     differing = np.flatnonzero((values != values[0]).any(0) & ~np.isnan(values).all(0))
     panels = []
-    for label, one, totals in zip(labels, values, _totals(values, instance), strict=True):
+    for label, one, totals in zip(labels, values, _totals(values, layout), strict=True):
         all_of_it, part = whole(layout, one, differing), excerpt(layout, one, differing)
         is_cut = len(all_of_it.every_cell) > max(_GLANCE, 2 * len(part.every_cell))
         is_cut &= sum(cell.marked for cell in part.every_cell) == len(layout.cells_of(differing))
@@ -200,10 +200,10 @@ def _panels(
     return panels
 
 
-def _totals(solutions: Floats, instance: Instance) -> list[list[tuple[str, str]]]:
+def _totals(solutions: Floats, layout: Layout) -> list[list[tuple[str, str]]]:
     """Where a solution selects some objects, each at most once, the sums of their numbers."""
     totals: list[list[tuple[str, str]]] = [[] for _ in solutions]
-    decision = instance.decisions[0]
+    instance, decision = layout.instance, layout.instance.decisions[0]
     for axis, dimension in enumerate(() if instance.decided else decision.dimensions):
         objects = instance.sets[dimension.set]
         tensor = np.moveaxis(solutions.reshape(len(solutions), *instance.shape(decision)), axis + 1, 1)
@@ -211,7 +211,7 @@ def _totals(solutions: Floats, instance: Instance) -> list[list[tuple[str, str]]
         if uses.max() != 1 or uses.all() or len(objects) < max(instance.shape(decision)):
             continue
         for name, column in objects.attributes.items():
-            if column.kind is Kind.NUMBER:
+            if column.kind is Kind.NUMBER and name not in layout.coordinates:
                 sums = uses @ np.nan_to_num(np.array(column.values, float))
                 for own, amount in zip(totals, sums.tolist(), strict=True):
                     own.append((name, figure(amount)))

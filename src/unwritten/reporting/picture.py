@@ -1,5 +1,6 @@
 """An example, or part of one, as the table that its owner knows. templates/picture.html draws it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,7 +30,8 @@ _LEAST_ROWS, _LEAST_COLUMNS = 4, 7
 _NEAR = 31  # marks within this many columns are shown with all that lies between them
 
 # A picture is drawn in blocks, which wrap like words. One fits beside the names on a phone, and on a sheet.
-_BLOCK_CHARACTERS, _BLOCK_COLUMNS, _BLOCK_ROWS = 32, 7, 25
+_BLOCK_PIXELS, _BLOCK_COLUMNS, _BLOCK_ROWS = 232, 7, 25
+_LETTER, _SMALL_LETTER, _PADDING, _NARROWEST = 7.4, 5.4, 6, 28.3  # pixels, as picture.css sets a cell
 
 _NOTHING = np.zeros(0, np.int64)
 
@@ -66,7 +68,9 @@ class Picture:
     @property
     def is_board(self) -> bool:
         layout = self.layout
-        is_square = len(layout.down) == len(layout.across) <= _SMALL and max(self._widths, default=0) <= 3
+        is_square = (
+            len(layout.down) == len(layout.across) <= _SMALL and max(self._widths, default=0) <= _NARROWEST
+        )
         return bool(layout.squares) or (self.is_whole and is_square and not layout.is_list)
 
     @cached_property
@@ -118,26 +122,34 @@ class Picture:
     @cached_property
     def blocks(self) -> list[range]:
         """The columns, in parts that each fit on a phone."""
-        starts, used = [0], 0
+        starts, used = [0], 0.0
         for j, width in enumerate([] if self.is_board else self._widths):
-            used += width + 1
-            if j > starts[-1] and (used > _BLOCK_CHARACTERS or j - starts[-1] == _BLOCK_COLUMNS):
+            used += width
+            if j > starts[-1] and (used > _BLOCK_PIXELS or j - starts[-1] == _BLOCK_COLUMNS):
                 starts.append(j)
-                used = width + 1
+                used = width
         return [range(a, b) for a, b in zip(starts, [*starts[1:], len(self.columns)], strict=True)]
 
+    @property
+    def block_width(self) -> int:
+        """Of the widest block, in pixels. On a phone, the rows' names get the rest."""
+        return math.ceil(max(sum(self._widths[j] for j in block) for block in self.blocks))
+
     @cached_property
-    def _widths(self) -> list[int]:
-        """In characters. Headers wrap between words; facts are in smaller type."""
+    def _widths(self) -> list[float]:
+        """Each column's, near enough. Headers wrap between words."""
 
-        def lengths(j: int) -> Iterator[int]:
-            yield from map(len, self.layout.across.labels[self.columns[j]][-1].split())
-            yield from (len(line[j]) for line in self.footers.values())
+        def lengths(j: int) -> Iterator[float]:
+            yield from (
+                _LETTER * len(word) for word in self.layout.across.labels[self.columns[j]][-1].split()
+            )
+            yield from (_LETTER * len(line[j]) for line in self.footers.values())
             for cell in (row[j] for row in self.cells):
-                yield len(",".join(code.text for code in cell.codes + cell.denied)) + 3 * bool(cell.denied)
-                yield len(cell.note) * 4 // 5
+                codes = ",".join(code.text for code in cell.codes + cell.denied)
+                yield _LETTER * len("not " * bool(cell.denied) + codes)
+                yield _SMALL_LETTER * len(cell.note)
 
-        return [max(lengths(j), default=0) for j in range(len(self.columns))]
+        return [max(_NARROWEST, _PADDING + max(lengths(j), default=0)) for j in range(len(self.columns))]
 
 
 def whole(
@@ -171,7 +183,7 @@ def excerpt(
     if columns[-1] - columns[0] < _NEAR and height > 1:
         columns = np.arange(columns[0], columns[-1] + 1)
     elif height > 1:
-        columns = np.unique(np.clip(columns[:, None] + [-1, 0, 1], 0, width - 1))[:_MAX_COLUMNS]
+        columns = np.unique(np.clip(columns[:, None] + np.arange(-1, 2), 0, width - 1))[:_MAX_COLUMNS]
     columns = _around(columns, max(len(columns), _LEAST_COLUMNS), width)
     return _picture(layout, values, own, facts, rows, columns)
 
@@ -220,15 +232,16 @@ def _picture(
         texts, is_marked = _value_texts(layout, values, decisions), np.isin(decisions, marked)
         for k, place in sorted(np.argwhere(np.isin(cells, among)).tolist(), key=lambda at: texts[at[0]][0]):
             cell, code = int(cells[k, place]), layout.codes[codes[k, place]]
-            counted = bool(is_marked[k]) and cell in marks
+            counted = bool(is_marked[k]) and cell in marks and cell not in opened
             note = note_text(facts.codes.get(codes[k, place], {})) if layout.is_list and counted else ""
             if said := ", ".join(filter(None, [texts[k][1], note])):
                 code = replace(code, text=f"{code.text} ({said})" if code.name else said)
             found[cell].append(replace(code, counted=True) if counted else code)
         return {cell: tuple(some) for cell, some in found.items()}
 
-    codes = by_cell(true_rows(layout.instance, values), numbers)
-    opened -= set(codes)
+    true = true_rows(layout.instance, values)
+    opened -= set(layout.locate(true)[0].ravel().tolist()) if opened else opened
+    codes = by_cell(true, numbers)
     denied = by_cell(np.flatnonzero(own == 0), np.array(list(opened))) if opened else {}
     for name, of in layout.squares.items():  # messages call a square by its name, which no axis shows
         for cell in marks if layout.instance.sets[name].kind is Kind.TEXT and len(marks) <= _SMALL else ():

@@ -123,8 +123,8 @@ def _sources(
                 for name in filter(by_name.__contains__, calls):
                     yield rule.scope, node.scope, node.term.arguments, by_name[name]
     # "After it ends" gives a length too. The lanes are then the rows' other objects.
-    for node in (node for rule in rules for node in descendants(rule)):
-        match node:
+    for term in (term for rule in rules for term in descendants(rule)):
+        match term:
             case s.Arithmetic("+", s.Call(name, (s.Name(v),)) as start, length) if name in by_name and names(
                 length
             ) == {v}:

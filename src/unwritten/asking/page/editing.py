@@ -39,7 +39,7 @@ def fields(panel: Panel, form: Mapping[str, str]) -> list[Field]:
 def rows(panel: Panel, form: Mapping[str, str]) -> list[list[Field]]:
     """A plan with decided values, as its rows and a few empty ones."""
     instance = panel.picture.layout.instance
-    titles = [one.name for one in (*instance.decisions[0].dimensions, *instance.decided)]
+    titles = [d.name for d in instance.decisions[0].dimensions] + [value.name for value in instance.decided]
     known = [
         ["" if x is None else spelt(x) for x in row] for row in Example("", instance, panel.values).rows()
     ]
