@@ -398,7 +398,7 @@ def test_sheets_that_are_read_alike_share_a_note(workbook):
     sheets["C"].append(["Total", *counts(roster(30), "E")])
     first, alike, other = read(workbook(sheets)).notes
     assert "6 people by 31 days" in first
-    assert alike.endswith('read in the same way: "B" (6 by 28).')
+    assert alike.endswith('Read in the same way: "B" (6 by 28).')
     assert 'Left out: line 8 ("Total")' in other
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from unwritten.errors import InputError
+from unwritten.errors import InputError, some
 from unwritten.io.cells import Cell, spell
 from unwritten.io.grid.roster import Roster
 from unwritten.io.kinds import fold
@@ -16,7 +16,7 @@ from unwritten.rules.syntax import Model, Number, Text
 from unwritten.rules.walk import descendants
 
 _FULL = 0.9  # of the cells. Nobody works nine days in ten, so in a fuller grid some code means off
-_COMMON = 0.1  # of the cells: less than a day off a week
+_RARE = 0.15  # of the cells: about a day a week
 _DAY_OFF = {*re.findall(r"\S+", "off rest free frei repos libre riposo vrij folga 休 公休 - – —"), "day off"}
 _LEAVE = {
     *re.findall(r"\S+", "leave a/l holiday hol vacation vac pto sick ill maternity urlaub krank congé"),
@@ -24,8 +24,9 @@ _LEAVE = {
     *("annual leave", "sick leave", "maternity leave"),
 }
 OFF_WORDS = _DAY_OFF | _LEAVE
-# Each is leave or sickness in some workplaces, and a shift in others.
-_INITIALS = {"al", "sl", "ml", "bh", "s", "h", "v", "u", "k", "ca", "cp", "rtt"}
+# Each of these is a shift in some workplaces, so the data must bear it out.
+_LEAVE_INITIALS = {"al", "sl", "ml", "bh", "s", "h", "v", "u", "k", "ca", "cp", "rtt"}
+_REST_MARKS = {"x", "o", "r", "rd", "do", "rh", "/", "."}
 
 
 def declared(model: Model | None, name: str) -> set[str]:
@@ -39,119 +40,136 @@ def mentioned(model: Model | None) -> set[str]:
     return {fold(spell(node.value)) for node in nodes if isinstance(node, Text | Number)}
 
 
+class _Usage:
+    """How the codes are used. They are folded here, and only sheets that have been filled in count."""
+
+    def __init__(self, rosters: Sequence[Roster]) -> None:
+        shares = [fmean(slot.cell != "" for slot in roster.slots) for roster in rosters]
+        self.rosters = [r for r, share in zip(rosters, shares, strict=True) if share >= max(shares) / 2]
+        self.filled = fmean(share for share in shares if share >= max(shares) / 2)
+        self.people = fmean(len(roster.names) for roster in self.rosters)
+        self.heads: Counter[tuple[str, Roster, Cell]] = Counter()
+        self.weeks: dict[tuple[Cell, Roster, int], set[str]] = defaultdict(set)
+        for roster in self.rosters:
+            weeks = {day: at // 7 for at, day in enumerate(roster.days)}
+            for slot, person, code in roster.entries():
+                self.heads[word := fold(spell(code)), roster, slot.day] += 1
+                self.weeks[person, roster, weeks[slot.day]].add(word)
+
+    def daily(self, code: str) -> tuple[float, float, float]:
+        """Its mean heads, their variance from week to week, and the share of days without any."""
+        by_weekday = defaultdict(list)
+        for roster in self.rosters:
+            for at, (day, facts) in enumerate(roster.days.items()):
+                by_weekday[facts.get("weekday", at % 7)].append(self.heads[code, roster, day])
+        heads = np.concatenate(list(by_weekday.values()))
+        return heads.mean(), fmean(map(np.var, by_weekday.values())), np.mean(heads == 0)
+
+    def is_unsteady(self, code: str) -> bool:
+        """A shift has steady heads. Absences fall by chance, with a variance near their mean."""
+        mean, variance, gaps = self.daily(code)
+        return mean < _RARE * self.people and variance >= mean / 3 and (len(code) > 1 or gaps > 0.1)
+
+    def is_day_off(self, code: str, off: Set[str]) -> bool:
+        """Whether it takes the place of empty cells: nearly everybody has it, in most weeks."""
+        if code in OFF_WORDS:
+            return code in _DAY_OFF
+        present = [week for week, codes in self.weeks.items() if code in codes or not codes <= off]
+        having = [week for week in present if code in self.weeks[week]]
+        people = [len({person for person, *_ in weeks}) for weeks in (having, present)]
+        return self.filled > 0.75 and len(having) > 0.6 * len(present) and people[0] > 0.75 * people[1]
+
+    def remainder(self, codes: Sequence[str]) -> set[str]:
+        """In a full grid, the code of whoever is left once the shifts have their heads."""
+        common = [code for code in codes if self.daily(code)[0] >= _RARE * self.people]
+        *steady, last = sorted((self.daily(code)[1], code) for code in common) or [(0, "")]
+        stands_out = steady and last[0] > 4 * steady[-1][0] and not last[1].isdecimal()
+        found = _REST_MARKS.intersection(common) or ({last[1]} if stands_out else set())
+        return {code for code in found if self.is_day_off(code, {code})}
+
+
 def sort_codes(
     rosters: Sequence[Roster], options: DataOptions, model: Model | None, name: str, notes: list[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The marks of days off, and the absences. `name` is the set of the shifts."""
     uses = Counter(spell(code) for roster in rosters for *_, code in roster.entries())
-    seen, shifts = set(map(fold, uses)), declared(model, name)
+    spelled = {fold(code): code for code, _ in uses.most_common()[::-1]} | {fold(x): x for x in options.off}
+    seen, told = set(map(fold, uses)), list(map(fold, options.off))
     remembered = {*map(fold, (*model.ignored, *model.away) if model else ())}
-    told = set(map(fold, options.off))
-    notes += (f'--off "{code}" is in no cell.' for code in options.off if fold(code) not in seen | remembered)
-    named = shifts | mentioned(model)
-    strangers = [code for code, _ in uses.most_common() if fold(code) not in told | named]
-    if not any(roster.notes for roster in rosters):
-        strangers = []  # a grid that was written here holds nothing but decisions
+    notes += (f'--off "{spelled[code]}" is in no cell.' for code in told if code not in seen | remembered)
+    usage, shifts = _Usage(rosters), declared(model, name)
+    named = {*told, *shifts, *mentioned(model)}
+    # A grid that was made here holds nothing but decisions.
+    strangers = [code for code in reversed(spelled) if code not in named and any(r.notes for r in rosters)]
     may_guess = shifts if model else not told and options.away is None
-    guessed = _guessed(strangers, told, rosters, bool(shifts)) if may_guess else []
-    off = {*told, *map(fold, guessed)}
+    guessed = _guessed(strangers, told, rosters, usage, bool(shifts)) if may_guess else []
+    off = told + guessed
     if options.away is not None:
-        absent, present = set(map(fold, options.away)), told
+        absent, present = set(map(fold, options.away)), set(told)
     else:
-        # Without a line "away:", the rules may be from before there was one, with leave among the ignored.
-        absent = set(map(fold, model.away)) if model else set()
+        # Rules without a line "away:" may have leave among the codes that they ignore.
+        absent = set(map(fold, model.away if model else ()))
         present = {code for code in remembered if absent or code not in seen}
-    unsure = [code for code in (*options.off, *guessed) if fold(code) not in absent | present]
-    absent |= {fold(code) for code in unsure if not _is_day_off(fold(code), off, rosters)}
-    away = tuple(code for code in (*options.off, *guessed) if fold(code) in absent)
-    ignored = tuple(code for code in (*options.off, *guessed) if fold(code) not in absent)
-    if news := [code for code in unsure if fold(code) in absent or fold(code) not in remembered]:
-        kinds = (("absences, which no plan overrides", away), ("ordinary days off", ignored))
-        said = (
-            f"Read as {kind}: {_listed(own)}."
-            for kind, codes in kinds
-            if (own := [c for c in news if c in codes])
+    unsure = [code for code in off if code not in absent | present]
+    absent |= {code for code in unsure if not usage.is_day_off(code, set(off))}
+    said = [
+        f"Read as {kind}: {some(codes)}."
+        for kind, own in (
+            ("absences, which no plan overrides", absent),
+            ("days off", {*off} - absent - remembered),
         )
-        remedy = "--off names the codes that are no shifts, and " * bool(guessed)
-        notes.append(f"{' '.join(said)} If that is wrong, {remedy}--away names the absences.")
-    worked = sum(n for code, n in uses.items() if fold(code) not in off)
-    cells = sum(len(roster.names) * len(roster.days) for roster in rosters)
-    is_full = worked >= _FULL * cells and not any(r.slots[0].shift or r.has_people_inside for r in rosters)
-    if strangers := [code for code in strangers if code not in guessed]:
-        if is_full and shifts and uses[code := strangers[0]] >= _COMMON * cells:
-            raise InputError(
-                f'the rules have no {name} "{code}". If it means off, give them the line: ignore: "{code}". '
-                f'If it is a {name}, add it to their line "objects {name}:"',
-                rosters[0].sheet.file,
-            )
-        notes += _doubts(strangers, rosters, name, is_full, bool(shifts))
-    return ignored, away
+        if (codes := [spelled[code] for code in unsure if code in own])
+    ]
+    remedy = "--off names the codes that are no shifts, and " * bool(guessed)
+    notes += [f"{' '.join(said)} If that is wrong, {remedy}--away names the absences."] * bool(said)
+    rest = [spelled[code] for code in strangers if code not in guessed]
+    notes += _doubts(rest, set(off), usage, name, bool(shifts))
+    ignored, away = ([spelled[code] for code in off if (code in absent) is side] for side in (False, True))
+    return tuple(ignored), tuple(away)
+
+
+def _is_full(usage: _Usage, off: Set[str]) -> bool:
+    worked = sum(n for (code, *_), n in usage.heads.items() if code not in off)
+    is_plain = not any(r.slots[0].shift or r.has_people_inside for r in usage.rosters)
+    return is_plain and worked >= _FULL * sum(len(roster.slots) for roster in usage.rosters)
 
 
 def _guessed(
-    strangers: list[str], told: Set[str], rosters: Sequence[Roster], are_shifts_known: bool
+    strangers: list[str], told: list[str], rosters: Sequence[Roster], usage: _Usage, are_shifts_known: bool
 ) -> list[str]:
     """Those that are plainly no shifts, though nobody has said so."""
-    unsteady = {code for code in strangers if _is_unsteady(code, rosters)}
+    unsteady = set(filter(usage.is_unsteady, strangers))
     if not are_shifts_known and unsteady.issuperset(strangers):
         unsteady = set()  # nothing is steady, so it tells nothing
-    booked: set[str] = set()  # on a sheet that has nothing else yet
-    for roster in rosters:
-        codes = [spell(code) for *_, code in roster.entries()]
-        spare = [code for code in codes if fold(code) not in told]
-        if len(codes) < len(roster.slots) / 5 and set(spare) <= set(
-            strangers if are_shifts_known else unsteady
-        ):
-            booked.update(spare)
-    sure = booked | {code for code in unsteady if fold(code) in _INITIALS}
-    return [code for code in strangers if code in sure or fold(code) in OFF_WORDS]
-
-
-def _is_unsteady(code: str, rosters: Sequence[Roster]) -> bool:
-    """A shift has much the same heads each week. Absences fall by chance, with a variance near their mean."""
-    heads: dict[object, list[int]] = defaultdict(list)
-    sizes = [sum(bool(slot.codes) for slot in roster.slots) / len(roster.slots) for roster in rosters]
-    for roster in (roster for roster, size in zip(rosters, sizes, strict=True) if size >= max(sizes) / 2):
-        counts = Counter(slot.day for slot, _, own in roster.entries() if spell(own) == code)
-        for at, (day, facts) in enumerate(roster.days.items()):
-            heads[facts.get("weekday", at % 7)].append(counts[day])
-    days = np.concatenate(list(heads.values()))
-    is_rare = days.mean() < _COMMON * 1.5 * len(rosters[0].names) and (
-        len(code) > 1 or np.mean(days == 0) > _COMMON
-    )
-    return bool(is_rare and fmean(np.var(some) for some in heads.values()) >= days.mean() / 3)
-
-
-def _is_day_off(code: str, off: Set[str], rosters: Sequence[Roster]) -> bool:
-    """Whether it takes the place of empty cells: nearly everybody has it, in most weeks."""
-    if code in OFF_WORDS:
-        return code in _DAY_OFF
-    worked = [r for r in rosters if any(fold(spell(c)) not in off for *_, c in r.entries())] or rosters
-    weeks: dict[tuple[Roster, Cell, int], set[str]] = defaultdict(set)
-    for roster in worked:
-        places = {day: at // 7 for at, day in enumerate(roster.days)}
-        for slot, person, own in roster.entries():
-            weeks[roster, person, places[slot.day]].add(fold(spell(own)))
-    present = {week: codes for week, codes in weeks.items() if code in codes or not codes <= off}
-    having = [week for week, codes in present.items() if code in codes]
-    filled = fmean(slot.cell != "" for roster in worked for slot in roster.slots)
-    people = [len({person for _, person, _ in some}) for some in (having, present)]
-    return filled > 0.75 and len(having) > 0.6 * len(present) and people[0] > 0.75 * people[1]
+    sure = OFF_WORDS | (unsteady & _LEAVE_INITIALS)
+    for roster in rosters:  # what is booked on a sheet that has no shifts yet
+        codes = [fold(spell(code)) for *_, code in roster.entries()]
+        if len(codes) < len(roster.slots) / 3 and {*codes} <= {
+            *told,
+            *(strangers if are_shifts_known else unsteady),
+        }:
+            sure.update(codes)
+    if not are_shifts_known and _is_full(usage, _DAY_OFF):
+        sure |= usage.remainder(strangers)
+    return [code for code in strangers if code in sure]
 
 
 def _doubts(
-    codes: list[str], rosters: Sequence[Roster], name: str, is_full: bool, are_shifts_known: bool
+    codes: list[str], off: Set[str], usage: _Usage, name: str, are_shifts_known: bool
 ) -> Iterator[str]:
-    if is_full:
+    """On codes that are taken for shifts. A common one that the rules lack, in a full grid, is refused."""
+    if codes and _is_full(usage, off):
         reason = "Hardly a cell is empty, and these"
+        if are_shifts_known and usage.daily(fold(codes[0]))[0] >= _RARE * usage.people:
+            raise InputError(
+                f'the rules have no {name} "{codes[0]}". If it means off, give them the line: '
+                f'ignore: "{codes[0]}". If it is a {name}, add it to their line "objects {name}:"',
+                usage.rosters[0].sheet.file,
+            )
     elif are_shifts_known:
         reason = "The rules do not name these codes, which"
     else:
         reason = "These codes look like leave or days off, but"
-        codes = [code for code in codes if fold(code) in OFF_WORDS or _is_unsteady(code, rosters)]
+        codes = [code for code in codes if fold(code) in OFF_WORDS or usage.is_unsteady(fold(code))]
     if codes:
-        yield f"{reason} count as a {name}: {_listed(codes)}. If one is no work, pass it with --off."
-
-
-def _listed(codes: Sequence[str]) -> str:
-    return ", ".join(f'"{code}"' for code in codes[:8]) + ", ..." * (len(codes) > 8)
+        yield f"{reason} count as a {name}: {some(codes)}. If one is no work, pass it with --off."

@@ -99,7 +99,12 @@ def _weekdays(row: Sequence[Cell], words: Sequence[str], english: bool) -> Days 
             best = max(best, run, key=len)
     named_so = {row[column] for column, _ in best}
     is_most = 2 * len(best) > sum(word in named_so for word, _ in groupby(words))
-    if len(best) < _FEWEST_WEEKDAYS or len(named_so) < 4 or not is_most:
+    is_terse = not english and all(len(spell(word)) == 1 for word in named_so)
+    if (
+        len(best) < _FEWEST_WEEKDAYS + (is_terse and len(best) < len(words) - 1) * 2
+        or len(named_so) < 4
+        or not is_most
+    ):
         return None
     offsets = [day - best[0][1] for _, day in best]
     return Days(Form.WEEKDAY, [column for column, _ in best], [offset + 1 for offset in offsets], offsets)

@@ -208,11 +208,11 @@ def _mark_unplanned(rosters: Sequence[Roster], are_named: bool, model: Model | N
 
 
 def _accounts(rosters: Sequence[Roster], names: Sequence[str]) -> Iterator[str]:
-    """How each was understood. Of a workbook's sheets that differ only in size, the first stands for all."""
+    """How each was understood. Of sheets that differ only in size, the first stands for all."""
     alike: dict[object, list[Roster]] = {}
     for roster in (roster for roster in rosters if roster.notes and not roster.is_history):
         outline = re.sub(r"\b[A-Z]{1,3}\d*\b|\d+", "", " ".join(roster.notes))
-        alike.setdefault((roster.sheet.file, outline), []).append(roster)
+        alike.setdefault(outline, []).append(roster)
     for roster, *others in alike.values():
         days = list(roster.days)[roster.history :]
         facts = roster.days[days[0]]
@@ -222,8 +222,11 @@ def _accounts(rosters: Sequence[Roster], names: Sequence[str]) -> Iterator[str]:
             f"{roster.sheet.place}: {len(roster.names)} {what if roster.has_people_inside else 'people'} "
             f"by {len(days)} days ({days[0]} to {days[-1]}{start}). {' '.join(roster.notes)}"
         )
-        if sizes := [f'"{r.sheet.name}" ({len(r.names)} by {len(r.days) - r.history})' for r in others]:
-            yield f"{roster.sheet.file}: read in the same way: {', '.join(sizes)}."
+        if sizes := [
+            f'"{r.sheet.name or Path(r.sheet.file).name}" ({len(r.names)} by {len(r.days) - r.history})'
+            for r in others
+        ]:
+            yield f"Read in the same way: {', '.join(sizes)}."
     for roster in (roster for roster in rosters if roster.is_set_aside):
         yield f"{roster.sheet.place}: is yet to be planned, so it is no example of the rules."
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from unwritten.errors import InputError
 from unwritten.io.cells import spell
-from unwritten.io.grid.codes import declared
+from unwritten.io.grid.codes import OFF_WORDS, declared
 from unwritten.io.grid.roster import Axes, Roster
 from unwritten.io.kinds import fold
 from unwritten.rules.english.words import is_time
@@ -76,8 +76,10 @@ def has_people_inside(
         return corner in (normal(work.name), *_WORK) and corner != normal(people.name)
     # Names are longer than shift codes, and there are more people than duties.
     is_wordy = sum(len(code) > 2 for code in codes) >= len(codes) / 2
-    are_many = is_wordy and len(codes) > len(names)
+    are_many = (
+        is_wordy and len(codes) > len(names) and codes.isdisjoint({*OFF_WORDS, "early", "late", "night"})
+    )
     given = [normal(entry.split("=")[0]) for entry in columns]
     if {normal(people.name), normal(work.name)} <= set(given):
         return given.index(normal(people.name)) > given.index(normal(work.name)) and is_wordy
-    return are_many and (order.down > order.inside or len(codes) > 2 * len(names) + 1)
+    return are_many and (order.down > order.inside or len(codes) > 1.5 * len(names) + 1)

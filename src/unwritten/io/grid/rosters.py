@@ -1,6 +1,7 @@
 """A sheet's grids as rosters: people, days, and who has which code when."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from unwritten.io.cells import Area, Cell, spell
@@ -65,6 +66,7 @@ def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Ro
     if header.days.form is Form.WORDED:  # "3 March" names the month too
         roster.titles.append(cells[header.row][header.days.columns[first]])
     alone = {spell(cells[row][column]) for row, column in filled}
+    alone |= {x for x, n in Counter(x for text in alone for x in re.split(" [+&/] ", text)).items() if n > 1}
     is_binary = bool(header.shifts) or alone in ({"0", "1"}, {"true", "false"})
     names = _names(block, view, rows, options, roster.notes)
     for at, row in enumerate(body.people):
@@ -173,8 +175,9 @@ def _codes(text: str, alone: set[str], options: DataOptions) -> list[str]:
     if re.fullmatch(r"\d+,\d+", text) and not alone.issuperset(parts):
         return [text]
     joined = re.split(" ?[+&/] ?" if re.search("[+&/]", text) else " ", text)
-    if len(joined) > 1 and alone.issuperset(joined) and fold(text) not in ("a/l", *map(fold, options.off)):
-        return joined
+    are_names = " / " in text and min(map(len, joined)) > 2
+    if (are_names or alone.issuperset(joined)) and fold(text) not in ("a/l", *map(fold, options.off)):
+        parts = joined if len(joined) > 1 else parts
     return parts or [text]
 
 
@@ -276,7 +279,10 @@ def _extend(roster: Roster, more: Roster) -> None:
             roster.days[day] = facts
     roster.names |= {name: facts for name, facts in more.names.items() if name not in roster.names}
     roster.slots += more.slots
-    roster.notes += ["It goes on:", *more.notes]
+    roster.notes += [
+        f"It goes on in {more.notes[0].split()[-1]}",
+        *(x for x in more.notes[1:] if x not in roster.notes),
+    ]
 
 
 def _starts_a_week(last: Cell, weekday: Cell, roster: Roster) -> bool:

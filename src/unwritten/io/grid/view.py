@@ -129,14 +129,14 @@ def _days_down(cells: Cells, date_order: str | None) -> tuple[int, Days] | None:
     forms = set()
     for row in cells[:TOP]:
         if across := find_days(row, date_order) or find_weekdays(row):
-            if across.form in (Form.DATE, Form.WEEKDAY):
+            if across.form is Form.DATE:
                 return None
             forms.add(across.form)
-    margin = zip(*(row[: _MARGIN if forms else TOP] for row in cells[:400]), strict=True)
+    margin = zip(*(row[: _MARGIN if forms - {Form.WEEKDAY} else TOP] for row in cells[:400]), strict=True)
     found = [(at, days) for at, column in enumerate(margin) if (days := _surely_days(column, date_order))]
-    sure = [pair for pair in found if pair[1].form in (Form.DATE, Form.WEEKDAY)]
-    others = [pair for pair in found if pair[1].form > max(forms, default=0)]
-    return max(sure or others, key=lambda pair: pair[1].merit, default=None)
+    claims = [Form.LABEL, Form.WORDED, Form.NUMBER, Form.WEEKDAY, Form.DATE]  # people may be numbered
+    better = [pair for pair in found if claims.index(pair[1].form) > max(map(claims.index, forms), default=0)]
+    return max(better, key=lambda pair: (claims.index(pair[1].form), len(pair[1])), default=None)
 
 
 def _surely_days(column: Sequence[Cell], date_order: str | None) -> Days | None:
