@@ -1,5 +1,6 @@
 """An example as a grid: one made for it, or the one that it came from with its codes changed."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -141,6 +142,8 @@ def changes(example: Example) -> dict[At, Value | None]:
                 content = _cell([*labels, *_absences(roster, [slot])])
                 is_mark = content is None or (slot.shift is not None and bool(now))
                 changed[slot.row, slot.column] = marks[bool(now)] if is_mark else content
+            elif slot.cell == "" != roster.filler:
+                changed[slot.row, slot.column] = roster.filler
     return changed | dict(_unmerged(roster, changed))
 
 
@@ -164,7 +167,7 @@ def _marks(roster: Roster) -> list[Value | None]:
         if not _absences(roster, [slot]):
             usual[not all(map(roster.is_off, slot.codes))][slot.cell] += 1
     no, yes = (max(cells, key=cells.__getitem__, default="") for cells in usual)
-    return [None if no == "" else no, yes or 1]
+    return [(None if no == "" else no) if roster.filler == "" else roster.filler, yes or 1]
 
 
 def _sets(example: Example) -> list[Objects]:
@@ -190,7 +193,9 @@ def _cell(codes: Sequence[Value]) -> Value | None:
     if len(codes) <= 1:
         return next(iter(codes), None)
     # Without the space, the codes 1 and 2 would look like the number 1,2.
-    return (", " if any(spell(code).isdecimal() for code in codes) else ",").join(map(spell, codes))
+    return ("," if all(re.fullmatch(r"\D\w?", spell(code)) for code in codes) else ", ").join(
+        map(spell, codes)
+    )
 
 
 def _worded(value: Value | None) -> Value | None:

@@ -298,7 +298,7 @@ def test_a_right_to_left_workplace_has_its_own_weekend():
 def test_what_stands_around_a_grid_changes_nothing(seed):
     chance = random.Random(seed)
     codes = chance.choice(
-        [("F", "S", "N", ""), "早遅夜明", ("1", "2", "3", "X"), ("7-15", "15-23", ""), ("D", "", "", "")]
+        [("F", "S", "N", ""), "早遅夜明", ("1", "2", "3", "Z"), ("7-15", "15-23", ""), ("D", "", "", "")]
     )
     days = MARCH[: chance.choice([7, 14, 28, 31])]
     rows = roster(len(days), codes, seed)
@@ -329,7 +329,7 @@ def test_what_stands_around_a_grid_changes_nothing(seed):
         *perhaps([], ["Erstellt von der Leitung"]),
     ]
     margin = perhaps("")
-    assert shown(read([margin + row for row in sheet])) == rows
+    assert shown(read([margin + row for row in sheet], away="")) == rows
 
 
 def test_the_ward_reads_the_same_as_a_workbook_of_grids(ward, workbook, content):

@@ -352,3 +352,33 @@ def test_days_may_run_down_any_column(at):
 @pytest.mark.parametrize("both", ["D/N", "D + N", "D\nN", "D & N"])
 def test_two_codes_may_share_a_cell(both):
     assert [row[2] for row in decided(read([*rows(), ["Dag", both]]).items[0])[-2:]] == ["D", "N"]
+
+
+@pytest.mark.parametrize("mark", ["x", "L"])
+def test_in_a_full_grid_whoever_is_left_over_is_off(mark):
+    chance = random.Random(0)
+    columns = [
+        chance.sample(["M", "M", "T", "T", mark, mark, chance.choice([mark, mark, "V"])], 7)
+        for _ in range(28)
+    ]
+    team = dict(zip("abcdefg", zip(*columns, strict=True), strict=True))
+    examples = read(rows(team, range(1, 29)))
+    assert (examples.ignored, examples.away) == ((mark,), ("V",))
+
+
+def test_names_with_a_slash_between_them_are_two_people():
+    sheet = [["Shift", *WEEK[:3]], ["Day", "Dr Wu / Dr Lind", "Dr Wu", "Dr Ode"]]
+    assert people(read(sheet)) == ["Dr Lind", "Dr Ode", "Dr Wu"]
+
+
+def test_days_off_are_marked_as_on_the_other_sheets(workbook, tmp_path):
+    later = [day + timedelta(7) for day in WEEK]
+    examples = read(workbook({"a": rows(FULL), "b": rows(dict.fromkeys(FULL, ""), later)}), off="X,U")
+    plan = changed(replace(examples, items=examples.unplanned), ("Asha", later[1], "N"))
+    write_examples(tmp_path / "out.xlsx", plan)
+    assert [cell.value for cell in load_workbook(tmp_path / "out.xlsx")["b"][2]] == ["Asha", *"XNXXXXX"]
+
+
+def test_a_total_before_the_days_is_left_out_until_it_is_worked_out(workbook):
+    sheet = [[name, "=COUNTA(C2:I2)" if name in TEAM else "Worked", *codes] for name, *codes in rows()]
+    assert "Left out beside the codes: column B." in read(workbook({"s": sheet})).notes[0]

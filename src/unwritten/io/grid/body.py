@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from unwritten.io.cells import Cell, column_letters, spell
 from unwritten.io.grid.header import Cells, Header
-from unwritten.io.grid.view import UNREAD
+from unwritten.io.grid.view import TALLY, UNREAD
 from unwritten.io.kinds import fold
 from unwritten.io.numbers import readings
 from unwritten.io.tables import TOTAL
@@ -326,7 +326,7 @@ def _attributes(
         values = [cells[row][column] for row in people]
         is_counter = list(map(spell, values)) == [str(n + 1) for n in range(len(values))]
         is_name = values == [cells[row][name_column] for row in people]
-        if not (is_name or is_counter or TOTAL.match(title) or set(values) <= {"", UNREAD}):
+        if not (is_name or is_counter or TOTAL.match(title) or set(values) <= {"", UNREAD, TALLY}):
             title = title if title and normal(title) not in taken else f"column {column_letters(column)}"
             taken.add(normal(title))
             columns[title] = column

@@ -198,9 +198,14 @@ def _mark_unplanned(rosters: Sequence[Roster], are_named: bool, model: Model | N
     usual = median(filter(None, shares.values()))
     has_no_gaps = any(all(days) for days in own.values())
     files = Counter(roster.sheet.file for roster in rosters if shares[roster])
+    fullest = max(rosters, key=shares.__getitem__)
+    idle = Counter(
+        slot.cell for slot in fullest.slots if fullest.ignored.issuperset(fold(spell(x)) for x in slot.codes)
+    )
     for roster, days in own.items():
         stops_early = has_no_gaps and not any(days[-max(len(days) // 4, 7) :])
         roster.is_unplanned = bool(roster.notes) and (shares[roster] < usual / 4 or stops_early)
+        roster.filler = max(idle, key=idle.__getitem__, default="") if roster.is_unplanned else ""
         is_beside = not shares[roster] and files[roster.sheet.file] > 0
         roster.is_set_aside = (
             roster.is_unplanned and not (are_named or roster.is_history) and (model is None or is_beside)

@@ -55,6 +55,7 @@ class Roster:
     ignored: frozenset[str] = frozenset()  # folded, as are the next
     away: frozenset[str] = frozenset()
     is_unplanned: bool = False
+    filler: Cell = ""  # what the other sheets have on a day off, if this one is unplanned
     is_set_aside: bool = False  # it is unplanned, and among `Examples.unplanned`
     is_history: bool = False  # it is no example, and is read only for the days before another
 

@@ -1,7 +1,6 @@
 """A sheet's grids as rosters: people, days, and who has which code when."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from unwritten.io.cells import Area, Cell, spell
@@ -66,7 +65,6 @@ def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Ro
     if header.days.form is Form.WORDED:  # "3 March" names the month too
         roster.titles.append(cells[header.row][header.days.columns[first]])
     alone = {spell(cells[row][column]) for row, column in filled}
-    alone |= {x for x, n in Counter(x for text in alone for x in re.split(" [+&/] ", text)).items() if n > 1}
     is_binary = bool(header.shifts) or alone in ({"0", "1"}, {"true", "false"})
     names = _names(block, view, rows, options, roster.notes)
     for at, row in enumerate(body.people):

@@ -15,7 +15,8 @@ _MARGIN = 3  # columns at the left, in which days may run down even though a row
 TOP = 30  # rows from the top, in which days that run across would be
 _WEEK = 7
 UNREAD = "#?"  # stands in for a cell that has no value to read
-_TALLY = re.compile(r"the formula =\W*(COUNT|SUM)", re.IGNORECASE)
+TALLY = "0.00"  # and for a total that has none, so that it looks like the others
+_COUNTING = re.compile(r"the formula =\W*(COUNT|SUM)", re.IGNORECASE)
 
 At = tuple[int, int]  # a row and a column, from 0
 
@@ -94,10 +95,10 @@ def view_of(sheet: Sheet, options: DataOptions) -> View:
     errors = {cell for row in cells for cell in row if is_error(cell)}
     places = ((i, j) for i, row in enumerate(cells) for j, cell in enumerate(row) if cell in errors)
     unread = {(i, j): f"the error {cells[i][j]}" for i, j in (places if errors else ())} | dict(sheet.unread)
-    tallies = {i for (i, _), holds in unread.items() if _TALLY.match(holds)}
-    for (i, j), holds in unread.items():  # a row of totals should look like one, worked out or not
-        is_tally = _TALLY.match(holds) or (i in tallies and "=," in holds)  # a shared formula has no text
-        cells[i][j] = 0 if is_tally else UNREAD
+    tallies = {i for (i, _), holds in unread.items() if _COUNTING.match(holds)}
+    for (i, j), holds in unread.items():
+        is_tally = _COUNTING.match(holds) or (i in tallies and "=," in holds)  # a shared formula has no text
+        cells[i][j] = TALLY if is_tally else UNREAD
     for area in sheet.merged:
         for row in cells[area.top : area.bottom + 1]:
             for column in range(area.left, min(area.right + 1, len(row))):
