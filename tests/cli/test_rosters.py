@@ -86,7 +86,7 @@ def test_a_shortage_is_counted_and_the_closest_plan_is_written_beside_an_old_one
     Path("a.rules").write_text(RULES + 'for p in person: count(works(p, _, "N")) <= 4\n')
     grid(
         "june.csv",
-        {who: "H" * (who == "Zed") * 20 or "." * 20 for who in ("Zed", "Uli", "Wim", "Xan", "Yve")},
+        {"Zed": "H" * 20} | {who: "H".rjust(at, ".").ljust(20, ".") for at, who in enumerate("UWXY", 1)},
     )
     status, text = command(capsys, "solve a.rules june.csv -o out.csv")
     assert status == 1

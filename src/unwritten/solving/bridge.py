@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from unwritten.ground.rows import TOLERANCE, Forms, Gates, Ints, Operation, Rows
 from unwritten.rules.syntax import Force
 from unwritten.solving.formula import TRUE, Formula, TooLarge
-from unwritten.solving.linear import LARGEST, Linear
+from unwritten.solving.linear import LARGEST, Linear, fraction
 
 Cost = Sequence[tuple[int, float]]  # the sum of these multiples of variables or literals
 
@@ -33,12 +33,11 @@ class Bridge:
 
     def require(self, cases: Mapping[int, Sequence[int]] | None = None) -> None:
         """The rows must hold. With `cases`, only those must, and each only if its literals are true."""
-        require = self.formula.require_roughly if self.formula.units else self.formula.require
         chosen = (
             self._post_clauses() if cases is None else np.flatnonzero(np.isin(self.rows.case, list(cases)))
         )
         for case, term, low, high in self.bounded(chosen):
-            require(term, low, high, () if cases is None else cases[case])
+            self.formula.require_roughly(term, low, high, () if cases is None else cases[case])
 
     def _post_clauses(self) -> Ints:
         """Post the rows that are clauses, and return the others. Most are, so they are spotted in bulk."""
@@ -89,7 +88,25 @@ class Bridge:
                 beyond.append(term._replace(offset=term.offset - high))
             if low > -math.inf:
                 beyond.append(term._replace(weights=[-w for w in term.weights], offset=low - term.offset))
-        return [(self.formula.maximum(term, Linear((), ())), 1.0) for term in beyond]
+        return [part for term in beyond for part in self._above_zero(term)]
+
+    def _above_zero(self, term: Linear) -> Cost:
+        """By how much. An offset between two steps is a blend of the steps on either side of it.
+
+        That keeps the variables small and whole, and shows the linear relaxation what miss is unavoidable.
+        """
+        formula, steps = self.formula, fraction(term.offset) / term.step
+        if formula.continuous or term.error:
+            return [(formula.maximum(term, Linear((), ())), 1.0)]
+        blend = {math.floor(steps): 1 - steps % 1, math.floor(steps) + 1: steps % 1}
+        return [
+            (
+                formula.maximum(Linear(term.variables, term.weights, 1, at), Linear((), ())),
+                float(share * term.step),
+            )
+            for at, share in blend.items()
+            if share
+        ]
 
     def bounded(self, chosen: Ints | None = None) -> Iterator[tuple[int, Linear, float, float]]:
         """The case, the term and the bounds of all rows, or of the chosen ones."""
@@ -120,7 +137,9 @@ class Bridge:
             some, weights = variables[start:stop], factors[start:stop]
             if not plain:
                 term = formula.linear(some, weights, offset)
-                if term.error >= 1 / 2 and not formula.units:  # whole numbers would be taken for each other
+                if (
+                    term.error >= 1 / 2 and not formula.continuous
+                ):  # whole numbers would be taken for each other
                     raise TooLarge
                 formula.rounded |= term.error > TOLERANCE
                 yield term

@@ -49,10 +49,10 @@ class Formula:
 
     It writes to the model's message directly, which is several times faster than the modelling layer and
     spares loading pandas.
-    If `blurred`, the reals stand for values that may lie between their steps.
+    It is `continuous` if some decisions are reals, and `blurred` if given values lie between the steps.
     """
 
-    def __init__(self, *, blurred: bool = False) -> None:
+    def __init__(self, *, continuous: bool = False, blurred: bool = False) -> None:
         self.proto: Any = sat.CpModelProto()
         self.lows: list[int] = []
         self.highs: list[int] = []
@@ -60,7 +60,7 @@ class Formula:
         self._gates: dict[Hashable, int] = {}
         self.variable(1, 1)
         self.objective = Linear((), ())
-        self.blurred = blurred
+        self.continuous, self.blurred = continuous, blurred
         self.rounded = False  # some row's factors had to be rounded by more than a check allows
         self.on_grid = self.variable()  # a literal: the rows that `require_roughly` posts hold exactly
 
@@ -128,13 +128,15 @@ class Formula:
 
     def require_roughly(self, term: Linear, low: float, high: float, when: Sequence[int] = ()) -> None:
         """Like `require`, but where reals may need values between their steps, the nearest step will do."""
+        if not (self.continuous or self.blurred):
+            return self.require(term, low, high, when)
         reals = [abs(w) for v, w in zip(term.variables, term.weights, strict=True) if v in self.units]
         fewest, most = term.whole_bounds(low, high) if reals else (0, 0)
         if reals and (self.blurred or fewest > most or (low == high and max(reals) > 1)):
             give = float(term.step) * sum(reals) / 2 + term.error
             self.require(term._replace(error=0.0), low - give, high + give, when)
             when = [*when, self.on_grid]
-        self.require(term, low, high, when)
+        return self.require(term, low, high, when)
 
     def clause(self, literals: Sequence[int]) -> None:
         self._post("bool_or", literals)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from unwritten.findings import Effort
 
 # Without a time limit, the work spent on bettering an answer. A proof that it is the best may take for ever.
-PATIENCE = 20.0
+PATIENCE = 15.0
 _HANDOVER = 2.0  # the most seconds of a time limit that are kept for checking and writing the answer
 
 

@@ -29,21 +29,33 @@ BORDERLINE = (LOCAL, COUNTING, CLAUSES, _THOROUGH)
 # A first round's work for each strategy: this, or enough to load a large model and get going.
 _FIRST_ROUND = 0.25
 _WORK_PER_VARIABLE = 4e-5
+_NEIGHBOURHOOD_PARTS = 3  # times the others' work: it does most of the improving
 _LARGE = 2_000  # variables; from here on, local search finds a roster many times sooner than clause learning
 
 
-def search(formula: Formula, limit: Limit, seed: int, strategies: Sequence[Strategy] = ()) -> Result:
-    """The best assignment that is found within the limit. The formula's hint may be changed."""
-    best: Assignment | None = None
+def search(
+    formula: Formula,
+    limit: Limit,
+    seed: int,
+    strategies: Sequence[Strategy] = (),
+    best: Assignment | None = None,
+) -> Result:
+    """The best assignment that is found within the limit, or `best`. The formula's hint may be changed."""
     work = max(_FIRST_ROUND, _WORK_PER_VARIABLE * len(formula.lows))
     for turn in count():
         now = limit.settled() if best else limit
-        if now.passed:
+        if now.passed or (best and best.optimal):
             break
+        if best:
+            formula.hint(dict(enumerate(best.values.tolist())))
         chosen = strategies or _strategies(formula, improving=best is not None)
-        share = min(work * 2**turn, now.work / len(chosen))
-        seeded = [{**strategy, "random_seed": (seed + 7919 * turn) % 2**31} for strategy in chosen]
-        with closing(results(formula, seeded, now.at_most(share))) as found:
+        parts = [_NEIGHBOURHOOD_PARTS if strategy is _NEIGHBOURHOODS else 1 for strategy in chosen]
+        share = min(work * 2**turn, now.work / sum(parts))
+        seeded = [
+            {**strategy, "random_seed": (seed + 7919 * turn) % 2**31, "max_deterministic_time": share * part}
+            for strategy, part in zip(chosen, parts, strict=True)
+        ]
+        with closing(results(formula, seeded, now)) as found:
             for result in found:
                 if isinstance(result, Impossible):
                     return result
@@ -53,22 +65,19 @@ def search(formula: Formula, limit: Limit, seed: int, strategies: Sequence[Strat
                     return best
                 if (limit.settled() if best else limit).passed:
                     break
-        if best:
-            formula.hint(dict(enumerate(best.values.tolist())))
-        limit = limit.less(share * len(chosen) * 1.000001)  # so that rounding leaves no scrap of work
+        limit = limit.less(share * sum(parts) * 1.000001)  # so that rounding leaves no scrap of work
     return best or Unknown()
 
 
 def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
-    if formula.units:  # on reals, anything but the relaxation creeps along in millionths
+    if formula.continuous:  # on reals, anything but the relaxation creeps along in millionths
         return COUNTING, _THOROUGH
+    is_large = len(formula.lows) > _LARGE
     if improving:
-        return COUNTING, _NEIGHBOURHOODS, _CORES
+        return (_DASH, _NEIGHBOURHOODS, COUNTING, _CORES) if is_large else (COUNTING, _NEIGHBOURHOODS, _CORES)
     if formula.objective.variables:
-        return COUNTING, _CORES, LOCAL, CLAUSES
-    if len(formula.lows) > _LARGE:
-        return _DASH, CLAUSES, COUNTING, _THOROUGH
-    return _SCATTERED, LOCAL, COUNTING, _THOROUGH
+        return (_DASH, COUNTING, _CORES, CLAUSES) if is_large else (COUNTING, _CORES, LOCAL, CLAUSES)
+    return (_DASH, CLAUSES, COUNTING, _THOROUGH) if is_large else (_SCATTERED, LOCAL, COUNTING, _THOROUGH)
 
 
 def _better(best: Assignment | None, other: Assignment) -> Assignment:

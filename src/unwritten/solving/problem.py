@@ -185,7 +185,7 @@ class Problem:
     def _exact(self, values: Floats, near: Floats | None, on_grid: bool) -> Floats | None:
         """Values that `check` accepts. A real that the solver left at `near` keeps all its digits."""
         real = self.per_place([decision.sort.fractional for decision in self.layout.decisions]) > 0
-        if not (real.any() or self.formula.units or self.formula.rounded):
+        if not (real.any() or self.formula.rounded):
             return values
         required = [self.rows[rule] for rule in self.rules if rule.force is Force.MUST]
         starts = [(values, real)]
@@ -219,7 +219,10 @@ class Problem:
         raise TooLarge
 
     def _post_rules(self) -> None:
-        self.formula: Formula = Formula(blurred=any(domain.blurred for domain in self.domains))
+        self.formula: Formula = Formula(
+            continuous=any(decision.sort is Sort.REAL for decision in self.layout.decisions),
+            blurred=any(domain.blurred for domain in self.domains),
+        )
         lines = zip(self.domains, self.layout.spans.values(), strict=True)
         each = (domain for domain, span in lines for _ in range(span.start, span.stop))
         self.variables = np.array([self.formula.variable(d.low, d.high, d.unit) for d in each], np.int64)
