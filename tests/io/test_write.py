@@ -10,6 +10,7 @@ import pytest
 from openpyxl import load_workbook
 
 import unwritten
+from unwritten.cli.picture import picture
 from unwritten.io.options import DataOptions
 from unwritten.io.read import read_examples
 from unwritten.io.write import write_examples
@@ -121,3 +122,23 @@ def test_names_and_dates_that_a_workbook_would_change_are_read_back(tmp_path, na
     write_examples(tmp_path / "out.xlsx", examples := read_examples(given, model=model))
     back = read_examples(tmp_path / "out.xlsx", model=model)
     assert back.items[0].true(model.decisions[0]) == examples.items[0].true(model.decisions[0])
+
+
+VALUES = {
+    "start(job): time": ["09:05", "23:30", "24:10"],
+    "start(job): date": ["2025-03-01", "1899-01-02", "2025-03-04"],
+    "start(job, crew): real": ["1.234", "0.1", "-2"],
+    "start(job): integer": ["3", "1", "1000"],
+}
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("line", VALUES)
+def test_decided_values_are_written_in_their_column(tmp_path, write, line, suffix):
+    model = parse_model(f"unwritten 1\ndecide assigned(job, crew)\ndecide {line}")
+    rows = "".join(f"{job},red,{value}\n" for job, value in zip("abc", VALUES[line], strict=True))
+    given = read_examples(write("plan.csv", f"Job,Crew,Start\n{rows}"), DataOptions(decimal="point"), model)
+    write_examples(tmp_path / f"out.{suffix}", given)
+    back = read_examples(tmp_path / f"out.{suffix}", model=model)
+    assert back.items[0].rows() == given.items[0].rows()
+    assert next(picture(back, back.items[0])).split() == ["Job", "Crew", "Start"]

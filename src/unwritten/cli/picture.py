@@ -4,14 +4,14 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from operator import itemgetter
 
 from rich.cells import cell_len
 
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Hours
+from unwritten.data.instance import Hours, number_of
 from unwritten.io.cells import Row
 from unwritten.io.history import without_history
+from unwritten.io.objects import natural
 from unwritten.io.write import listed
 from unwritten.io.write_grid import axes_of, grid, title
 from unwritten.rules.english.words import spelt
@@ -53,13 +53,14 @@ def _calendar(header: Row) -> list[Row]:
 def _in_order(examples: Examples, rows: list[Row]) -> list[Row]:
     """A timetable or a route reads by its times or stops, within whatever they do not depend on."""
     decision, *values = examples.decisions
-    if not values or any(None in row for row in rows):
+    if not values:
         return rows
     own = {dimension.name for dimension in values[0].dimensions}
     groups = [at for at, dimension in enumerate(decision.dimensions) if dimension.name not in own]
     if not groups and values[0].sort is not Sort.TIME:
         return rows
-    return sorted(rows, key=itemgetter(*groups, len(decision.dimensions)))
+    first = len(decision.dimensions)
+    return sorted(rows, key=lambda row: ([natural(str(row[at])) for at in groups], number_of(row[first])))
 
 
 def _marks(example: Example, titles: Sequence[str]) -> list[Row]:
