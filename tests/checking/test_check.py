@@ -47,6 +47,12 @@ def test_a_fact_that_no_case_needs_is_not_missed(tmp_path):
     assert result.warnings == ()
 
 
+def test_a_column_of_text_that_few_objects_have_is_optional(tmp_path):
+    rule = "for does(p, a), b in job if a.needs = b: does(p, b)"
+    (result,) = checked(tmp_path, DUTY + rule, solutions=ROWS, job="job,needs mop,cook cook, iron, sew,")
+    assert result.warnings == ()
+
+
 def test_a_rule_whose_scope_is_always_empty_is_noted(tmp_path):
     results = checked(
         tmp_path, DUTY + "for j in job if j.pay > 9: does(_, j)", solutions=ROWS, job="job,pay mop,4 cook,5"

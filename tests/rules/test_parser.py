@@ -62,6 +62,13 @@ def test_evidence_survives_the_file_until_the_rule_is_edited(examples, exception
     assert str(edited).endswith("\n\n# Mine.\nfor p in who: count(x(p, _)) <= 5\n")
 
 
+def test_a_file_counts_the_examples_that_are_too_many_to_name():
+    model = parse_model(f"{HEAD}x(1, 1)")
+    text = str(Rules(model, {model.rules[0]: (9.0, tuple(map(str, range(1000))))}))
+    assert len(text) < 500
+    assert [rule.broken for rule in Rules.parse(str(Rules.parse(text)))] == [1000]
+
+
 def test_mangled_text_is_read_or_refused_with_its_line_and_column():
     pieces = [
         *'()[]{}"`\\:,.#-_=<\0é²',

@@ -23,10 +23,11 @@ class Rule:
     bits: float | None = None  # the evidence
     broken_in: tuple[str, ...] = ()  # the examples that break it
     exceptions: int = 0  # the cases that break it, in all of them
+    unlisted: int = 0  # further examples that break it, which a rules file only counts
 
     @property
     def broken(self) -> int:
-        return len(self.broken_in)
+        return len(self.broken_in) + self.unlisted
 
     def _repr_html_(self) -> str:
         from unwritten.reporting.fragments import rule_html
@@ -103,7 +104,13 @@ class Rules:
         weight = None if rule.force is syntax.Force.MUST else rule.weight
         described = Rule(rule_id(rule), rule_text(rule), english(rule, self._model.decisions), weight)
         if found := support_of(rule):
-            return replace(described, bits=found.bits, broken_in=found.broken_in, exceptions=found.exceptions)
+            return replace(
+                described,
+                bits=found.bits,
+                broken_in=found.broken_in,
+                exceptions=found.exceptions,
+                unlisted=found.unlisted,
+            )
         return described
 
 

@@ -6,23 +6,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from unwritten.data.instance import Instance, Value
+from unwritten.data.instance import Instance, Kind, Value
 from unwritten.ground.arrays import groups
 from unwritten.ground.frame import Lack
 from unwritten.ground.stack import Stack
 from unwritten.rules import syntax as s
-from unwritten.rules.english.words import listing, spelt
+from unwritten.rules.english.words import is_time, listing, spelt
 from unwritten.rules.printer import expression_text
 
 _NAMED = 4  # objects in one warning
-# With more holes than this for each object, the objects are no regular run: they are ids, or chosen dates.
+# With more holes than this for each object, they are meant: the dates are chosen, or the column is optional.
 _HOLES = 0.25
 
 
 def lacking(lacks: Sequence[Lack], stack: Stack) -> dict[int, list[str]]:
     """By member of the stack: `shift N has no hours`."""
     found: dict[int, dict[str, None]] = {}
-    for lack in lacks:
+    for lack in (lack for lack in lacks if not _is_optional(lack, stack)):
         different = groups([lack.member, *(key.values for key in lack.keys)])[0]
         for rows in np.split(different, np.flatnonzero(np.diff(lack.member[different])) + 1):
             labels = [
@@ -33,6 +33,15 @@ def lacking(lacks: Sequence[Lack], stack: Stack) -> dict[int, list[str]]:
                 None
             )
     return {member: list(facts) for member, facts in found.items()}
+
+
+def _is_optional(lack: Lack, stack: Stack) -> bool:
+    """A column of text that is empty for many objects, such as `partner`, does not apply to them."""
+    if not (isinstance(lack.term, s.Attribute) and lack.table in stack.sets):
+        return False
+    column = stack.sets[lack.table].column(lack.term.name)
+    empty = np.count_nonzero(np.isnan(column.values))
+    return bool(column.kind is Kind.TEXT and empty > max(2 * len(stack), _HOLES * len(column)))
 
 
 def _some(labels: list[str], total: int) -> str:
@@ -51,12 +60,14 @@ def _told(lack: Lack, objects: str, stack: Stack) -> str:
 
 
 def holes(rules: Sequence[s.Rule], instance: Instance) -> Iterator[str]:
-    """A date or a number that is missing from a run of them is no object, so no rule is held to it."""
+    """A day or a week that is missing from a run of them is no object, so no rule is held to it."""
     sets = [
         binder.collection for rule in rules for binder in rule.scope.binders if isinstance(binder, s.Each)
     ]
     for name in dict.fromkeys(collection.name for collection in sets if isinstance(collection, s.Name)):
-        if not instance.sets[name].listed and (missing := _missing(instance.sets[name].labels)):
+        objects = instance.sets[name]
+        is_run = not objects.listed and (objects.kind is Kind.DATE or is_time(name))
+        if is_run and (missing := _missing(objects.labels)):
             labels = _some(list(map(spelt, missing[:_NAMED])), len(missing))
             yield f"no row has the {name} {labels}, so no rule was checked there. List it in {name}.csv"
 

@@ -12,10 +12,12 @@ _NAME = r'"(?:[^"\\\n]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"'
 _COMMENT = re.compile(
     r"^Evidence for (?P<rule>r[0-9a-f]{7}): (?P<bits>-?(?:[0-9]+(?:\.[0-9]+)?|inf)) bits"
     r"(?:; (?P<exceptions>[0-9]{1,15}) exceptions?)?"
-    rf"(?:; broken in (?P<examples>{_NAME}(?:,\s+{_NAME})*))?\.$\n?",
+    rf"(?:; broken in (?P<examples>{_NAME}(?:,\s+{_NAME})*)"
+    r"(?: and (?P<unlisted>[0-9]{1,15}) more)?)?\.$\n?",
     re.MULTILINE,
 )
 _WIDTH = 100
+_LISTED = 40  # examples: three years of months, in a few lines
 
 
 def quoted(text: str) -> str:
@@ -28,12 +30,13 @@ def support_text(support: Support) -> str:
     lines = [f"Evidence for {support.rule}: {support.bits:.1f} bits"]
     if support.exceptions:
         lines[-1] += f"; {support.exceptions} exception{'s' * (support.exceptions > 1)}"
-    for number, name in enumerate(map(quoted, support.broken_in)):
+    for number, name in enumerate(map(quoted, support.broken_in[:_LISTED])):
         lines[-1] += "," if number else "; broken in"
         if number and len(lines[-1]) + len(name) > _WIDTH:
             lines.append(" ")
         lines[-1] += f" {name}"
-    return "\n".join(lines) + "."
+    unlisted = support.unlisted + len(support.broken_in[_LISTED:])
+    return "\n".join(lines) + f" and {unlisted} more" * bool(unlisted) + "."
 
 
 def split_support(comment: str) -> tuple[str, Support | None]:
@@ -41,5 +44,10 @@ def split_support(comment: str) -> tuple[str, Support | None]:
     if not (found := _COMMENT.search(comment)):
         return comment, None
     examples = json.loads(f"[{found['examples'] or ''}]", strict=False)
-    support = Support(found["rule"], float(found["bits"]), tuple(examples), int(found["exceptions"] or 0))
+    support = Support(
+        found["rule"],
+        float(found["bits"]),
+        tuple(examples),
+        *(int(found[n] or 0) for n in ("exceptions", "unlisted")),
+    )
     return (comment[: found.start()] + comment[found.end() :]).removesuffix("\n"), support

@@ -253,6 +253,7 @@ class Support:
     bits: float
     broken_in: tuple[str, ...] = ()  # the examples that break it
     exceptions: int = 0  # the cases that break it, in all of them
+    unlisted: int = 0  # further examples that break it: a file names only the first few
 
 
 @dataclass(frozen=True)
