@@ -89,7 +89,7 @@ class _Reach:
                 known |= {binder.variable} if isinstance(binder, s.Each) else _names(binder)
         facts = [test for test in conjuncts(scope.condition) if not self._is_decided(test)]
         # With a test on decided values, such as "the next stop", nearly every pair might count.
-        is_linked = len(facts) < len(conjuncts(scope.condition)) and binders != list(scope.binders)
+        is_linked = instance.decided and len(facts) < len(conjuncts(scope.condition))
         return scope if size > _MANY or is_linked else s.Scope(tuple(binders), all_of(facts))
 
     def _inner(self, scope: s.Scope) -> "_Reach":
