@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from unwritten.ground.extents import column_ends, form_ends
 from unwritten.ground.frame import Frame
-from unwritten.ground.rows import TOLERANCE, Floats, Forms, Gates, Mask, Operation, Rows, excess
+from unwritten.ground.rows import TOLERANCE, Floats, Forms, Mask, Rows
 from unwritten.ground.stack import Stack
-
-_FAR = 1e15  # stands for no bound, where infinity would turn a product with zero into NaN
 
 
 def eased(rows: Rows, frame: Frame, stack: Stack) -> Rows:
@@ -46,12 +45,9 @@ def _reaches(rows: Rows, decisions: Mask) -> Mask:
 def unattainable(rows: Rows, stack: Stack) -> Mask:
     """The rows that no plan can keep after this past."""
     is_open = np.isnan(stack.past)
-    low = np.where(is_open, np.where(stack.booleans, 0, -_FAR), stack.past)
-    high = np.where(is_open, np.where(stack.booleans, 1, _FAR), stack.past)
-    for gates in rows.gates:
-        least, most = _outputs(gates, [_range(forms, low, high) for forms in gates.inputs])
-        low, high = np.append(low, least), np.append(high, most)
-    least, most = _range(rows.forms, low, high)
+    low = np.where(is_open, np.where(stack.booleans, 0, -np.inf), stack.past)
+    high = np.where(is_open, np.where(stack.booleans, 1, np.inf), stack.past)
+    least, most = form_ends(rows.forms, *column_ends(rows, low, high))
     return (least > rows.high + TOLERANCE) | (most - _beyond_pace(rows, stack) < rows.low - TOLERANCE)
 
 
@@ -74,20 +70,3 @@ def _beyond_pace(rows: Rows, stack: Stack) -> Floats:
     pace = np.maximum(*(m.max(axis=1).toarray().ravel() for m in (gains, daily(np.nan_to_num(stack.past)))))
     offered = daily(is_open.astype(float)).tocoo()
     return np.bincount(offered.row, np.maximum(offered.data - pace[offered.row], 0), len(pace)).astype(float)
-
-
-def _range(forms: Forms, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    up, down, width = forms.matrix.maximum(0), forms.matrix.minimum(0), forms.matrix.shape[1]
-    low, high = low[:width], high[:width]
-    return up @ low + down @ high + forms.offset, up @ high + down @ low + forms.offset
-
-
-def _outputs(gates: Gates, inputs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    least, most = inputs[0]
-    if gates.operation is Operation.WITHIN:
-        surely = (excess(least, gates.low, gates.high) == 0) & (excess(most, gates.low, gates.high) == 0)
-        never = (least > gates.high + TOLERANCE) | (most < gates.low - TOLERANCE)
-        return surely.astype(float), (~never).astype(float)
-    # The other operations are at their extremes where their inputs are.
-    corners = [gates.apply([u, v], None) for u in inputs[0] for v in inputs[-1]]
-    return np.clip(np.min(corners, 0), -_FAR, _FAR), np.clip(np.max(corners, 0), -_FAR, _FAR)
