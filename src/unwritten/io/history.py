@@ -29,14 +29,15 @@ def with_history(
     stream = examples()
     start = list(islice(stream, 2))
     stream = chain(start, stream)
-    if not any(example.origin or _timeline(example) for example in start):
+    if not any(example.origin or _timeline(example)[1] for example in start):
         yield from stream
         return
     ends: dict[int, list[Example]] = defaultdict(list)
     for example in stream:
-        if (line := _timeline(example)) and example.valid is not False and _is_worked(example):
-            rivals = ends[line[1][-1]]
+        if (days := _timeline(example)[1]) and example.valid is not False and _is_worked(example):
+            rivals = ends[days[-1]]
             rivals += [example] * (len(rivals) < _RIVALS)
+    _drop_samples(ends, notes)
     reach, is_said = _reach(model), False
     shared: WeakValueDictionary[object, Instance] = WeakValueDictionary()
     for example in examples() if len(start) > 1 else start:
@@ -45,7 +46,8 @@ def with_history(
         own, example = example.instance, _with_carried_days(example)
         link: Example | None = example
         sources = [own]
-        while (line := _timeline(example)) and example.instance.sets[line[0]].history < reach:
+        name, days = _timeline(example)
+        while days and example.instance.sets[name].history < reach:
             if not (link := link and _predecessor(link, ends, notes)):
                 break
             example = _joined(link, example, reach)
@@ -58,6 +60,30 @@ def with_history(
             instance = shared.setdefault((*sources, past.tobytes()), replace(example.instance, past=past))
             example = replace(example, instance=instance)
         yield example
+
+
+def _drop_samples(ends: dict[int, list[Example]], notes: list[str]) -> None:
+    """Where the same people's plans overlap at odd offsets, they are samples, which meet only by chance."""
+    latest: dict[str, Example] = {}
+    sources = set()
+    for example in (example for end in sorted(ends) for example in ends[end] if not example.origin):
+        before, latest[example.source] = latest.get(example.source, example), example
+        (_, days), (_, earlier) = _timeline(example), _timeline(before)
+        if earlier[0] < days[0] < earlier[-1] < days[-1] and _likeness(example, before) > 0.5:
+            sources.add(example.source)
+    notes += (
+        f"{source}: its examples overlap in time, so none is another's history." for source in sorted(sources)
+    )
+    for rivals in ends.values():
+        rivals[:] = [example for example in rivals if example.source not in sources]
+
+
+def _likeness(one: Example, other: Example) -> float:
+    """The share of their objects that they have in common, in the dimension where it is least."""
+    name, _ = _timeline(one)
+    sets = {dimension.set for dimension in one.instance.decisions[0].dimensions} - {name}
+    pairs = [({*one.instance.sets[x].labels}, {*other.instance.sets[x].labels}) for x in sets]
+    return min((2 * len(a & b) / (len(a) + len(b)) for a, b in pairs), default=1)
 
 
 def _past(example: Example) -> NDArray[np.float64]:
@@ -84,12 +110,12 @@ def without_history(example: Example) -> Example:
 
 def renewed(example: Example, old: Example, new: Example) -> Example:
     """The example with the days of `new` in its history, if those of `old` were there."""
-    line, earlier = _timeline(example), _timeline(old)
-    if not (line and earlier) or example.instance.past is None:
+    (name, days), (_, earlier) = _timeline(example), _timeline(old)
+    if not (days and earlier) or example.instance.past is None:
         return example
-    name, history = line[0], line[1][: example.instance.sets[line[0]].history]
+    history = days[: example.instance.sets[name].history]
     start = old.instance.sets[name].history
-    taken = {at: history.index(day) for at, day in enumerate(earlier[1]) if at >= start and day in history}
+    taken = {at: history.index(day) for at, day in enumerate(earlier) if at >= start and day in history}
     move = {**_places(old.instance, example.instance), name: taken}
     was, now = (
         replace(example, values=example.values.astype(np.result_type(example.values, x.values)))
@@ -104,8 +130,8 @@ def renewed(example: Example, old: Example, new: Example) -> Example:
     return replace(now, instance=replace(example.instance, past=_past(now)))
 
 
-def _timeline(example: Example) -> tuple[str, Sequence[int]] | None:
-    """The set of its days, and their ordinals."""
+def _timeline(example: Example) -> tuple[str, Sequence[int]]:
+    """The set of its days, and their ordinals. There are none if it is not dated."""
     sets = [dimension.set for dimension in example.instance.decisions[0].dimensions]
     if example.origin and example.origin.ordinals:
         name = sets[example.origin.axes.across]
@@ -113,7 +139,9 @@ def _timeline(example: Example) -> tuple[str, Sequence[int]] | None:
         return name, [example.origin.ordinals[-1] - labels[-1] + label for label in labels]
     dated = [name for name in sets if example.instance.sets[name].kind is Kind.DATE]
     days: Any = example.instance.sets[dated[0]].labels if len(dated) == 1 else ()
-    return (dated[0], [day.toordinal() for day in days]) if days and {*map(type, days)} == {date} else None
+    return (
+        (dated[0], [day.toordinal() for day in days]) if days and {*map(type, days)} == {date} else ("", ())
+    )
 
 
 def _is_worked(example: Example) -> bool:
@@ -145,20 +173,14 @@ def _with_carried_days(example: Example) -> Example:
 
 def _predecessor(example: Example, ends: Mapping[int, list[Example]], notes: list[str]) -> Example | None:
     """The one with most of the same objects that ends the day before, or before a weekend that both lack."""
-    name, days = _timeline(example) or ("", ())
+    _, days = _timeline(example)
     first = days[example.origin.history if example.origin else 0]
     open_days = {day % 7 for day in days}
     last = next(day for day in range(first - 1, first - 8, -1) if day % 7 in open_days or len(days) < 5)
-    sets = example.instance.sets
-    others = {dimension.set for dimension in example.instance.decisions[0].dimensions} - {name}
-
-    def likeness(other: Example) -> tuple[float, bool]:
-        pairs = [({*sets[x].labels}, {*other.instance.sets[x].labels}) for x in others]
-        shares = (2 * len(a & b) / (len(a) + len(b)) for a, b in pairs)
-        return min(shares, default=1), other.source == example.source
-
-    alike = [other for day in range(last, first) for other in ends.get(day, ()) if likeness(other)[0] > 0.5]
-    best = [other for other in alike if likeness(other) == max(map(likeness, alike))]
+    rivals = (other for day in range(last, first) for other in ends.get(day, ()))
+    merits = {other: (_likeness(example, other), other.source == example.source) for other in rivals}
+    most = max(merits.values(), default=None)
+    best = [other for other, merit in merits.items() if merit == most and merit[0] > 0.5]
     if any(not np.array_equal(other.values, best[0].values, equal_nan=True) for other in best[1:]):
         notes.append(
             f'Both "{best[0].id}" and "{best[1].id}" end as another begins, so neither is its history.'
@@ -169,7 +191,7 @@ def _predecessor(example: Example, ends: Mapping[int, list[Example]], notes: lis
 
 def _joined(before: Example, example: Example, reach: int) -> Example:
     """With those days of `before` that it lacks, as far back as `reach`."""
-    (name, own), (_, earlier) = _timeline(example) or ("", ()), _timeline(before) or ("", ())
+    (name, own), (_, earlier) = _timeline(example), _timeline(before)
     days = example.instance.sets[name]
     taken = [at for at, day in enumerate(earlier) if day < own[0]][days.history - reach :]
     first: Any = days.labels[0]

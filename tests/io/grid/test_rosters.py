@@ -382,3 +382,7 @@ def test_days_off_are_marked_as_on_the_other_sheets(workbook, tmp_path):
 def test_a_total_before_the_days_is_left_out_until_it_is_worked_out(workbook):
     sheet = [[name, "=COUNTA(C2:I2)" if name in TEAM else "Worked", *codes] for name, *codes in rows()]
     assert "Left out beside the codes: column B." in read(workbook({"s": sheet})).notes[0]
+
+
+def test_examples_that_overlap_in_time_are_samples_without_history(folder):
+    assert [days(one).history for one in read_examples(weeks(folder, 0, 7, 10))] == [0, 0, 0]
