@@ -164,3 +164,10 @@ def test_a_job_that_is_listed_twice_is_reported_as_check_reports_it(read_html):
     rows = [{"job": job, "start": start} for job, start in [("a", 1), ("a", 5), ("b", 2)]]
     (violation,) = check(rules, rows)[0].violations
     assert violation.message in read_html(report(rules, rows).html).text
+
+
+def test_the_page_does_not_say_where_the_files_are_kept(tmp_path):
+    (tmp_path / "may.csv").write_text("nurse,1,2,3\nAnn,E,N,\nBo,,E,E\n")
+    made = report(Rules.parse(HEAD), tmp_path / "may.csv", layout="grid")
+    assert str(tmp_path) in " ".join(made.notes)
+    assert tmp_path.name not in made.html

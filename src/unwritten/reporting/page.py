@@ -1,5 +1,7 @@
 """The report: one page that needs nothing else."""
 
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -47,7 +49,10 @@ def page(model: Model, examples: Examples, entries: Sequence[Entry]) -> str:
             featured=best,
             whole=whole,
             drawings=drawings(model.rules, best),
-            notes=examples.notes,
+            notes=[
+                _without_folders(note, [model.file or "", *(e.source for e in examples)])
+                for note in examples.notes
+            ],
             strengths=STRENGTHS,
             file=_file(model),
         )
@@ -58,6 +63,14 @@ def _source(example: Example) -> str:
     """The end of its path. The page may be sent to others, and a folder's own name often says little."""
     path = PurePath(example.source)
     return path.name if path.suffix else PurePath(path.parent.name, path.name).as_posix()
+
+
+def _without_folders(note: str, paths: Sequence[str]) -> str:
+    """A path says who made the page, and where they keep their files."""
+    folders = {folder for path in set(paths) for folder in PurePath(path).parents if folder.name}
+    for folder in sorted(map(str, folders), key=len, reverse=True):
+        note = re.sub(rf"(?<![^\s\"(]){re.escape(folder + os.sep)}", "", note)
+    return note
 
 
 def _file(model: Model) -> dict[str, object]:

@@ -27,7 +27,7 @@ _SMALL = 16  # no larger than this each way, a board is never cut
 # An excerpt has every marked row and column up to these numbers. Beyond them, those with something in them.
 _MARKED_ROWS, _MARKED_COLUMNS, _COUNTED_ROWS = 20, 100, 60
 _LEAST_ROWS, _LEAST_COLUMNS = 4, 7
-_NEAR = 31  # marks within this many columns are shown with all that lies between them
+_NEAR = 14  # marks within this many columns are shown with all that lies between them
 
 # A picture is drawn in blocks, which wrap like words. One fits beside the names on a phone, and on a sheet.
 _BLOCK_PIXELS, _BLOCK_COLUMNS, _BLOCK_ROWS = 232, 7, 25
