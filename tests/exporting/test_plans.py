@@ -126,6 +126,12 @@ def test_a_grid_keeps_its_absences_and_unless_afresh_its_shifts(tmp_path):
         assert solution.count("Bo") == shifts
 
 
+def test_a_model_with_too_many_decisions_is_refused(tmp_path):
+    folder = folder_of(tmp_path, **{name: " ".join([name, *map(str, range(200))]) for name in "abc"})
+    with pytest.raises(unwritten.InputError, match="8,000,000 decisions"):
+        unwritten.export(unwritten.Rules.parse("unwritten 1\ndecide x(a, b, c)\nx(_, _, _)"), folder, to="lp")
+
+
 @pytest.mark.parametrize("price", ["1234567.89", "123456789012"])
 def test_gecode_runs_large_numbers_or_another_solver_is_named(tmp_path, price):
     rules = unwritten.Rules.parse(

@@ -35,6 +35,7 @@ _WRITERS: dict[Format, Callable[[Task], str]] = {
 }
 # The solver's work on a solution to start from, in deterministic seconds: to find it, and to better it.
 _WORK, _PATIENCE = 20.0, 2.0
+_MOST_DECISIONS = 5_000_000  # a few rules on so many take 1 GB to ground
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,9 @@ def export(
     examples = read(data, reading, model)
     chosen = one_example(examples, example, model)
     instance = chosen.instance
+    if instance.width > _MOST_DECISIONS:
+        cause = f"a model would have {instance.width:,} decisions, and the limit is {_MOST_DECISIONS:,}"
+        raise InputError(f"{cause}. Export a part of the plan", chosen.source)
     settled = {
         "past": history(instance),
         "absent": absences(instance),
