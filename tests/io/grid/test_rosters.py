@@ -114,7 +114,9 @@ def test_a_person_may_be_called_like_a_total(name, digits):
         (["Anmerkung", "", "Fortbildung", "", "Fortbildung"], False),
         (["Opmerkingen", "", "ruil"], False),
         (["Dag", "", "AL"], True),
-        (["Dag", "TR"], True),
+        (["Dag", "", "TR"], True),
+        (["Visa", "RB"], False),
+        (["Cover", "", "Asha"], False),
         (["Suma"], True),
     ],
 )
@@ -386,3 +388,8 @@ def test_a_total_before_the_days_is_left_out_until_it_is_worked_out(workbook):
 
 def test_examples_that_overlap_in_time_are_samples_without_history(folder):
     assert [days(one).history for one in read_examples(weeks(folder, 0, 7, 10))] == [0, 0, 0]
+
+
+def test_one_row_of_words_does_not_make_numbered_shifts_totals():
+    team = {name: codes.translate({ord("D"): "1", ord("N"): "2"}) for name, codes in TEAM.items()}
+    assert people(read(rows(team | {"Dag": ["Course"] * 6}))) == [*team, "Dag"]

@@ -129,13 +129,14 @@ def _without_totals(
     in_worded = [text for row in worded for text in codes[row] if text]
     in_all = sum(bool(text) for row in rows for text in codes[row])
     codes_are_words = 5 * sum(text in numbers for text in in_worded) < len(in_worded) > in_all / 7
+    codes_are_words &= len(worded) > 1 or worded == rows[:1] == rows[-2:-1]
     kept: list[int] = []
     last_total = None
     for row in rows:
         labels = [spell(cell) for cell in cells[row][: header.days.columns[0]]]
         is_total = row not in worded and (
             codes_are_words
-            or last_total == row - 1
+            or (last_total == row - 1 and "" not in codes[row])
             or (any(map(TOTAL.match, labels)) and not _is_among(row, rows, labels, codes))
             or (len(kept) >= 3 and _adds_up(codes[row], [codes[above] for above in kept]))
         )
@@ -150,7 +151,10 @@ def _is_among(row: int, rows: list[int], labels: list[str], codes: Mapping[int, 
     """Whether a row of numbers is like the others. Suma is a name, as well as a total in Polish."""
     others = {text for other in rows if other != row for text in codes[other]}
     has_days_off = not {"", "0"}.isdisjoint(codes[row])
-    return has_days_off and others.issuperset(codes[row]) and "total" not in fold("".join(labels))
+    is_early = row in rows[:-1]
+    return (
+        (has_days_off or is_early) and others.issuperset(codes[row]) and "total" not in fold("".join(labels))
+    )
 
 
 def _adds_up(row: list[str], above: list[list[str]]) -> bool:
@@ -248,9 +252,13 @@ def _without_footer(
             return sum(cells[row][column] != "" for column in described) < 2
         if own and UNREAD not in own and 2 * len(own) > len(codes[row]) and len(set(own)) < 3:
             return False  # such as a month of maternity leave
-        longest = max((len(text) for text in users if text not in own), default=0)
-        is_wordy = longest and any(len(text) > max(longest, 3) for text in own)
-        return bool(is_wordy) or (_is_phrase(names[row]) and not any(_is_phrase(names[r]) for r in others))
+        is_wordy = any(re.search(r"[^\W\d]{4}", text) for text in own)
+        is_value = own == codes[row][:1] and len(own[0]) > 1 and own != [UNREAD]  # right beside its label
+        if users.total() > len(rows) and (
+            is_wordy or is_value or not {names[other] for other in others}.isdisjoint(own)
+        ):
+            return True
+        return _is_phrase(names[row]) and not any(_is_phrase(names[other]) for other in others)
 
     for end in (-1, 0):
         while len(rows) > 2 and is_stray(rows[end]):
@@ -259,7 +267,7 @@ def _without_footer(
 
 
 def _is_phrase(name: str) -> bool:
-    return name.endswith(":") or (" " in name and name.split()[-1].islower())
+    return name.endswith(":") or len(name.split()) > 3 or (" " in name and name.split()[-1].islower())
 
 
 def _is_about_the_day(cells: list[str], familiar: float, names: set[str], users: Counter[str]) -> bool:

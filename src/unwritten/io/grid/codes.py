@@ -25,7 +25,7 @@ _LEAVE = {
 }
 OFF_WORDS = _DAY_OFF | _LEAVE
 # Each of these is a shift in some workplaces, so the data must bear it out.
-_LEAVE_INITIALS = {"al", "sl", "ml", "bh", "s", "h", "v", "u", "k", "ca", "cp", "rtt"}
+LEAVE_INITIALS = {"al", "sl", "ml", "bh", "s", "h", "v", "u", "k", "ca", "cp", "rtt"}
 _REST_MARKS = {"x", "o", "r", "rd", "do", "rh", "/", "."}
 
 
@@ -141,7 +141,7 @@ def _guessed(
     unsteady = set(filter(usage.is_unsteady, strangers))
     if not are_shifts_known and unsteady.issuperset(strangers):
         unsteady = set()  # nothing is steady, so it tells nothing
-    sure = OFF_WORDS | (unsteady & _LEAVE_INITIALS)
+    sure = OFF_WORDS | (unsteady & LEAVE_INITIALS)
     for roster in rosters:  # what is booked on a sheet that has no shifts yet
         codes = [fold(spell(code)) for *_, code in roster.entries()]
         if len(codes) < len(roster.slots) / 3 and {*codes} <= {

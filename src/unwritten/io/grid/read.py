@@ -17,7 +17,7 @@ from unwritten.io.files import WORKBOOK_SUFFIXES
 from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
 from unwritten.io.grid.blocks import HOW_TO_SETTLE
 from unwritten.io.grid.body import Hints
-from unwritten.io.grid.codes import OFF_WORDS, declared, mentioned, sort_codes
+from unwritten.io.grid.codes import LEAVE_INITIALS, OFF_WORDS, declared, mentioned, sort_codes
 from unwritten.io.grid.dating import date_days
 from unwritten.io.grid.days import Form, find_days, find_weekdays
 from unwritten.io.grid.marked import marked_roster
@@ -86,7 +86,7 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
         entry.split("=")[-1] for entry in options.columns if normal(entry.split("=")[0]) == normal(person)
     )
     words = mentioned(model).union(
-        OFF_WORDS, map(fold, options.off), *(declared(model, d.set) for d in dimensions)
+        OFF_WORDS, LEAVE_INITIALS, map(fold, options.off), *(declared(model, d.set) for d in dimensions)
     )
     hints = Hints(next(titled, options.columns[0].split("=")[-1] if options.columns else person), words)
     files = [
