@@ -44,10 +44,11 @@ class _Reading:
     away: tuple[str, ...] = ()
     reading: tuple[tuple[str, str], ...] = ()
     unplanned: list[Example] = field(default_factory=list)
+    are_plans: bool = False  # and so no longer unplanned, whatever their sheets hold
 
     def planned(self) -> Iterator[Example]:
         for example in self.examples:
-            if example.origin and example.origin.is_set_aside:
+            if example.origin and example.origin.is_set_aside and not self.are_plans:
                 self.unplanned.append(example)
             else:
                 yield example
@@ -130,7 +131,9 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
     if hasattr(type(sources), "_examples"):  # what `solve` or `repair` made, with its facts and history
         if (plans := sources._examples) is None:
             raise InputError(f'there are no solutions: the status is "{sources.status}"')
-        yield _Reading(iter(plans), True, plans.titles, [], plans.ignored, plans.margins, plans.away)
+        yield _Reading(
+            iter(plans), True, plans.titles, [], plans.ignored, plans.margins, plans.away, are_plans=True
+        )
         return
     named = _named(sources)
     model = model if model and model.decisions else None

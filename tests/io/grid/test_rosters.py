@@ -317,9 +317,14 @@ def test_a_grid_from_a_text_file_keeps_its_name_and_its_leave(write, tmp_path):
     assert [cells[at].value for at in ("A1", "B2", "B3", "B4")] == ["May 2024", 1, "AL", "D"]
 
 
-def test_a_solved_plan_can_be_checked_and_turned_into_a_frame():
+def test_a_solved_plan_can_be_checked_and_turned_into_a_frame(workbook):
     rules = unwritten.Rules.parse(HEAD + 'objects shift: "D"\nfor d in day: count(works(_, d, _)) = 1')
-    solved = unwritten.solve(rules, rows({"Asha": "", "Bram": ""}), layout="grid")
+    solved = unwritten.solve(
+        rules,
+        workbook(
+            {"next": rows({"Asha": "", "Bram": ""}), "last": rows(days=[day - timedelta(7) for day in WEEK])}
+        ),
+    )
     assert [one.valid for one in unwritten.check(rules, solved)] == [True]
     frame = solved.to_frame()
     assert (list(frame.columns), sorted(frame["day"])) == (["example", "person", "day", "shift"], WEEK)
