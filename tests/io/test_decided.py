@@ -91,3 +91,28 @@ def test_a_pin_may_fix_a_value_and_leave_the_rest_open(folder, write):
     ]
     pins = write("pins.csv", "talk,room,start\nt1,B,\nt2,,11:30\n")
     assert (read_decisions(pins, instance).tolist(), read_values(pins, instance)) == ([1], {5: 11.5})
+
+
+def test_a_date_with_a_time_of_day_is_a_moment():
+    def start(chance, _):
+        return f"2025-03-{chance.randint(10, 20)} {chance.randint(10, 20)}:30"
+
+    assert lines(read_examples(plans("start", start))) == [("start", "item", "datetime")]
+
+
+def test_two_spellings_of_one_object_are_one_key():
+    rows = plans("kg", lambda r, i: r.randrange(200), lane=lambda i: "ab"[i % 2])
+    rows += [{**row, "item": row["item"].upper(), "kg": 1000} for row in rows if len(row["item"]) > 2]
+    assert lines(read_examples(rows)) == []
+
+
+def test_tables_that_name_no_dimension_are_facts_too(folder):
+    data = folder(
+        solutions="batch,start b1,0 b2,35",
+        batch="batch,family b1,red b2,blue",
+        setup="from,to,minutes red,blue,15 blue,red,20",
+        limits="nutrient,least iron,3 salt,1",
+    )
+    instance = read_examples(data).items[0].instance
+    assert list(instance.relations) == ["setup"]
+    assert list(instance.sets["nutrient"].attributes) == ["least"]

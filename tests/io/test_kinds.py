@@ -54,3 +54,11 @@ def test_an_ambiguity_names_the_option_that_settles_it(cells, options, values):
     with pytest.raises(InputError, match="--" + next(iter(options)).replace("_", "-")):
         attribute(cells)
     assert attribute(cells, **options) == values
+
+
+@pytest.mark.parametrize(
+    ("title", "value"), [("due", date(2025, 3, 1)), ("date_hired", date(2025, 3, 1)), ("pay_per_day", 45717)]
+)
+def test_a_spreadsheets_number_is_a_date_only_under_a_dates_title(title, value):
+    examples = read_examples({"solutions": [{"item": "a"}], "item": [{"item": "a", title: "45717"}]})
+    assert list(examples.items[0].instance.sets["item"].attributes[title].values) == [value]

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Dimension, Sort
+from unwritten.rules.values import value_lines
 
 Value = bool | int | float | str | date | time  # a `datetime` is a `date`
 
@@ -131,13 +131,12 @@ class Instance:
 
     def axes(self, value: Decision) -> list[int]:
         """Which dimensions of the first `decide` line a decided value has."""
-        names = [normal(dimension.name) for dimension in self.decisions[0].dimensions]
-        return [names.index(normal(dimension.name)) for dimension in value.dimensions]
+        return [self.decisions[0].dimensions.index(dimension) for dimension in value.dimensions]
 
     @property
     def decided(self) -> tuple[Decision, ...]:
         """The `decide` lines for the values that true decisions carry, such as a start or an amount."""
-        return decided(self.decisions)
+        return tuple(value_lines(self.decisions).values())
 
     @cached_property
     def spans(self) -> Mapping[str, slice]:
@@ -152,16 +151,3 @@ class Instance:
     def width(self) -> int:
         """The number of decisions in an example."""
         return max((span.stop for span in self.spans.values()), default=0)
-
-
-def decided(decisions: tuple[Decision, ...]) -> tuple[Decision, ...]:
-    """All lines but the first, if that is true or false and they are values over some of its dimensions."""
-    first, *rest = decisions or (Decision(""),)
-    own = {(normal(dimension.name), dimension.set) for dimension in first.dimensions}
-    are_values = all(
-        one.sort not in (Sort.BOOLEAN, Sort.CATEGORY)
-        and one.dimensions
-        and own.issuperset((normal(dimension.name), dimension.set) for dimension in one.dimensions)
-        for one in rest
-    )
-    return tuple(rest) if first.sort is Sort.BOOLEAN and are_values else ()

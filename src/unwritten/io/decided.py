@@ -16,13 +16,14 @@ from unwritten.data.instance import Kind, number_of
 from unwritten.errors import InputError
 from unwritten.io.cells import spell
 from unwritten.io.kinds import Interpreter, Typed, are_codes
-from unwritten.io.tables import Field
+from unwritten.io.tables import Field, example_id, id_key
 from unwritten.io.titles import LABELS, POSITIONS, is_measure, is_moment
 from unwritten.rules.syntax import Sort
 
 _SAMPLE = 50_000  # rows
 _SLIPS = 0.02  # of the rows, which may repeat a key in plans that people made
 _FEW_TIMES = 8  # with no more than these and no lengths, times are slots of a timetable
+_ENOUGH = 10  # rows; in fewer, anything may seem to determine anything
 _FEW_LABELS = 24
 
 
@@ -44,12 +45,15 @@ def read_value(fields: Sequence[Field], reader: Interpreter, sort: Sort | None =
                 raise field.error(f'{field.title} "{spell(cell)}" must be {wanted}', at)
     numbers = {field: np.array(list(map(number_of, values))) for field, values in typed.values.items()}
     parts = [(field, int(at)) for field, column in numbers.items() for at in np.flatnonzero(column % 1 > 0)]
-    if parts and sort is Sort.INTEGER:
-        field, at = parts[0]
+    if parts and sort in (Sort.INTEGER, Sort.DATE):
+        (field, at), wider = parts[0], (Sort.REAL if sort is Sort.INTEGER else Sort.MOMENT).value
         raise field.error(
-            f'{field.title} "{field.cells[at]}" is not whole. Correct it, or make it "real" in the rules', at
+            f'{field.title} "{field.cells[at]}" is not whole. Correct it, or make it "{wider}" in the rules',
+            at,
         )
-    shown = {Kind.TIME: Sort.TIME, Kind.DATE: Sort.DATE}.get(typed.kind, Sort.REAL if parts else Sort.INTEGER)
+    shown = {Kind.TIME: Sort.TIME, Kind.DATE: Sort.MOMENT if parts else Sort.DATE}.get(
+        typed.kind, Sort.REAL if parts else Sort.INTEGER
+    )
     return Decided(sort or shown, numbers)
 
 
@@ -60,9 +64,13 @@ def _typed(fields: Sequence[Field], reader: Interpreter, sort: Sort | None) -> T
         reader.times(fields)
         if sort is Sort.TIME
         else reader.dates(fields)
-        if sort is Sort.DATE
+        if sort in (Sort.DATE, Sort.MOMENT)
         else reader.numbers(fields)
     )
+
+
+def _coded(field: Field, codes: dict[str, int]) -> NDArray[np.intp]:
+    return np.array([codes.setdefault(id_key(example_id(cell)), len(codes)) for cell in field.cells], np.intp)
 
 
 class Sample:
@@ -76,9 +84,8 @@ class Sample:
         for fields in columns:
             table = fields[0].table
             rows = table.rows(0, room)
-            ids = rows[:, table.example.index] if table.example else np.zeros(len(rows), int)
-            cells = [[codes.setdefault(spell(cell), len(codes)) for cell in f.cells] for f in fields]
-            parts = [np.array(coded, int)[rows[:, f.index]] for coded, f in zip(cells, fields, strict=True)]
+            parts = [_coded(field, codes)[rows[:, field.index]] for field in fields]
+            ids = _coded(table.example, {})[rows[:, table.example.index]] if table.example else 0 * parts[0]
             blocks.append(np.column_stack([*parts, examples + ids]))
             room, examples = room - len(rows), examples + int(ids.max(initial=0)) + 1
         self.rows = np.concatenate(blocks)
@@ -99,7 +106,7 @@ class Sample:
         """The fewest of the dimensions that determine the value, where chance would not explain it."""
         for size in range(1, min(4, len(dimensions))):
             fitting = [some for some in combinations(dimensions, size) if self.determine(some, value)]
-            if fitting and self.distinct([value]) > self.distinct([]):
+            if fitting and len(self.rows) >= _ENOUGH and self.distinct([value]) > self.distinct([]):
                 return max(fitting, key=self.distinct)
         return dimensions
 

@@ -16,7 +16,7 @@ from unwritten.io.dates import date_readings, from_serial, offset, parse_time
 from unwritten.io.numbers import is_code, readings, split_unit
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import UNKNOWN, Field
-from unwritten.io.titles import COUNTED, DAYS, DURATIONS, is_moment
+from unwritten.io.titles import COUNTED, DAYS, DURATIONS, EVENTS, is_moment
 from unwritten.rules.names import normal
 
 # What spreadsheets write in their main languages, and what people type.
@@ -30,6 +30,7 @@ _PLAIN_NUMBERS = re.compile(r"(?:-?[0-9]{1,15}(?:\.[0-9]+)?(?:e-[0-9]{1,2})?\n|\
 _MOSTLY = 0.75
 # A short code in another letter case is a slip if it is used at most this often, relative to the usual one.
 _RARE = 0.1
+_THESE_YEARS = range(40_000, 50_000)  # 2009 to 2036, as a spreadsheet counts days
 _LATEST = 36  # timetables run on past midnight, but a greater hour is a duration
 
 Values = list[Value | None]
@@ -75,8 +76,7 @@ class Interpreter:
         if all(fold(spell(cell)) in UNKNOWN for field in fields for cell in field.cells):
             return self.texts(fields)
         if plain := self._plain_numbers(fields) or self.ticks(fields):
-            is_date = fields[0].name.split("_")[-1] == "date"  # but `pay_per_day` is a number
-            return (is_date and self._serial_dates(plain)) or plain
+            return self._serial_dates(plain) or plain
         nearest, share = None, 0.5  # the kind that most cells have
         for typed in self._readings(fields, measured=True):
             misfits = _misfits(typed, UNKNOWN)
@@ -217,9 +217,9 @@ class Interpreter:
 
     def _serial_dates(self, typed: Typed) -> Typed | None:
         """Dates whose cells lost their format show as numbers, in a column that is still called a date."""
-        dated = [field for field in typed.values if field.name in DAYS]
-        numbers = {value for values in typed.values.values() for value in values} - {None}
-        if not (dated and numbers and all(map(from_serial, numbers))):
+        dated = [field for field in typed.values if are_serials(field)]
+        numbers = {value for values in typed.values.values() for value in values} - {None} if dated else ()
+        if not (numbers and all(map(from_serial, numbers))):
             return None
         self.notes.append(f'"{dated[0].title}" has a spreadsheet\'s numbers for dates; read as dates.')
         return Typed(Kind.DATE, {f: list(map(from_serial, values)) for f, values in typed.values.items()})
@@ -266,6 +266,15 @@ class Interpreter:
             return cell if type(cell) in (int, float) else None
 
         return _read(field, cells, read)
+
+
+def are_serials(field: Field) -> bool:
+    """Whether it is called a date, and holds numbers such as a spreadsheet stores for dates."""
+    name = field.name
+    is_called = name in DAYS and "per" not in name.split("_")  # `pay_per_day` is a number
+    numbers = (re.fullmatch(r"(\d{5})(\.0)?", spell(cell)) for cell in field.cells if cell != "")
+    years = range(30_000, 70_000) if is_called else _THESE_YEARS if is_moment(name) or name in EVENTS else ()
+    return bool(years) and all(match and int(match[1]) in years for match in numbers)
 
 
 def are_codes(fields: Sequence[Field]) -> bool:

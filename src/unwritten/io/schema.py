@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from unwritten.data.instance import decided
 from unwritten.errors import InputError, some
 from unwritten.io.dates import date_readings
 from unwritten.io.decided import Decided, Sample, read_value, recognise
@@ -19,13 +18,14 @@ from unwritten.io.dimensions import (
     stem,
 )
 from unwritten.io.folders import Folder
-from unwritten.io.kinds import Interpreter, fold
+from unwritten.io.kinds import Interpreter, are_serials, fold
 from unwritten.io.objects import natural
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Field, Table
 from unwritten.io.titles import DAYS, LENGTHS, is_measure, is_span
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Decision, Dimension, Model, Sort
+from unwritten.rules.values import value_lines
 
 DECISION = "assigned"
 # Of a relation's two keys in one set, these come first, though the alphabet says otherwise.
@@ -198,7 +198,7 @@ def _columns(
     whose = "the rules"
     if model:
         first, *others = model.decisions
-        if first.sort is not Sort.BOOLEAN or (others and not decided(model.decisions)):
+        if first.sort is not Sort.BOOLEAN or len(value_lines(model.decisions)) < len(others):
             raise InputError(
                 "to be read with a folder, a list or a grid, rules need one true-or-false decide line, "
                 'then any values over its dimensions: "decide placed(task, room)", '
@@ -266,7 +266,7 @@ def _remembered(table: Table, options: DataOptions) -> Sequence[str]:
 
 def _has_dates(column: Field) -> bool:
     cells = [cell for cell in column.cells[:10] if cell != ""]
-    return bool(cells) and all(map(date_readings, cells))
+    return bool(cells) and (all(map(date_readings, cells)) or are_serials(column))
 
 
 def _listing(set_name: str, key: Field) -> Listing:
@@ -302,7 +302,7 @@ class _Roles:
 
     def of(self, name: str, table: Table, is_own: bool) -> Listing | Link | None:
         if table not in self.known:
-            self.known[table] = self._as_link(name, table, is_own) or self._as_other_set(name, table)
+            self.known[table] = self._as_link(name, table, is_own) or self._as_other_set(name, table, is_own)
         return self.known[table]
 
     def _as_listing(self, name: str, table: Table) -> Listing | None:
@@ -331,9 +331,16 @@ class _Roles:
                     return _listing(set_name, key)
         return None
 
-    def _as_other_set(self, name: str, table: Table) -> Listing | None:
+    def _as_other_set(self, name: str, table: Table, is_own: bool) -> Listing | Link | None:
         if key := next(filter(None, map(table.find, singulars(name))), None):
             return _listing(key.name, key)
+        worded = [column for column in table.titled if are_names(spellings([column]))]
+        if len(worded) < len(table.titled):
+            is_unique = len(worded) == 1 and (table.example or len(worded[0].cells) == table.length)
+            if is_unique and worded[0].name not in self.sets and not _has_dates(worded[0]):
+                return _listing(worded[0].name, worded[0])
+            # Limits for a whole example, or a table about attributes, such as changeovers by family.
+            return Link(name, table, {}, {c.name: table.require(c.title) for c in table.titled}, is_own)
         names = ", ".join(dimension.name for dimension in self.dimensions)
         self.notes.append(f"{table.place}: no column names a dimension ({names}); left out.")
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -180,7 +181,7 @@ def example_id(cell: Cell) -> str:
 
 def id_key(id_: str) -> str:
     """Equal for two spellings of one example. Short codes such as `a` and `A` are two."""
-    return id_.casefold() if len(id_) > 2 else id_
+    return unicodedata.normalize("NFKC", id_).casefold().removesuffix(".") if len(id_) > 2 else id_
 
 
 def read_table(sheet: Sheet, spool: IO[bytes], expected: Collection[str] = ()) -> Table:
@@ -226,6 +227,8 @@ def _lines(numbers: Sequence[int]) -> str:
 
 def _are_units(rows: Sequence[Sequence[Any]]) -> bool:
     """Whether the first row has words over every column of numbers, and nothing much over the others."""
+    if rows and all(clean(cell) in ("", "-") for cell in rows[0]):
+        return len(rows) > 1
     has_unit = False
     for top, *rest in zip_longest(*rows, fillvalue="") if len(rows) > 1 else ():
         top, rest = clean(top), _filled(rest)

@@ -24,7 +24,7 @@ DAYS = Words(_DAYS)
 CALENDAR = Words(f"{_DAYS} {_PERIODS}")
 COUNTED = Words(f"{_DAYS} {_PERIODS} hour minute period slot round year step stop position order sequence")
 DURATIONS = Words("hours hrs duration length contract contracted stunden dauer heures durée horas uren ore")
-LENGTHS = Words("minutes mins hours duration length dauer minuten durée")
+LENGTHS = Words("minutes mins hours days duration length service processing dauer minuten durée")
 STARTS = Words(
     "start starts begin begins from first since open opens earliest von beginn anfang début du desde inicio "
     "van inizio dal od"
@@ -33,6 +33,7 @@ ENDS = Words(
     "end ends finish finishes to until till through last close closes latest bis ende fin au hasta tot einde "
     "fine al do slut"
 )
+EVENTS = Words("hired joined left due deadline release released expires expiry")
 TRAVELS = Words("departure depart departs dep arrival arrive arrives arr abfahrt ankunft")
 AMOUNTS = Words(
     "amount quantity qty units count volume weight mass dose dosage load output production produced made "
