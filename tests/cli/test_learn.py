@@ -85,7 +85,7 @@ def test_an_interrupt_is_one_line_and_writes_nothing(capsys, monkeypatch):
         raise KeyboardInterrupt
 
     duties("past.csv")
-    monkeypatch.setattr("unwritten.learning.default.learn", interrupt)
+    monkeypatch.setattr("unwritten.learning.hard.learn", interrupt)
     assert run(["learn", "past.csv", "-o", "a.rules"]) == 130
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert not Path("a.rules").exists()

@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from unwritten.api.data import Data, Reading, example_names, read, require_solutions
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import Rules, RulesSource, model_of
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Examples
@@ -21,6 +21,7 @@ TABLE_METHODS = ("find-s", "k-cnf", "version-space", "sat", "local-search", "inc
 METHODS = ("auto", "urpils", *TABLE_METHODS)
 
 
+@time_limited
 def learn(
     data: Data,
     *,
@@ -90,14 +91,19 @@ def _findings(method: str, examples: Examples, given: Model | None, effort: Effo
         from unwritten.learning import urpils
 
         return urpils.learn(examples, given, effort)
-    from unwritten.learning import default
+    from unwritten.learning import hard
 
-    return default.learn(examples, given, effort)
+    return hard.learn(examples, given, effort)
 
 
 def rules_from(findings: Findings, examples: Examples, given: Model | None) -> Rules:
     """The given statements as they were written, then the new ones, each under its English."""
-    given = replace(given or Model(examples.decisions), ignored=examples.ignored)
+    given = replace(
+        given or Model(examples.decisions),
+        ignored=examples.ignored,
+        away=examples.away,
+        reading=examples.reading,
+    )
     examples = examples.redeclared(findings.decisions) if findings.decisions else examples
     decisions = examples.decisions
     stated = {replace(rule, status=Status.ON) for rule in given.rules}

@@ -65,7 +65,7 @@ def _weighed(found: list[Entry], examples: Examples, effort: Effort) -> list[Ent
     hard = [e for e in found if e.is_hard and not e.unchecked and e.rule.status is not Status.OFF]
     if effort.expired or all(entry.bits is not None for entry in hard):
         return found
-    from unwritten.learning.default import evidence
+    from unwritten.learning.hard import evidence
 
     try:
         with bounded(max(effort.seconds_left - GRACE, 0)):  # the page matters more than the evidence

@@ -1,0 +1,1 @@
+"""How surprising it is that the examples keep a rule. docs/method.md explains the measure."""

@@ -1,0 +1,94 @@
+"""Put one candidate in the place of rules that say the same at greater length."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from unwritten.evidence.candidate import Candidate
+from unwritten.evidence.changes import Changes, joined
+from unwritten.evidence.signals import Trial
+from unwritten.evidence.weighing import Evidence
+from unwritten.learning.hard.selection import MARGIN, Selection
+
+# Changes that only one rule forbids, on which stand-ins for it are tried.
+_WITNESSES = 60
+# A stand-in forbids at least this share of them.
+_COVERED = 0.6
+# A rule gives way to a weaker one, up to so many bits dearer, if the difference has less evidence than this.
+_LEEWAY, _UNPROVEN = 2.0, 7.0
+# A rule without exceptions is preferred by so many bits to one with one, and again as they double.
+_EXCEPTION = 8.0
+
+
+def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
+    """Make the exchanges that shorten the description. Returns whether there was one."""
+    rules = [c for c in selection.hard if not c.era]
+    witnesses = [_witnesses(rule, selection) for rule in rules]
+    counts = np.array([len(some) for some in witnesses])
+    if not counts.any():
+        return False
+    trial, owner = Trial(joined(witnesses).delta), np.repeat(np.arange(len(rules)), counts)
+    dearest, offers = max(map(_cost, rules)) - MARGIN + _LEEWAY + 2, []
+    for candidate in candidates:
+        is_spare = candidate not in selection.accepted and not (
+            candidate.exceptions or candidate.nature.is_tentative
+        )
+        # With evidence of its own, it would forbid more than the rules do, and without proof.
+        if (
+            is_spare
+            and candidate.price <= dearest
+            and selection.last_seen.get(candidate, Evidence(9)).bits <= 1
+        ):
+            hit = np.bincount(owner, candidate.forbids(trial, roughly=True), len(rules))
+            is_covered = (hit >= _COVERED * counts) & (counts > 0)
+            covered = [rule for rule, is_it in zip(rules, is_covered, strict=True) if is_it]
+            saving = sum(_cost(rule) for rule in covered) - candidate.price - MARGIN
+            if covered and candidate.price > max(map(_cost, covered)) - MARGIN + (
+                _LEEWAY if len(covered) == 1 else 1
+            ):
+                continue
+            if saving > 0 or (saving > -_LEEWAY and (hit < counts)[is_covered].any()):
+                offers.append((saving, candidate, covered))
+        if selection.effort.expired:
+            return False
+    changed = False
+    for _, candidate, covered in sorted(offers, key=lambda offer: -offer[0]):
+        if not selection.effort.expired and all(rule in selection.accepted for rule in covered):
+            changed |= _exchanged(selection, candidate, covered)
+    return changed
+
+
+def _cost(rule: Candidate) -> float:
+    """Of stating the rule, and of naming its exceptions."""
+    return rule.price + MARGIN + _EXCEPTION * math.log2(rule.exceptions + 1)
+
+
+def _witnesses(rule: Candidate, selection: Selection) -> Changes:
+    others = selection.alternatives(without=rule)
+    own = np.flatnonzero(rule.forbids(others.trial, roughly=True))
+    return others.changes.take(own[np.linspace(0, len(own) - 1, min(len(own), _WITNESSES)).astype(int)])
+
+
+def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candidate]) -> bool:
+    """Accept the candidate and drop those of the rules that it makes needless, if that saves bits."""
+    before, needless = dict(selection.accepted), {}
+    selection.accepted[candidate] = Evidence(max(before[rule].bits for rule in rules))
+    saving = -candidate.price - MARGIN
+    for rule in rules:
+        evidence = selection.evidence_for(rule)
+        if evidence.bits < rule.price + MARGIN and not selection.is_structure(rule, evidence):
+            # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is worse
+            # than a missing one.
+            is_unproven = 1 < evidence.bits < _UNPROVEN and not rule.nature.is_whole
+            saving += _cost(rule) + (_LEEWAY if is_unproven else -evidence.bits)
+            needless[rule] = evidence
+            del selection.accepted[rule]
+    if saving <= 0:
+        selection.accepted = before
+        return False
+    selection.last_seen |= needless
+    # The candidate takes the place of the first rule that it replaces.
+    order = [candidate if rule is next(iter(needless)) else rule for rule in before]
+    selection.accepted = {rule: selection.accepted[rule] for rule in order if rule in selection.accepted}
+    return True

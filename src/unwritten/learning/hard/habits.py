@@ -1,0 +1,198 @@
+"""Preferences of a roster: how evenly the work is shared out, and who mostly does what."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import rel_entr
+
+from unwritten.data.instance import Kind
+from unwritten.findings import Finding
+from unwritten.grammar import prices
+from unwritten.grammar.features import relations
+from unwritten.grammar.groups import Groups
+from unwritten.grammar.productions.runs import Lines
+from unwritten.grammar.schema import Axis
+from unwritten.grammar.tests import Test
+from unwritten.grammar.vocabulary import Vocabulary
+from unwritten.ground.rows import Floats, Mask
+from unwritten.rules import syntax as s
+from unwritten.rules.build import ANY, all_of, call, compare, count, fold, number, size
+from unwritten.rules.walk import substitute
+
+# A preference has this many bits of evidence.
+_EVIDENT = 9.0
+# Shares are even if they stray at most this much, beside what chance would give.
+_EVEN = 0.58
+# The tolerance is what this share of past cases kept to.
+_USUALLY = 0.9
+# A habit: this share of a person's work, or this many times less than the others do.
+_MOSTLY, _SELDOM = 0.5, 4.0
+# People stay on a shift for days running, so this many days count as one.
+_STREAK = 1.3
+_MOST_HABITS, _MOST_SHARES = 3, 3
+# A run is usual up to the length that this share of the runs of work keep to, or of those of one code.
+_USUAL_RUN, _ENOUGH_RUNS = (0.985, 0.965), 100
+# Beside a habit's weight of 1. Uneven totals are felt more.
+_SHARE_WEIGHT = 2
+
+
+def habits(vocabulary: Vocabulary, slips: bool) -> list[Finding]:
+    """`slips` says that the roster's maker breaks even her rules now and then."""
+    schema = vocabulary.schema
+    if len(schema.people) != 1 or not schema.is_history or len(schema.axes) < 3 - bool(schema.sample.dates):
+        return []
+    (axis,) = schema.people
+    people = Groups(vocabulary, (vocabulary.key_of(axis.index),), 0)
+    leanings = sorted(_leanings(people, axis), key=lambda found: -found[0].bits)
+    leanings = list({who: (f, who) for f, who in reversed(leanings)}.values())[::-1][:_MOST_HABITS]
+    shares = list(_shares(people, axis, [who for _, who in leanings]))
+    return [
+        *shares[:_MOST_SHARES],
+        *(finding for finding, _ in leanings),
+        *(_spells(vocabulary, axis) if slips else ()),
+    ]
+
+
+def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]]:
+    """Someone has far more, or far less, of a code than the others who ever have it, month after month."""
+    who = np.unique(people.values(axis.variable), return_inverse=True)[1]
+    all_work = people.tally().values
+    for test in (test for test in people.tests if test.label):
+        work = people.tally([test]).values
+        own, total = np.bincount(who, work), np.bincount(who, all_work)
+        for k in np.flatnonzero((own > 0) & (own < total)):
+            others = (own > 0) & (np.arange(len(own)) != k)
+            share, usual = own[k] / total[k], own[others].sum() / max(total[others].sum(), 1)
+            if not 0 < usual < 1 or not (share >= max(_MOSTLY, usual + 0.17) or share * _SELDOM <= usual):
+                continue
+            months = (work / np.maximum(all_work, 1))[(who == k) & (all_work > 0)]
+            nats = total[k] / _STREAK * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+            if (
+                nats / math.log(2) >= _EVIDENT
+                and len(months) > 1
+                and np.mean((months > usual) == (share > usual)) >= 0.8
+            ):
+                name = people.schema.constants(people.facts(axis.variable).take(np.flatnonzero(who == k)))[0]
+                level = (math.ceil if share > usual else math.floor)(20 * share) / 20
+                part = s.Arithmetic("*", number(level), people.total())
+                body = compare(people.total([test]), ">=" if share > usual else "<=", part)
+                rule = s.Rule(s.Scope(), substitute(body, {axis.variable.name: name}), s.Force.PREFER_NEAR)
+                yield Finding(rule, nats / math.log(2)), name
+
+
+def _shares(people: Groups, axis: Axis, apart: Sequence[s.Constant]) -> Iterator[Finding]:
+    """Of all the work first, and then of each code and each kind of day, most even first."""
+    whole = _share(people, axis, [], [])
+    yield from [replace(whole, rule=replace(whole.rule, weight=_SHARE_WEIGHT))] if whole else []
+    kinds = [
+        t for t in people.tests if t.label or (isinstance(t.condition, s.Attribute) and axis not in t.axes)
+    ]
+    found = []
+    for test in kinds:
+        work = people.tally([test]).values
+        # Those whom a fact keeps from it, and those with a habit of their own, do not share in it.
+        flags = [
+            f.condition for f in people.filters if f.price < 4 and not work[~people.holds(f.condition)].any()
+        ]
+        others = [s.Not(s.Member(axis.variable, s.Listed(tuple(apart))))] * bool(apart and test.label)
+        if 2 * work.sum() < people.tally().values.sum():
+            found.append(_share(people, axis, [test], [*flags[:1], *others]))
+    yield from sorted(filter(None, found), key=lambda finding: -finding.bits)
+
+
+def _spells(vocabulary: Vocabulary, axis: Axis) -> Iterator[Finding]:
+    """Runs of work, and of one code, that are seldom exceeded.
+
+    Where people slip, a limit that is seldom reached cannot be told from chance. But a solver, left alone,
+    would make far longer runs than the past ever had.
+    """
+    schema = vocabulary.schema
+    for day in (
+        day
+        for day, step in schema.times.items()
+        if step == 1 and day.objects is (schema.sample.dates or day.objects)
+    ):
+        cells = Groups(vocabulary, tuple(vocabulary.key_of(a.index) for a in (axis, day)), 0)
+        lines, usual = Lines(cells, cells.keys[1]), math.inf
+        for state in (state for state in cells.states(prices.MOST) if not state.test or state.test.label):
+            lengths = lines.runs(state.signal)[1]
+            limit = int(np.quantile(lengths, _USUAL_RUN[bool(state.test)], method="higher"))
+            if 1 < limit < usual - 1 and len(lengths) >= _ENOUGH_RUNS:
+                run = fold(s.Fold.LONGEST_RUN, state.condition, day.binder)
+                yield Finding(
+                    s.Rule(
+                        schema.scope([axis]), compare(run, "<=", number(limit)), s.Force.PREFER, _SHARE_WEIGHT
+                    ),
+                    0,
+                )
+            usual = usual if state.test else limit
+
+
+def _weights(people: Groups, axis: Axis) -> Iterator[s.Expression | None]:
+    """What a fair share may be in proportion to: a contract, the days not away, or both."""
+    schema, vocabulary = people.schema, people.vocabulary
+    contracts = [
+        f.term
+        for f in people.limits
+        if f.axes and f.kind is Kind.NUMBER and (people.values(f.term) > 0).all()
+    ]
+    free: list[s.Expression] = []
+    for row, axes in relations(schema, schema.axes):
+        days = [other for other in axes if other in schema.times]
+        if (
+            len(axes) == 2
+            and axis in axes
+            and days
+            and not vocabulary.rows.holds(row)[vocabulary.table.true].any()
+        ):
+            away = call(row.name, *(a if a == axis.variable else ANY for a in row.arguments))
+            free.append(s.Arithmetic("-", size(days[0].set), count(away)))
+    yield from (None, *contracts, *free)
+    yield from (s.Arithmetic("*", contract, days) for contract in contracts for days in free)
+
+
+def _share(people: Groups, axis: Axis, tests: list[Test], conditions: list[s.Expression]) -> Finding | None:
+    condition = all_of(conditions)
+    meant: Mask = people.holds(condition) if condition else np.ones(len(people), bool)
+    work, member = people.tally(tests).values[meant], people.member[meant]
+    if len(work) < 6 or not work.any():
+        return None
+
+    def straying(weight: s.Expression | None) -> Floats:
+        own = people.values(weight)[meant] if weight else np.ones(len(work))
+        return np.asarray(
+            work - own * (np.bincount(member, work) / np.bincount(member, own).clip(1e-9))[member]
+        )
+
+    # A weight must earn its place by a tenth.
+    weight = min(
+        _weights(people, axis),
+        key=lambda w: straying(w).std() * (1 + 0.1 * (w is not None) + 0.05 * isinstance(w, s.Arithmetic)),
+    )
+    gaps = straying(weight)
+    days = Groups(people.vocabulary, tuple(people.vocabulary.key_of(t.index) for t in people.schema.times), 0)
+    chances = np.count_nonzero(days.tally(tests).values) / len(people.stack)
+    by_chance = math.sqrt(max(work.mean() * (1 - work.mean() / max(chances, 1)), 1e-9))
+    ratio = max(gaps.std(), 0.25) / by_chance
+    bits = (len(work) - len(people.stack)) * (-math.log(ratio) - (1 - ratio**2) / 2) / math.log(2)
+    if ratio > _EVEN or bits < _EVIDENT or not np.ptp(work):
+        return None
+    other = people.schema.spare("m")
+
+    def of_other(term: s.Expression) -> s.Expression:
+        return substitute(s.Not(term), {axis.variable.name: other}).operand
+
+    own, theirs = people.total(tests), condition and of_other(condition)
+    every = substitute(own, {axis.variable.name: other if theirs else ANY})
+    every = replace(every, scope=s.Scope(every.scope.binders, all_of([every.scope.condition, theirs])))
+    binder = s.Each(other.name, axis.binder.collection)
+    heads = count(binder, where=theirs) if theirs else size(axis.set)
+    fair = s.Arithmetic("*", every, weight) if weight else every
+    fair = s.Arithmetic(
+        "/", fair, fold(s.Fold.SUM, of_other(weight), binder, where=theirs) if weight else heads
+    )
+    tolerance = number(max(math.ceil(np.quantile(np.abs(gaps), _USUALLY) * 2) / 2, 1))
+    body = compare(call("abs", s.Arithmetic("-", own, fair)), "<=", tolerance)
+    return Finding(s.Rule(s.Scope((axis.binder,), condition), body, s.Force.PREFER_NEAR), bits)

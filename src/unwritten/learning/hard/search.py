@@ -1,0 +1,144 @@
+"""The search on one sample, and the rounds that find a sample worth searching."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from unwritten.checking.verdict import amounts
+from unwritten.data.examples import Example
+from unwritten.evidence.candidate import Candidate, stated
+from unwritten.evidence.sample import draw
+from unwritten.findings import Effort
+from unwritten.ground.rows import Ints, Mask
+from unwritten.learning.hard.exchange import simplify
+from unwritten.learning.hard.screen import with_twins
+from unwritten.learning.hard.selection import Selection
+from unwritten.learning.hard.slips import CLEAN_SHARE, FEWEST_CLEAN, slipped_on, unspoiled
+from unwritten.learning.hard.study import Generator, Study
+from unwritten.rules.syntax import Force, Rule, Status
+
+# Of searches, each on a better sample than the last; and of tidying within one.
+_ROUNDS = 3
+# A candidate that the first rules leave no evidence is kept only as a stand-in, if it costs this little.
+_STAND_IN = 9.0
+# Candidates are taken in tiers of price. Or an odd form that covers two plain rules would beat both.
+_TIERS = (7.0, 10.0, math.inf)
+
+
+def search(
+    examples: Sequence[Example], given: Sequence[Rule], effort: Effort, generate: Generator
+) -> Selection:
+    """Where there are plenty of examples, those that slips have spoiled are set aside."""
+    pool, needed, is_noisy = np.arange(len(examples)), np.zeros(0, np.int64), False
+    best: Selection | None = None
+    for rounds_left in reversed(range(2 * _ROUNDS)):
+        drawn = draw(examples, pool, needed, effort.seed)
+        study = Study([examples[at] for at in drawn], effort.seed)
+        if rounds_left and not (is_whole := unspoiled(study)).all():
+            pool, is_noisy = drawn[is_whole], True
+            continue
+        one = _Search(study, given, effort, generate)
+        for stage in (one.count, one.finish):
+            stage(is_noisy)
+            is_spoiled = _breaking(
+                [c for c in one.selection.hard if c.exceptions and not c.era], examples, pool
+            )
+            clean = pool[~is_spoiled]
+            is_plenty = len(clean) >= max(FEWEST_CLEAN, CLEAN_SHARE * len(examples))
+            if (sets_aside := is_spoiled.any() and is_plenty and not study.schema.is_history) and rounds_left:
+                break
+        if best and effort.expired and len(best.accepted) > len(one.selection.accepted):
+            break
+        best = one.selection
+        # A bound that the sample keeps, and some other example does not, was read off too few.
+        rest = np.setdiff1d(clean if sets_aside else pool, drawn)
+        missed = rest[_breaking([c for c in best.hard if not c.exceptions and not c.era], examples, rest)]
+        if effort.expired or not (sets_aside or len(missed)):
+            break
+        needed = np.union1d(needed, missed[: len(drawn) // 4 + 1])
+        pool, is_noisy = (clean, True) if sets_aside else (pool, is_noisy)
+    assert best is not None
+    return best
+
+
+def _breaking(candidates: list[Candidate], examples: Sequence[Example], some: Ints) -> Mask:
+    rules = [rule for candidate in candidates for rule in candidate.rules]
+    if not rules:
+        return np.zeros(len(some), bool)
+    return np.asarray(amounts(rules, [examples[at] for at in some]).any(0))
+
+
+class _Search:
+    def __init__(self, study: Study, given: Sequence[Rule], effort: Effort, generate: Generator) -> None:
+        self.study, self.effort, self.generate = study, effort, generate
+        self.refused = {replace(rule, status=Status.ON) for rule in given if rule.status is Status.OFF}
+        kept = [rule for rule in given if rule.status is Status.ON and rule.force is Force.MUST]
+        self.selection = Selection(study, [stated(rule, study.neighbourhood.table) for rule in kept], effort)
+        self.candidates: list[Candidate] = []
+
+    def _wanted(self, candidates: list[Candidate]) -> list[Candidate]:
+        return [candidate for candidate in candidates if self.refused.isdisjoint(candidate.rules)]
+
+    def count(self, is_noisy: bool) -> None:
+        """Plain counts come first, since they say what a solution is at all; and of those, totals last."""
+        self.effort.progress("Counting", 0.1)
+        selection = self.selection
+        self.candidates = self._wanted(
+            [c for some in self.generate(self.study, True, self.effort) for c in some]
+        )
+        self.candidates = with_twins(self.candidates)
+        first = [c for c in self.candidates if c.nature.is_plain or c.nature.is_structural]
+        for is_total in (False, True):
+            plain = [c for c in first if c.nature.is_total is is_total]
+            selection.look_at(plain, selection.alternatives())
+            selection.grow(plain)
+        self._judge(is_noisy, is_final=False)
+
+    def finish(self, is_noisy: bool) -> None:
+        selection, effort = self.selection, self.effort
+        alternatives, sources = selection.alternatives(), len(self.study.sources[False])
+        for done, some in enumerate(self.generate(self.study, False, effort)):
+            effort.progress("Composing candidates", 0.2 + 0.4 * done / sources)
+            selection.look_at(some := self._wanted(some), alternatives)
+            for candidate in some:
+                is_idle = candidate not in selection.last_seen or not selection.last_seen[candidate].unbroken
+                if is_idle and candidate.price > _STAND_IN and not candidate.nature.is_structural:
+                    selection.last_seen.pop(candidate, None)
+                else:
+                    self.candidates.append(candidate)
+        effort.progress("Choosing rules", 0.6)
+        self.candidates = with_twins(self.candidates)
+        selection.last_seen = {c: selection.last_seen[c] for c in self.candidates if c in selection.last_seen}
+        selection.look_at([c for c in self.candidates if c not in selection.last_seen], alternatives)
+        promising = [c for c, e in selection.last_seen.items() if e.bits >= c.price / 2 or c.nature.is_plain]
+        for dearest in _TIERS:
+            selection.grow([c for c in self.candidates if c.price <= dearest])
+        effort.progress("Simplifying", 0.75)
+        for _ in range(_ROUNDS):
+            changed = selection.prune() | self._judge(is_noisy, is_final=True)
+            if not (simplify(selection, self.candidates) or changed):
+                break
+            before = set(selection.accepted)
+            selection.look_at(promising, selection.alternatives())
+            selection.grow(self.candidates)
+            if before == set(selection.accepted) and not changed:
+                break
+        else:
+            selection.prune()
+        self._judge(is_noisy, is_final=True)
+
+    def _judge(self, is_noisy: bool, is_final: bool) -> bool:
+        """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""
+        selection = self.selection
+        hard = slipped_on(selection, is_noisy)
+        soft = {c for c in selection.accepted if c.exceptions and c not in hard}
+        # As a tendency, "exactly 3" would explain "at most 3" away, which may be a rule.
+        ranges = [
+            c for c in selection.accepted if c in soft and (c.demands[0].low == c.demands[0].high).all()
+        ]
+        changed, selection.soft = soft != selection.soft, soft
+        for candidate in ranges if is_final else ():
+            selection.drop(candidate, selection.accepted[candidate])
+        return changed or bool(ranges and is_final)

@@ -1,0 +1,153 @@
+"""Choose candidates greedily while each pays for itself, then prune backwards."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+
+from unwritten.evidence.alternatives import QUICK, THOROUGH, Alternatives
+from unwritten.evidence.candidate import Candidate
+from unwritten.evidence.weighing import Evidence, weigh
+from unwritten.findings import Effort
+from unwritten.learning.hard.study import Study
+
+# A rule must beat its price by this many bits: odds of 50 to 1, were the evidence exact.
+MARGIN = 5.5
+# A candidate is this much cheaper once a rule of its kind is accepted.
+_KINSHIP = 2.0
+# A rule that is broken more often than this, beside what chance would give, starts out as a tendency.
+_TENDENCY = 0.1
+# Within this factor of its price, a rule's evidence is measured again on more changes.
+_CLOSE = 3.0
+# A candidate whose evidence falls this far short of its price is not weighed again, unless rules are dropped.
+_HOPELESS = 4.0
+# For one question of implication: the solver's deterministic seconds, and the most decisions.
+_PROOF_WORK, _PROOF_WIDTH = 0.1, 30_000
+
+
+class Selection:
+    """The rules so far, in the order in which they were accepted. `given` ones are never dropped."""
+
+    def __init__(self, study: Study, given: Sequence[Candidate], effort: Effort) -> None:
+        self.study, self.effort, self.given = study, effort, list(given)
+        self.accepted: dict[Candidate, Evidence] = {}
+        # Accepted as tendencies: they make changes less likely, and forbid none.
+        self.soft: set[Candidate] = set()
+        self.last_seen: dict[Candidate, Evidence] = {}  # of the others, when each was last weighed
+        self._dropped: set[Candidate] = set()
+
+    @property
+    def hard(self) -> list[Candidate]:
+        return [candidate for candidate in self.accepted if candidate not in self.soft]
+
+    def alternatives(
+        self, without: Candidate | None = None, also: Sequence[Candidate] = (), entries: int = QUICK
+    ) -> Alternatives:
+        """Totals over the horizon do not explain a plain count away: next month may be longer."""
+        is_local = without is not None and without.nature.is_plain and not without.nature.is_total
+        others = [
+            c
+            for c in (*self.given, *self.accepted)
+            if c is not without and not (is_local and c.nature.is_total)
+        ]
+        hard = (*(c for c in others if c not in self.soft), *also)
+        return self.study.neighbourhood.allowed(hard, tuple(c for c in others if c in self.soft), entries)
+
+    def gain(self, candidate: Candidate, evidence: Evidence) -> float:
+        nature, kin = candidate.nature, [c.nature for c in self.hard if c is not candidate]
+        rebate = _KINSHIP * any(other.kind == nature.kind for other in kin)
+        if nature.stem and any(other.stem == nature.stem for other in kin):
+            rebate = max(rebate, nature.stem_price)
+        return evidence.bits - candidate.price + rebate - MARGIN
+
+    def look_at(self, candidates: Iterable[Candidate], alternatives: Alternatives) -> None:
+        for candidate in candidates:
+            if candidate not in self.accepted and not self.effort.expired:
+                self.last_seen[candidate] = weigh(candidate, alternatives)
+
+    def accept(self, candidate: Candidate, evidence: Evidence) -> None:
+        self.accepted[candidate] = evidence
+        self.soft |= {candidate} if evidence.of_chance > _TENDENCY else set()
+
+    def grow(self, candidates: Sequence[Candidate]) -> None:
+        """Lazily: a candidate is weighed again when it comes to the top, and the hopeful when none is left.
+
+        All have been looked at before. Evidence mostly falls as rules are accepted, but may rise a little.
+        """
+        while not self.effort.expired:
+            waiting = [
+                c
+                for c in candidates
+                if c in self.last_seen
+                and not (c in self.accepted or c in self._dropped or c.nature.is_tentative)
+            ]
+            heap = [(-self.gain(c, self.last_seen[c]), i, -1, c) for i, c in enumerate(waiting)]
+            heapq.heapify(heap)
+            before = len(self.accepted)
+            while heap and heap[0][0] < 0 and not self.effort.expired:
+                _, i, weighed_at, candidate = heapq.heappop(heap)
+                if weighed_at == len(self.accepted):
+                    self.accept(candidate, self.last_seen[candidate])
+                else:
+                    self.last_seen[candidate] = evidence = weigh(candidate, self.alternatives())
+                    heapq.heappush(heap, (-self.gain(candidate, evidence), i, len(self.accepted), candidate))
+            if len(self.accepted) == before:
+                return
+            hopeful = [
+                c for c in waiting if c.nature.is_structural or self.last_seen[c].bits > c.price - _HOPELESS
+            ]
+            self.look_at(hopeful, self.alternatives())
+
+    def evidence_for(self, rule: Candidate) -> Evidence:
+        """Given all the other rules."""
+        evidence = weigh(rule, self.alternatives(without=rule))
+        if 1 / _CLOSE < evidence.bits / (max(rule.price, 0) + MARGIN) < _CLOSE:
+            return weigh(rule, self.alternatives(without=rule, entries=THOROUGH))
+        return evidence
+
+    def prune(self) -> bool:
+        """Drop, weakest first, the rules that the others explain. Returns whether any was."""
+        now = {c: self.evidence_for(c) for c in self.accepted if not self.effort.expired}
+        dropped = False
+        for rule in sorted(now, key=lambda c: (c.nature.is_structural, self.gain(c, now[c]))):
+            evidence = now[rule]
+            if self.gain(rule, evidence) <= 0 and dropped and not self.effort.expired:
+                evidence = self.evidence_for(rule)
+            if self.gain(rule, evidence) > 0:
+                self.accepted[rule] = evidence
+            elif not self.effort.expired and not self.is_structure(rule, evidence):
+                self.drop(rule, evidence)
+                dropped = True
+        return dropped
+
+    def drop(self, rule: Candidate, evidence: Evidence) -> None:
+        """For good, though it may still be a hunch."""
+        del self.accepted[rule]
+        self.soft.discard(rule)
+        self._dropped.add(rule)
+        self.last_seen[rule] = evidence
+
+    def is_structure(self, candidate: Candidate, evidence: Evidence) -> bool:
+        """Where the rules leave hardly any small change, a rule can be needed though none shows it."""
+        if not candidate.nature.is_structural or candidate in self.soft:
+            return False
+        # Limits on runs and successions may hide a rule of structure, but do not imply one.
+        counts = [
+            c
+            for c in self.hard
+            if c is not candidate
+            and (c.nature.is_structural or c.nature.stem)
+            and c.nature.is_total <= candidate.nature.is_total
+        ]
+        hard = (*self.given, *counts)
+        if evidence.bits > 0 or weigh(candidate, self.study.neighbourhood.allowed(hard)).bits > 0:
+            return True
+        example = min(self.study.sample.examples, key=lambda example: example.instance.width)
+        if example.instance.width > _PROOF_WIDTH:
+            return True
+        from unwritten.solving.implication import Found, counterexample  # the solver is slow to load
+
+        others = [rule for c in hard for rule in c.rules]
+        outcomes = (
+            counterexample(others, r, example.instance, near=example.values, work=_PROOF_WORK)
+            for r in candidate.rules
+        )
+        return any(isinstance(outcome, Found) for outcome in outcomes)

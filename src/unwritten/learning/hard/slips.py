@@ -1,0 +1,101 @@
+"""Tell a rule that people slip on from a preference, and find the examples that are spoiled throughout.
+
+Slips strike at random. So they break each rule far less often than chance would, and they do not spare one
+rule while they break its neighbours again and again.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from unwritten.evidence.candidate import Candidate
+from unwritten.evidence.signals import Trial
+from unwritten.grammar.groups import Groups
+from unwritten.ground.rows import Mask
+from unwritten.learning.hard.selection import MARGIN, Selection
+from unwritten.learning.hard.study import Study
+
+# No rule is broken more often than the first figure, beside what chance would give. One that is the only
+# rule with exceptions stays below the second, and two that bear each other out below the third.
+_MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.05, 0.2
+# Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
+_SHORT = 0.06
+# Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times.
+_AMPLE = 1.5
+# A slip changes this many decisions at most: two games exchange their home teams, say.
+_SLIP, _SLIP_ENTRIES = 8, 6000
+# Slips explain a rule's exceptions if this share of them spare the unbroken rules, or if luck would.
+_SPARING, _LUCK = 0.6, 0.01
+# So few exceptions need no explanation.
+_STRAY = 2
+# Examples are set aside only if this many, and this share, are left.
+FEWEST_CLEAN, CLEAN_SHARE = 8, 0.25
+# An example is spoiled throughout if less than this share of its groups have the count that others always do.
+_GROSS = 0.75
+
+
+def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
+    """The accepted rules with exceptions that are rules all the same. `is_noisy` if slips are known of."""
+    suspects = {
+        c: e
+        for c, e in selection.accepted.items()
+        if c.exceptions and e.of_chance <= _MOST_OF_CHANCE and e.bits >= _AMPLE * (c.price + MARGIN)
+    }
+    if not suspects:
+        return set()
+    sparing = _sparing(selection, list(suspects))
+    explained = {
+        c: e
+        for (c, e), share in zip(suspects.items(), sparing, strict=True)
+        if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
+    }
+    telling = [c for c, e in explained.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
+    if is_noisy or len(telling) > 1:
+        return set(explained)
+    return {c for c, e in explained.items() if e.of_chance <= _ALONE and not _falls_short(c, 0)}
+
+
+def _falls_short(rule: Candidate, share: float) -> bool:
+    """It says "exactly" and is missed on one side only, in more than this share of its cases: a range?"""
+    demand = rule.demands[0]
+    is_one_sided = (demand.values >= demand.low).all() or (demand.values <= demand.high).all()
+    return bool((demand.low == demand.high).all() and is_one_sided and demand.broken.mean() > share)
+
+
+def _sparing(selection: Selection, suspects: Sequence[Candidate]) -> list[float]:
+    """Per suspect: of the slips that break it, the share that break no limit which is never broken.
+
+    Nobody slips into two places at once, or into a post that they may not hold; those rules do not count.
+    """
+    changes = selection.study.neighbourhood.changes
+    is_slip = changes.per_kind(changes.sizes) <= _SLIP * changes.per_kind()
+    slips = changes.thinned(_SLIP_ENTRIES, np.flatnonzero(is_slip[changes.kind]))
+    trial, kind = Trial(slips.delta), 2 * slips.kind + (slips.delta.sum(0) > 0)  # on and off are two kinds
+    impossible, unspared = np.zeros((2, len(slips)), bool)
+    for rule in (*selection.given, *selection.hard):
+        if not rule.exceptions:
+            is_firm = rule.nature.is_structural or rule.demands[0].is_ban
+            (impossible if is_firm else unspared)[rule.forbids(trial)] = True
+    shares = []
+    for suspect in suspects:
+        strikes = suspect.forbids(trial) & ~impossible
+        shares.append(
+            float(np.max(np.bincount(kind, strikes & ~unspared, 1) / (np.bincount(kind, strikes, 1) + 1)))
+        )
+    return shares
+
+
+def unspoiled(study: Study) -> Mask:
+    """Per example: it has the counts that many have in every group, or comes near them."""
+    examples, kept = len(study.sample), np.ones(len(study.sample), bool)
+    for keys, price in study.vocabulary.groupings if examples > FEWEST_CLEAN else ():
+        if not all(key.axis for key in keys) or not 0 < len(keys) < len(study.schema.axes):
+            continue
+        groups = Groups(study.vocabulary, keys, price)
+        values, sizes = groups.tally().values, np.bincount(groups.member, minlength=examples)
+        above, below = (np.bincount(groups.member, some, examples) for some in (values > 1, values < 1))
+        is_clean = (above + below == 0) & (sizes > 3)
+        if is_clean.sum() >= max(FEWEST_CLEAN, CLEAN_SHARE * examples):
+            is_gross = (above > 0) & (below > 0) & (above + below > (1 - _GROSS) * sizes)
+            kept &= is_clean if is_gross.sum() >= 0.1 * examples else True
+    return kept
