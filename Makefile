@@ -3,13 +3,17 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 LEANING := tests/io tests/rules tests/cli
 
-.PHONY: demo test lowest lint bench lock
+.PHONY: demo app test lowest lint bench lock
 
 demo: .venv/.product
 	mkdir -p build/demo
 	$(BIN)/unwritten learn examples/ward/year -o build/demo/ward.rules
 	$(BIN)/unwritten solve build/demo/ward.rules examples/ward/next -o build/demo/next.xlsx
 	$(BIN)/unwritten report build/demo/ward.rules examples/ward/year -o build/demo/report.html
+
+# FOLDER holds the work: make app FOLDER=~/rota
+app: .venv/.product
+	$(BIN)/unwritten app $(FOLDER)
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4

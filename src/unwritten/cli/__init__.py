@@ -18,7 +18,7 @@ from unwritten.errors import InputError
 
 # In the order of the help page. The module of that name has a function of that name.
 _COMMANDS = (
-    "learn", "check", "solve", "repair", "export", "report", "compare",
+    "app", "learn", "check", "solve", "repair", "export", "report", "compare",
     "prefer", "infer", "ask", "actions", "formulas",
 )  # fmt: skip
 _OBJECTS_PER_COLLECTION = 50_000

@@ -205,7 +205,7 @@ def qualifier(voice: Speaker, variable: str, test: s.Expression) -> str | None:
         case s.Member(subject, s.Listed(items)) if subject == itself:
             return f"{'other than' if no else 'among'} {listing(spelt(item.value) for item in items)}"
         case s.Attribute(subject, name) if subject == itself:
-            return f"whose {spaced(name)} is {'false' if no else 'true'}"
+            return joined(no, "marked", f'"{spaced(name)}"')
         case s.Member(left, s.Listed() as listed) if own := own_name(voice, left, itself):
             return joined("whose", own, "is", no, voice.term(listed))
         case s.Compare((_, _)):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import all_of, conjuncts, plus, size
+from unwritten.rules.build import all_of, compare, conjuncts, plus, size
 from unwritten.rules.english.amounts import bounded
 from unwritten.rules.english.bans import ban, breach, combination, pairing
 from unwritten.rules.english.clauses import Phrase, frame_of
@@ -23,6 +23,7 @@ _TOTALS = (s.Fold.COUNT, s.Fold.SUM, s.Fold.DISTINCT)
 
 def statement(voice: Speaker, rule: s.Rule) -> str:
     """What the rule asks, without a capital or a full stop."""
+    rule = _with_sole_objects(rule)
     if said := ban(voice, rule) or _symmetry(voice, rule) or _both_or_neither(voice, rule):
         return said
     rule = _without_deciding_binders(voice, rule)
@@ -42,6 +43,30 @@ def statement(voice: Speaker, rule: s.Rule) -> str:
             voice.condition(body), counts=bool(voice.counted(quantity) or distinct(voice, quantity))
         )
     return f"over the whole plan, {said}" if _spans_the_plan(voice, body) else said
+
+
+def _with_sole_objects(rule: s.Rule) -> s.Rule:
+    """`for n in nurse if n = "Ann": ...`, or a table that has only Ann, with Ann in the place of n."""
+    tests, body = conjuncts(rule.scope.condition), rule.body
+    if (
+        isinstance(body, s.Compare)
+        and isinstance(table := body.operands[-1], s.Lookup)
+        and len(table.entries) == 1
+    ):
+        [(key, limit)] = table.entries
+        tests, body = (
+            (*tests, compare(table.key, "=", key)),
+            replace(body, operands=(*body.operands[:-1], limit)),
+        )
+    owners = {node.subject for node in descendants(rule) if isinstance(node, s.Attribute)}
+    for test in tests:
+        match test:
+            case s.Compare((s.Name(variable) as name, s.Text() as label), ("=",)) if name not in owners:
+                binders = tuple(b for b in rule.scope.binders if getattr(b, "variable", "") != variable)
+                if binders != rule.scope.binders:
+                    scope = s.Scope(binders, all_of(other for other in tests if other is not test))
+                    return substitute(replace(rule, scope=scope, body=body), {variable: label})
+    return rule
 
 
 def _spans_the_plan(voice: Speaker, body: s.Expression) -> bool:

@@ -101,7 +101,9 @@ def modifier(attribute: str) -> str | None:
     """A true/false attribute as a word before a noun, where it can stand there: `senior`, `part-time`."""
     word = attribute.removeprefix("is_").replace("_", "-")
     is_predicate = re.match(r"(can|has|may|needs|no|not|wants|works)-", word)
-    return word if is_english(word) and word.count("-") < 2 and not is_predicate else None
+    return (
+        word if is_english(word) and word.count("-") < 2 and not (is_predicate or is_plural(word)) else None
+    )
 
 
 def in_words(number: int) -> str:

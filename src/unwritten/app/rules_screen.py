@@ -1,0 +1,138 @@
+"""Finding the rules, changing them, adding one, and settling the hunches."""
+
+from dataclasses import replace
+
+from flask import Blueprint, Response, request
+from werkzeug.wrappers import Response as Reply
+
+from unwritten.api.asking import open_session
+from unwritten.api.data import example_names
+from unwritten.api.effort import Progress, effort_of
+from unwritten.api.learning import learn
+from unwritten.api.rules import Rules
+from unwritten.app.jobs import Finish
+from unwritten.app.sentences import sentences
+from unwritten.app.site import go, picked, render, show, site
+from unwritten.app.workspace import Workspace
+from unwritten.asking.page.desk import Desk
+from unwritten.data.instance import Instance
+from unwritten.errors import InputError
+from unwritten.ground.typecheck import typecheck
+from unwritten.io.backups import record_writing
+from unwritten.reporting.changing import changed
+from unwritten.reporting.entries import Entry, entries
+from unwritten.rules.english import english
+from unwritten.rules.printer import rule_id, support_of
+from unwritten.rules.syntax import Force, Model, Rule, Status
+
+screen = Blueprint("rules", __name__, url_prefix="/rules")
+
+
+def _entries(work: Workspace, rules: tuple[Rule, ...]) -> list[Entry]:
+    examples = work.examples
+    known: dict[Rule, Entry] = work.remembered("entries", examples, dict)
+    if new := [rule for rule in rules if rule not in known]:
+        known.update(zip(new, entries(new, examples, example_names(examples.items)), strict=True))
+    return [replace(known[rule], rule=rule) for rule in rules]
+
+
+@screen.get("/")
+def page() -> Reply:
+    work = site().work
+    if not work.rules_file.exists():
+        return show("rules.html", entries=None, examples=work.found)
+    model, examples = work.model, work.examples
+    return show(
+        "rules.html",
+        entries=list(enumerate(_entries(work, model.rules), 1)),
+        examples=examples,
+        decisions=model.decisions,
+        sentences=sentences(_latest(work)),
+    )
+
+
+def _latest(work: Workspace) -> Instance:
+    """The people that a new rule may name."""
+    return (site().draft.example if "plan" in work.settings else work.examples.items[-1]).instance
+
+
+@screen.post("/learn")
+def find() -> Reply:
+    here, given = site(), None
+    data, reading = here.work.past
+    if "keep" in request.form and here.work.rules_file.exists():
+        model = here.work.model
+        own = tuple(rule for rule in model.rules if rule.status is Status.OFF or not support_of(rule))
+        given = Rules(Model(model.decisions, own)) if own else None
+
+    def work(progress: Progress) -> Finish:
+        rules = learn(data, given=given, progress=progress, **reading)
+
+        def finish() -> None:
+            record_writing(here.work.rules_file, b"")  # so that the rules so far are kept as a backup
+            rules.save(here.work.rules_file)
+
+        return finish
+
+    return here.begin("Finding the rules", work, "rules.page")
+
+
+def _worded(rule: Rule, old: Rule | None, model: Model) -> Rule:
+    """As a person's own rule: under its sentence, unless someone wrote other words there."""
+    is_theirs = old and old.comment not in ("", english(old, model.decisions))
+    return replace(
+        rule, comment=old.comment if old and is_theirs else english(rule, model.decisions), support=None
+    )
+
+
+@screen.post("/<int:number>/<name>")
+def change(number: int, name: str) -> Reply:
+    work = site().work
+    model, rules = work.model, list(work.model.rules)
+    if not 0 < number <= len(rules) or rule_id(old := rules[number - 1]) != name:
+        raise InputError("the rules have changed since this page was shown. Load it again")
+    rules[number - 1] = new = _worded(changed(old, request.form), old, model)
+    [entry] = _entries(work, (new,))
+    work.save(replace(model, rules=tuple(rules)))
+    if request.headers.get("X-Part"):
+        return Response(render("rule.html", entry=entry, number=number, decisions=model.decisions))
+    return go(".page", _anchor=f"rule-{number}")
+
+
+@screen.post("/add")
+def add() -> Reply:
+    work = site().work
+    model, instance = work.model, _latest(work)
+    rule = picked(sentences(instance), "sentence").rule(request.form, model.decisions)
+    rule = replace(rule, force=Force.PREFER, weight=3) if "prefer" in request.form else rule
+    typecheck([rule], [instance], None)
+    if rule not in model.rules:
+        work.save(replace(model, rules=(*model.rules, _worded(rule, None, model))))
+    site().notices.append(("good", f"Added: {english(rule, model.decisions)}"))
+    return go(".page")
+
+
+@screen.post("/ask")
+def ask() -> Reply:
+    here = site()
+    (data, reading), file = here.work.past, here.work.rules_file
+
+    def work(progress: Progress) -> Finish:
+        progress("Choosing the first question", 0)
+        desk = Desk(open_session(data, reading, file, file, "rule", False, 3, None, effort_of()))
+        return lambda: setattr(here, "desk", desk)
+
+    here.desk = None
+    return here.begin("Preparing the questions", work, "rules.questions")
+
+
+@screen.route("/questions", methods=["GET", "POST"])
+def questions() -> Reply:
+    desk = site().desk
+    notice = desk.take(request.form) if desk and request.method == "POST" else None
+    if not desk or desk.stopped:
+        site().desk = None
+        return go(".page")
+    if request.method == "POST" and notice is None:
+        return go(".questions")
+    return show("questions.html", view=desk.view(notice))
