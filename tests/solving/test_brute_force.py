@@ -32,27 +32,30 @@ def anything(seed, instance):
     return np.array(random.Random(seed).choice(list(reference.assignments(instance))), float)
 
 
+def key(problem, values):
+    """Two assignments are one plan if they differ only in values that have no row."""
+    return tuple(np.nan_to_num(problem.as_written(np.array(values, float)), nan=-99))
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_solve_finds_exactly_the_solutions(seed):
     instance, rules = case(seed, hard=2)
     pins = list(enumerate(anything(seed, instance)))[: instance.width - 4]  # at most some dozens are left
-    valid = {
-        values for values in reference.solutions(rules, instance) if all(values[i] == v for i, v in pins)
-    }
-    *found, end = varied(Problem(instance, rules), Limit(), 1000, seed, pins=pins)
+    problem, solutions = Problem(instance, rules), reference.solutions(rules, instance)
+    valid = {key(problem, values) for values in solutions if all(values[i] == v for i, v in pins)}
+    *found, end = varied(problem, Limit(), 1000, seed, pins=pins)
     assert isinstance(end, Impossible)
-    assert sorted(tuple(one.values) for one in found) == sorted(valid)
+    assert sorted(key(problem, one.values) for one in found) == sorted(valid)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_solve_finds_the_lowest_cost(seed):
     instance, rules = case(seed, hard=1, soft=3)
-    costs = {
-        values: reference.cost(rules, instance, values) for values in reference.solutions(rules, instance)
-    }
-    found = Problem(instance, rules).solve(Limit(), seed)
+    problem, solutions = Problem(instance, rules), reference.solutions(rules, instance)
+    costs = {key(problem, values): reference.cost(rules, instance, values) for values in solutions}
+    found = problem.solve(Limit(), seed)
     assert isinstance(found, Found if costs else Impossible)
-    assert not costs or costs[tuple(found.values)] == pytest.approx(min(costs.values()))
+    assert not costs or costs[key(problem, found.values)] == pytest.approx(min(costs.values()))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -13,7 +13,7 @@ from unwritten.data.instance import Instance, Value
 from unwritten.errors import InputError
 from unwritten.findings import Effort
 from unwritten.ground.rows import Floats
-from unwritten.io.read import read_decisions
+from unwritten.io.read import read_decisions, read_values
 from unwritten.io.write import cells, decided, listed, write_examples
 from unwritten.io.write_grid import settled
 from unwritten.rules.syntax import Force, Model, Sort
@@ -118,12 +118,17 @@ def kept(example: Example, afresh: bool) -> list[Pin]:
 
 
 def pins_of(pin: Data | None, forbid: Data | None, instance: Instance, reading: Reading) -> list[Pin]:
-    return [
-        Pin(place, value)
-        for source, value in ((pin, 1.0), (forbid, 0.0))
-        if source is not None and not (isinstance(source, list | tuple) and not source)
-        for place in read_decisions(source, instance, options_of(reading)).tolist()
-    ]
+    """A pin that gives a decided value, such as a start, settles that too."""
+    pins, options = [], options_of(reading)
+    for source, truth in ((pin, 1.0), (forbid, 0.0)):
+        if source is None or (isinstance(source, list | tuple) and not source):
+            continue
+        values = read_values(source, instance, options) if instance.decided else {}
+        if values and not truth:
+            raise InputError("--forbid rules out whole rows. To rule out a value, add a rule with != in it")
+        pins += [Pin(place, truth) for place in read_decisions(source, instance, options).tolist()]
+        pins += [Pin(*value) for value in values.items()]
+    return pins
 
 
 def fallback(
@@ -137,8 +142,7 @@ def fallback(
 ) -> tuple[Conflict, Floats | None]:
     """Why there is no solution, and the plan that comes closest. A table's row is no plan."""
     is_plan = bool(problem.instance.decisions[0].dimensions)
-    limit = Limit.of(effort, "There is no solution. Finding out why", 0, 1 / 2)
-    limit = replace(limit, deadline=limit.shared(1 + is_plan).settle_by)
+    limit = Limit.of(effort, "There is no solution. Finding out why", 0, 1 / 2).part(1 / (1 + is_plan))
     conflict = explained(problem, pins, limit, example, kept)
     if not is_plan:
         return conflict, None

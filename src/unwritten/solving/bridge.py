@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from unwritten.ground.rows import TOLERANCE, Forms, Gates, Ints, Operation, Rows
+from unwritten.ground.rows import TOLERANCE, Forms, Gates, Intervals, Ints, Operation, Rows
 from unwritten.rules.syntax import Force
-from unwritten.solving.formula import TRUE, Formula, TooLarge
+from unwritten.solving.formula import TRUE, Formula, Task, TooLarge
 from unwritten.solving.linear import LARGEST, Linear, fraction
 
 Cost = Sequence[tuple[int, float]]  # the sum of these multiples of variables or literals
@@ -38,6 +38,21 @@ class Bridge:
         )
         for case, term, low, high in self.bounded(chosen):
             self.formula.require_roughly(term, low, high, () if cases is None else cases[case])
+
+    def share(self, intervals: Intervals, cases: Mapping[int, Sequence[int]] | None = None) -> None:
+        """Like `require`, for the intervals whose rows these are."""
+        formula, tasks = self.formula, dict[int, list[Task]]()
+        parts = map(self._terms, (intervals.start, intervals.length, intervals.amount, intervals.present))
+        for case, start, length, amount, present in zip(intervals.case.tolist(), *parts, strict=True):
+            if cases is None or case in cases:
+                needed = [formula.within(present, 1, math.inf), *(cases[case] if cases else ())]
+                tasks.setdefault(case, []).append(
+                    Task(start, length, amount, ~formula.any_of(~x for x in needed))
+                )
+        capacities = list(self._terms(intervals.capacity))
+        for case, some in tasks.items():
+            formula.share(some, None if intervals.exclusive else capacities[case])
+        self.require(cases)
 
     def _post_clauses(self) -> Ints:
         """Post the rows that are clauses, and return the others. Most are, so they are spotted in bulk."""

@@ -125,7 +125,7 @@ def _sides(rule: Rule, rows: Rows, boolean: Mask, exclusive: _Counts) -> tuple[_
         np.sort(np.where(usable, sign, 1) * (np.array([rows.low, rows.high]) - rows.forms.offset), 0) / unit
     )
     low, high = np.where(is_even, [np.ceil(ends[0] - _DUST), np.floor(ends[1] + _DUST)], ends)
-    cases = [(Case(rule, case),) for case in rows.case.tolist()]
+    cases: list[tuple[Case, ...]] = [(Case(rule, case),) for case in rows.case.tolist()]
     backed = [
         own + tuple(exclusive.cases[at][0] for at in backer[matrix.indices[start:stop]] if at >= 0)
         for own, start, stop in zip(cases, matrix.indptr, matrix.indptr[1:], strict=False)

@@ -8,7 +8,7 @@ from unwritten.solving.bridge import Cost
 from unwritten.solving.linear import Linear
 from unwritten.solving.problem import Problem
 
-_NUMBERS = (Sort.INTEGER, Sort.REAL, Sort.TIME, Sort.DATE)
+_NUMBERS = (Sort.INTEGER, Sort.REAL, Sort.TIME, Sort.DATE, Sort.MOMENT)
 
 
 def changes(problem: Problem, values: Floats, gap: float = 0.0) -> Cost:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.data.instance import Instance
+from unwritten.data.instance import Instance, number_of
 from unwritten.ground.rows import Floats, Forms, Mask, Operation, Rows
 from unwritten.rules.syntax import Decision, Sort
 from unwritten.solving.bounds import implied
@@ -20,7 +20,8 @@ DECIMALS = 6
 SECOND = Fraction(1, 3600)
 _CLOCK_STEPS = (Fraction(1, 4), Fraction(1, 12), Fraction(1, 60), SECOND)  # in hours
 _DAY = 24
-_EARLIEST = date(1900, 1, 1).toordinal()  # a constant above this, in a rule about dates, is taken for a date
+_DECADE = 3653  # days
+_EARLIEST = date(1900, 1, 1).toordinal()
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,15 @@ class Scale(NamedTuple):
     high: Floats
 
     @staticmethod
-    def of(instance: Instance, grounded: Sequence[Rows], lengths: Sequence[Forms] = ()) -> "Scale":
-        """The reach is the rules' constants times their ratios. `lengths` are those of intervals."""
+    def of(instance: Instance, grounded: Sequence[Rows], timing: Sequence[Forms] = ()) -> "Scale":
+        """The reach is the rules' constants times their ratios. `timing` has starts and lengths."""
         numeric = np.zeros(instance.width, bool)
         for decision in instance.decisions:
             numeric[instance.spans[decision.name]] = decision.sort not in (Sort.BOOLEAN, Sort.CATEGORY)
         endless = np.full(instance.width, np.inf)
         if not numeric.any():
             return Scale(1.0, np.zeros(0), -endless, endless)
-        found, ratio, telling = [forms.offset for forms in lengths], 1.0, []
+        found, ratio, telling = [forms.offset for forms in timing], 1.0, []
         for rows in grounded:
             sides = [(rows.forms, rows.low, rows.high)]
             sides += [(forms, gates.low, gates.high) for gates in rows.gates for forms in gates.inputs]
@@ -64,14 +65,15 @@ class Scale(NamedTuple):
         constants = abs(np.concatenate([[0.0], *found]))
         constants = constants[np.isfinite(constants)]
         multiplies = any(gates.operation is Operation.PRODUCT for rows in telling for gates in rows.gates)
-        most = max(constants.max(), 1) ** (1 + multiplies) * ratio
+        in_a_row = sum(abs(forms.offset).sum() for forms in timing[1::2]) / 50  # the tasks, one after another
+        most = max(constants.max(), in_a_row, 1) ** (1 + multiplies) * ratio
         reach = float(10 ** math.ceil(math.log10(most) + 2))
         return Scale(reach, np.unique(constants), *implied(-endless, endless, telling, passes=1))
 
 
-def mentions(rows: Rows, places: Mask) -> bool:
-    """Whether the rows, or their gates, read any of the marked decisions."""
-    read = (forms.matrix.indices for forms in (rows.forms, *(u for g in rows.gates for u in g.inputs)))
+def mentions(rows: Rows, places: Mask, more: Sequence[Forms] = ()) -> bool:
+    """Whether the rows, their gates or `more` forms over their columns read any of the marked decisions."""
+    read = (forms.matrix.indices for forms in (rows.forms, *more, *(u for g in rows.gates for u in g.inputs)))
     return any(places[columns[columns < rows.width]].any() for columns in read)
 
 
@@ -98,9 +100,20 @@ def domains(
             continue
         seen = covered[:, span][~np.isnan(covered[:, span])]
         stated = np.concatenate([scale.low[span], scale.high[span]])
-        number = _Number(decision, scale, seen, stated[np.isfinite(stated)], digits, plain)
+        number = _Number(
+            decision, scale, seen, stated[np.isfinite(stated)], _dates(instance, decision), digits, plain
+        )
         found.append(number.domain(decision.bounds if ranged else None))
     return found
+
+
+def _dates(instance: Instance, decision: Decision) -> list[float]:
+    if decision.sort not in (Sort.DATE, Sort.MOMENT):
+        return []
+    columns = [column for objects in instance.sets.values() for column in objects.attributes.values()]
+    columns += [column for relation in instance.relations.values() for column in relation.values.values()]
+    facts = [*(column.values for column in columns), *(objects.labels for objects in instance.sets.values())]
+    return [number_of(fact) for some in facts for fact in some if isinstance(fact, date)]
 
 
 class _Number(NamedTuple):
@@ -108,18 +121,19 @@ class _Number(NamedTuple):
     scale: Scale
     seen: Floats
     stated: Floats
+    dates: list[float]  # among the facts
     digits: int
     plain: bool
 
     def domain(self, declared: tuple[float, float] | None) -> Domain:
         sort, ends = self.decision.sort, [*(declared or self._range()), *self.seen.tolist()]
         low, high = fraction(float(min(ends))), fraction(float(max(ends)))
-        unit = (
-            self._clock_step() if sort is Sort.TIME else self._step(max(-low, high)) if sort.fractional else 1
-        )
-        wide = bool(declared) or sort is Sort.TIME or (sort is Sort.DATE and not self.plain)
-        fine = not sort.fractional or (sort is Sort.TIME and not self.plain and _fits(self._known, unit))
-        blurred = sort.fractional and not _fits(self.seen, unit, 0)
+        unit: Step = self._step(max(-low, high)) if sort is Sort.REAL else 1
+        if is_clock := sort in (Sort.TIME, Sort.MOMENT):
+            unit = self._clock_step(1 if sort is Sort.TIME else _DAY)
+        wide = bool(declared) or sort is Sort.TIME or (sort in (Sort.DATE, Sort.MOMENT) and not self.plain)
+        fine = not sort.fractional or (is_clock and not self.plain and _fits(self._known, unit))
+        blurred = sort.fractional and not _fits(self.seen, unit, 1e-6 * is_clock)
         return Domain(math.floor(low / unit), math.ceil(high / unit), unit, blurred, wide, fine)
 
     @property
@@ -134,20 +148,18 @@ class _Number(NamedTuple):
         known = [*(self.decision.bounds or ()), *self.seen.tolist(), *self.stated.tolist()]
         if self.decision.sort is Sort.TIME:
             return min([0, *known]), _DAY * math.ceil(max([_DAY, *known]) / _DAY)
-        if self.decision.sort is Sort.DATE:
-            dates = [day for day in (*known, *self.scale.constants.tolist()) if day > _EARLIEST] or [
-                _EARLIEST
-            ]
-            return (min(dates), max(dates) + 3660) if self.plain else (1, date.max.toordinal())
+        if self.decision.sort in (Sort.DATE, Sort.MOMENT):
+            dates = [day for day in (*known, *self.dates) if day > _EARLIEST] or [_EARLIEST]
+            return (math.floor(min(dates)), max(dates) + _DECADE) if self.plain else (1, date.max.toordinal())
         beyond = (10 ** math.ceil(math.log10(abs(end)) + 1) for end in known if end)
         reach = max([min(self.scale.reach * (1 if self.plain else 100), 10.0**self.digits), *beyond])
         return 0 if self._is_plain and min(known, default=0) >= 0 else -reach, reach
 
-    def _clock_step(self) -> Fraction:
-        """The roundest that the facts keep to."""
-        steps = _CLOCK_STEPS if self.plain else _CLOCK_STEPS[-2:]
-        otherwise = _CLOCK_STEPS[-2] if self.plain and _fits(self.seen, _CLOCK_STEPS[-2]) else SECOND
-        return next((step for step in steps if _fits(self._known, step)), otherwise)
+    def _clock_step(self, hours: int) -> Fraction:
+        """The roundest that the facts keep to, for a value that counts in this many hours."""
+        *steps, minute, second = (step / hours for step in _CLOCK_STEPS)
+        otherwise = minute if self.plain and _fits(self.seen, minute) else second
+        return next((step for step in (*steps * self.plain, minute) if _fits(self._known, step)), otherwise)
 
     def _step(self, greatest: Fraction) -> Fraction:
         size = math.ceil(math.log10(greatest or 1))

@@ -70,7 +70,7 @@ def _stretches(noun: str, labels: Sequence[Value], subject: bool = False) -> str
     """`days 1 to 5, 8 and 9`; dates need no noun."""
     if {*map(type, labels)} not in ({int}, {date}) or len(labels) == 1:
         return named(noun, labels, subject=subject)
-    days: list[Any] = sorted(labels)  # type: ignore[type-var]
+    days: list[Any] = sorted(labels)
     steps = groupby(enumerate(days), lambda p: (p[1] if type(p[1]) is int else p[1].toordinal()) - p[0])
     runs = [[day for _, day in run] for _, run in steps]
     parts = ([f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run) for run in runs)

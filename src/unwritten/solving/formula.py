@@ -44,6 +44,13 @@ class _Allowed(NamedTuple):
         return self.low == self.least and self.high == self.most
 
 
+class Task(NamedTuple):
+    start: Linear
+    length: Linear
+    amount: Linear
+    present: int  # a literal
+
+
 class Formula:
     """Variable v is a whole number in `lows[v]..highs[v]`, and stands for that many of its `units[v]`.
 
@@ -177,7 +184,7 @@ class Formula:
         """A variable that stands for the greater of two terms."""
         key = ("max", *sorted(map(_key, (first, second))))
         if key not in self._gates:
-            unit = common_step([first.step, second.step, fraction(first.offset), fraction(second.offset)])
+            unit = _unit([first, second])
             terms = [_in_units(term, unit) for term in (first, second)]
             lows, highs = zip(*map(self._range, terms), strict=True)
             self._gates[key] = self._define("lin_max", terms, self.variable(max(lows), max(highs), unit))
@@ -189,7 +196,7 @@ class Formula:
             return ~self.any_of(~literal for literal in literals if literal is not None)
         key = ("product", *sorted(map(_key, (first, second))))
         if key not in self._gates:
-            units = [common_step([term.step, fraction(term.offset)]) for term in (first, second)]
+            units = [_unit([first]), _unit([second])]
             terms = [_in_units(first, units[0]), _in_units(second, units[1])]
             corners = [a * b for a in self._range(terms[0]) for b in self._range(terms[1])]
             target = self.variable(min(corners), max(corners), units[0] * units[1])
@@ -209,6 +216,66 @@ class Formula:
             self._among(rest, (math.ceil(-offset / rest.step), math.ceil((1 - offset) / rest.step) - 1))
         return self._gates[key]
 
+    def named(self, term: Linear) -> int:
+        """A variable that equals the weighted sum."""
+        key = ("named", tuple(term.variables), tuple(term.weights))
+        if len(term.variables) == 1 and term.weights[0] == 1 and term.variables[0] not in self.units:
+            return term.variables[0]
+        if key not in self._gates:
+            self._gates[key] = self.variable(*self.span(term))
+            self._among(Linear([*term.variables, self._gates[key]], [*term.weights, -1]), (0, 0))
+        return self._gates[key]
+
+    def differ_by(self, greater: int, smaller: int, amount: int, when: int) -> None:
+        self._among(Linear((greater, smaller), (1, -1)), (amount, amount), [when])
+
+    def routes(self, arcs: Sequence[tuple[int, int, int]]) -> None:
+        """The arcs whose literals are true are loops from node 0 that pass once through each other node."""
+        numbers = {node: at for at, node in enumerate(sorted({tail for tail, _, _ in arcs}))}
+        routes = self._add().routes
+        routes.tails.extend([numbers[tail] for tail, _, _ in arcs])
+        routes.heads.extend([numbers[head] for _, head, _ in arcs])
+        routes.literals.extend([literal for _, _, literal in arcs])
+
+    def share(self, tasks: Sequence[Task], capacity: Linear | None) -> None:
+        """At no moment do the tasks' amounts pass the capacity. Without one, no two tasks overlap."""
+        # Tasks begin only on their steps, so a fixed length may as well be rounded up to the next.
+        unit = _unit(
+            [task.start for task in tasks] + [task.length for task in tasks if task.length.variables]
+        )
+        intervals = []
+        for start, length, _, present in tasks:
+            start = self._affine(_in_units(start, unit))
+            whole = math.ceil((length.offset - TOLERANCE) / unit)
+            length = self._affine(_in_units(length, unit)) if length.variables else Linear((), (), 1, whole)
+            end = self.total(
+                (v, w) for t in (start, length) for v, w in zip(t.variables, t.weights, strict=True)
+            )
+            end = self._affine(_in_units(end._replace(offset=start.offset + length.offset), Fraction(1)))
+            intervals.append(len(self.proto.constraints))
+            interval = self._add([present] * (present != TRUE)).interval
+            for part, term in ((interval.start, start), (interval.size, length), (interval.end, end)):
+                _write(part, term)
+        if capacity is None:
+            self._add().no_overlap.intervals.extend(intervals)
+            return
+        unit = _unit([capacity, *(task.amount for task in tasks)])
+        most, *amounts = (
+            self._affine(_in_units(t, unit)) for t in (capacity, *(task.amount for task in tasks))
+        )
+        cumulative = self._add().cumulative
+        cumulative.intervals.extend(intervals)
+        _write(cumulative.capacity, most)
+        for amount in amounts:
+            _write(cumulative.demands.add(), amount)
+
+    def _affine(self, term: Linear) -> Linear:
+        """A term in whole units, with at most one variable, which has no unit of its own."""
+        self._range(term)
+        if not term.variables or (len(term.variables) == 1 and term.variables[0] not in self.units):
+            return term
+        return Linear([self.named(term)], [1], 1, term.offset)
+
     def minimise(self, cost: Iterable[tuple[int, float]]) -> None:
         term = self.objective = self.total(cost)
         self.proto.clear_objective()
@@ -219,6 +286,13 @@ class Formula:
     def keep_objective(self, most: int) -> None:
         """From now on, what has been minimised may be no higher than this."""
         self.require(Linear(self.objective.variables, self.objective.weights), -math.inf, most)
+
+    def settle(self, values: Mapping[int, int]) -> None:
+        """These variables must have these values."""
+        literals = [v if value else ~v for v, value in values.items() if self._is_boolean(v)]
+        self.implies(TRUE, literals)
+        for variable in (v for v in values if not self._is_boolean(v)):
+            self._among(Linear([variable], [1]), (values[variable],) * 2)
 
     def hint(self, values: Mapping[int, int]) -> None:
         """Values for the search to start from."""
@@ -285,11 +359,19 @@ class Formula:
         arguments.target.vars.append(target)
         arguments.target.coeffs.append(1)
         for term in terms:
-            expression = arguments.exprs.add()
-            expression.vars.extend(term.variables)
-            expression.coeffs.extend(term.weights)
-            expression.offset = term.offset
+            _write(arguments.exprs.add(), term)
         return target
+
+
+def _write(expression: Any, term: Linear) -> None:
+    expression.vars.extend(term.variables)
+    expression.coeffs.extend(term.weights)
+    expression.offset = term.offset
+
+
+def _unit(terms: Iterable[Linear]) -> Fraction:
+    """The largest of which each term is a whole number."""
+    return common_step(step for t in terms for step in (t.step * bool(t.variables), fraction(t.offset)))
 
 
 def _key(term: Linear) -> tuple[tuple[int, ...], tuple[int, ...], Step, float]:

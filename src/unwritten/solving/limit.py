@@ -59,6 +59,10 @@ class Limit:
         """The limit once there is an answer."""
         return replace(self.at_most(self.patience), deadline=min(self.deadline, self.settle_by))
 
+    def part(self, share: float) -> "Limit":
+        """The limit for a step that may take this share of the time that is left."""
+        return replace(self, deadline=time.monotonic() + share * self.seconds_left)
+
     def shared(self, searches: int) -> "Limit":
         """The limit for the first of several searches, which must leave time for the others."""
         now = time.monotonic()

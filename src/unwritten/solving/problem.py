@@ -1,41 +1,50 @@
 """Rules on one instance, posted once and solved many times."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
+from unwritten.data.examples import Example
 from unwritten.data.instance import Instance
-from unwritten.ground.grounder import ground
+from unwritten.ground.grounder import ground, ground_intervals
 from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask, Rows
 from unwritten.ground.stack import Stack
 from unwritten.rules.syntax import Force, Rule, Sort
+from unwritten.rules.values import always_there, guarded
+from unwritten.solving.bounds import implied
 from unwritten.solving.bridge import Bridge, Cost, post_gates
-from unwritten.solving.domains import Domain, Scale, domains
+from unwritten.solving.domains import Domain, Scale, domains, mentions
 from unwritten.solving.formula import Formula, TooLarge
 from unwritten.solving.limit import Limit
 from unwritten.solving.linear import Linear
 from unwritten.solving.outcomes import Found, Outcome
 from unwritten.solving.polish import polished
 from unwritten.solving.portfolio import search
+from unwritten.solving.routes import Routes
+from unwritten.solving.routing import Task, proposal
 from unwritten.solving.search import Assignment, Result
 from unwritten.solving.settled import Pin, history
 
 __all__ = ["Pin", "Problem"]
+Made = TypeVar("Made")
 
 # The digits of a real, or of a number without a range. Fewer are tried where products would overflow.
 _DIGITS = (12, 8, 5, 3)
+_MANY_ARCS = 4_000  # beyond this, CP-SAT does not better the routes that it is given
 _TIE_WORK = 1.0  # for a choice among answers that are equally good
 
 
-class _Grounded(dict[Rule, Rows]):
-    """Each rule is grounded when it is first asked for."""
+class _Memo(dict[Rule, Made]):
+    """What is made of each rule when it is first asked for."""
 
-    def __init__(self, stack: Stack) -> None:
-        self.stack = stack
+    def __init__(self, make: Callable[[Rule], Made]) -> None:
+        self._make = make
 
-    def __missing__(self, rule: Rule) -> Rows:
-        return self.setdefault(rule, ground(rule, self.stack))
+    def __missing__(self, rule: Rule) -> Made:
+        return self.setdefault(rule, self._make(rule))
 
 
 class Problem:
@@ -45,6 +54,8 @@ class Problem:
     ranges if `ranged`, and in any case as far as the values in `cover`. What its solver proves holds within
     `domains`; `proof.decided` says whether it holds beyond them.
     """
+
+    _has_circuit: bool
 
     def __init__(
         self,
@@ -56,14 +67,28 @@ class Problem:
         ranged: bool = True,
     ) -> None:
         self.instance, self.rules, self.watched = instance, tuple(rules), tuple(watched)
-        self.layout, self.width, self.history = instance, instance.width, history(instance)
-        self.rows = _Grounded(Stack([self.layout]))
-        self.scale = Scale.of(self.layout, [self.posted(rule) for rule in (*rules, *watched)])
+        self.history, self._hard = history(instance), [rule for rule in rules if rule.force is Force.MUST]
+        self._certain = certain = always_there(rules, instance.decisions)
+        self.routes = routes = Routes.among(self._hard, instance, certain)
+        self.layout = routes.layout if routes else instance  # what the rows' columns are the decisions of
+        self.width, stack = self.layout.width, Stack([self.layout])
+
+        def prepared(rule: Rule) -> Rule:
+            return guarded(routes.order.rewritten(rule) if routes else rule, instance.decisions, certain)
+
+        self.rows = _Memo(lambda rule: ground(prepared(rule), stack))
+        self._intervals = _Memo(lambda rule: ground_intervals(prepared(rule), stack))
+        spans = [some for rule in self._hard if (some := self._intervals[rule])]
+        timing = [forms for some in spans for forms in (some.start, some.length)]
+        self.scale = Scale.of(
+            self.layout, [*map(self.posted, rules), *(self.rows[r] for r in watched)], timing
+        )
         self._cover, self._ranged, self._plain = cover, ranged, True
         self._post()
 
     def posted(self, rule: Rule) -> Rows:
-        return self.rows[rule]
+        """Rows that follow from the rule, with its cases' labels. They leave out what its intervals say."""
+        return intervals.rows if (intervals := self._intervals[rule]) else self.rows[rule]
 
     def copy(self) -> "Problem":
         """One that can be added to without changing this one."""
@@ -92,17 +117,34 @@ class Problem:
 
     def bridge(self, rule: Rule) -> Bridge:
         """The rule's rows, with its gates posted."""
-        if rule not in self._columns:
-            self._columns[rule] = post_gates(self.formula, self.variables, self.rows[rule])
-        return Bridge(self.formula, self._columns[rule], self.rows[rule])
+        return self._bridge(rule, self.rows[rule])
+
+    def _bridge(self, rule: Rule, rows: Rows) -> Bridge:
+        if self.routes and self.routes.concern(rule) and not self._has_circuit:
+            self._has_circuit = True
+            self.routes.post(self.formula, self.variables)
+            self.formula.rounded |= not self.routes.are_exclusive(list(map(self.posted, self._hard)))
+        if rows not in self._columns:
+            self._columns[rows] = post_gates(self.formula, self.variables, rows)
+        return Bridge(self.formula, self._columns[rows], rows)
 
     def require(self, rule: Rule, cases: Mapping[int, Sequence[int]] | None = None) -> None:
-        """As `Bridge.require`."""
-        self.bridge(rule).require(cases)
+        """As `Bridge.require`, but with the solver's own constraints for intervals."""
+        if intervals := self._intervals[rule]:
+            self._bridge(rule, intervals.rows).share(intervals, cases)
+        else:
+            self.bridge(rule).require(cases)
 
     def cases(self, rule: Rule) -> list[int]:
         """Those that can be broken."""
-        return np.unique(self.rows[rule].case).tolist()
+        timed = intervals.case.tolist() if (intervals := self._intervals[rule]) else ()
+        return sorted({*timed, *self.posted(rule).case.tolist()})
+
+    def reads(self, rule: Rule, places: Mask) -> bool:
+        """Whether the rule depends on any of the marked decisions."""
+        some = self._intervals[rule]
+        forms = (some.start, some.length, some.amount, some.present, some.capacity) if some else ()
+        return mentions(self.posted(rule), places, forms)
 
     def broken(self, rule: Rule) -> int:
         """A literal that is true exactly if some case of the rule is broken."""
@@ -163,10 +205,13 @@ class Problem:
             problem = self.copy()
             problem.fix([*self.history, *pins])
             if near is not None:
-                problem.formula.hint(self.in_units(near))
+                problem.formula.hint(self.in_units(self.routes.completed(near) if self.routes else near))
             if on_grid:
                 problem.formula.clause([problem.formula.on_grid])
-            found, proven = _lowest(problem.formula, costs, ties, limit, seed)
+            start, stays = None, self.variables[self.instance.width :].tolist()
+            if self._has_circuit and near is None and not self.watched:
+                start = problem._routed(costs[0] if costs else (), pins, limit, seed)
+            found, proven = _lowest(problem.formula, costs, ties, limit, seed, start, stays)
             if not isinstance(found, Assignment):
                 return found
             values = self._exact(found.values[self.variables] / self._per_unit, near, on_grid)
@@ -180,12 +225,49 @@ class Problem:
         return not any(rows.excess(values[:, None]).any() for rows in hard)
 
     def as_written(self, values: Floats) -> Floats:
-        return values
+        """As an example holds them: without the routes' own decisions, and with no value that has no row."""
+        example = Example("", self.instance, values[: self.instance.width].copy())
+        for line in self.instance.decided:
+            rows, axes = example.tensor(self.instance.decisions[0]), self.instance.axes(line)
+            keyed = np.moveaxis(rows, axes, range(len(axes))).reshape(*self.instance.shape(line), -1)
+            example.tensor(line)[~keyed.any(axis=-1)] = np.nan
+        return example.values
+
+    def _routed(
+        self, cost: Cost, pins: Sequence[tuple[int, float]], limit: Limit, seed: int
+    ) -> Assignment | None:
+        """A solution on the routes that the routing library proposes. Failing that, they become the hint."""
+        assert self.routes
+        low, high = self.ends
+        for place, value in pins:
+            low[place] = high[place] = value
+        required, position = list(map(self.posted, self._hard)), self.routes.order.position
+        task = Task(
+            self.routes,
+            required,
+            [(rule.weight, self.rows[rule]) for rule in self.rules if rule.force is Force.MINIMISE],
+            *implied(low, high, required, passes=1),
+            {
+                line.name: float(domain.unit)
+                for line, domain in zip(self.layout.decisions, self.domains, strict=True)
+                if line.dimensions == position.dimensions and line.sort not in (Sort.BOOLEAN, Sort.CATEGORY)
+            },
+            position.name not in self._certain,
+        )
+        values = proposal(task, limit.settled().part(3 / 4), seed)
+        if values is None:
+            return None
+        self.formula.hint(self.in_units(values))
+        fixed = self.formula.copy()
+        fixed.settle(self.in_units(values))
+        fixed.minimise(cost)
+        found = search(fixed, limit.at_most(_TIE_WORK * 10), seed)
+        return replace(found, bound=fixed.span(fixed.objective)[0]) if isinstance(found, Assignment) else None
 
     def _exact(self, values: Floats, near: Floats | None, on_grid: bool) -> Floats | None:
         """Values that `check` accepts. A real that the solver left at `near` keeps all its digits."""
         real = self.per_place([decision.sort.fractional for decision in self.layout.decisions]) > 0
-        if not (real.any() or self.formula.rounded):
+        if not (self.formula.continuous or self.formula.blurred or self.formula.rounded):
             return values
         required = [self.rows[rule] for rule in self.rules if rule.force is Force.MUST]
         starts = [(values, real)]
@@ -228,7 +310,8 @@ class Problem:
         self.variables = np.array([self.formula.variable(d.low, d.high, d.unit) for d in each], np.int64)
         self.decisions = self.variables[: self.instance.width]
         self._per_unit = self.per_place([float(1 / domain.unit) for domain in self.domains])
-        self._columns: dict[Rule, Ints] = {}
+        self._columns: dict[Rows, Ints] = {}
+        self._has_circuit = False
         cost = []
         for rule in self.rules:
             if rule.force is Force.MUST:
@@ -241,16 +324,23 @@ class Problem:
 
 
 def _lowest(
-    formula: Formula, costs: Sequence[Cost], ties: Cost, limit: Limit, seed: int
+    formula: Formula,
+    costs: Sequence[Cost],
+    ties: Cost,
+    limit: Limit,
+    seed: int,
+    start: Assignment | None,
+    stays: Sequence[int],
 ) -> tuple[Result, tuple[bool, ...]]:
-    """The assignment, and for each cost whether it is proven lowest."""
+    """The assignment, and for each cost whether it is proven lowest. No tie changes those in `stays`."""
 
     def is_lowest(found: Result) -> bool:
         return isinstance(found, Assignment) and found.optimal and formula.objective.error <= TOLERANCE
 
     first, *later = costs or [()]
     formula.minimise(first)
-    best = search(formula, limit.shared(1 + sum(map(bool, later))), seed)
+    most = limit.at_most(0) if start and len(stays) > _MANY_ARCS else limit.shared(1 + sum(map(bool, later)))
+    best = search(formula, most, seed, best=start)
     if not isinstance(best, Assignment):
         return best, ()
     proven = [is_lowest(best)]
@@ -262,6 +352,8 @@ def _lowest(
         formula.keep_objective(formula.objective.at(best.values))
         formula.minimise(cost)
         formula.hint(dict(enumerate(best.values.tolist())))
+        if cost is ties:
+            formula.settle({variable: int(best.values[variable]) for variable in stays})
         found = search(formula, most, seed)
         proven.append(is_lowest(found))
         if isinstance(found, Assignment) and found.objective <= formula.objective.at(best.values):

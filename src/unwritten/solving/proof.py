@@ -15,15 +15,18 @@ from unwritten.data.examples import Example
 from unwritten.ground.rows import TOLERANCE, Floats, Mask
 from unwritten.rules.syntax import Force, Rule, Sort
 from unwritten.solving.bounds import implied
-from unwritten.solving.domains import SECOND, mentions
+from unwritten.solving.domains import SECOND
 from unwritten.solving.exact import Exact, number, total, within
 from unwritten.solving.limit import Limit
+from unwritten.solving.linear import Step
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.problem import Pin, Problem
 
 _WORK = 3.0  # for each confirmation
 _MOST_TERMS = 20_000  # beyond this, none succeeds with so little work
-_GAP = 1e-5  # with reals, the share of the cost by which an optimum may miss the best between their steps
+_GAP = (
+    1e-5  # with reals, an optimum may miss the best between their steps by this share of a cost of 1 to 100
+)
 
 
 def decided(
@@ -70,7 +73,7 @@ class _Claim:
     def impossible(self, near: Floats | None) -> Outcome:
         problem, unseen = self.problem, self.unseen()
         rules = [*self.hard, *filter(None, [self.breaking])]
-        sure = [rule for rule in rules if not (unseen.any() and mentions(problem.rows[rule], unseen))]
+        sure = [rule for rule in rules if not (unseen.any() and problem.reads(rule, unseen))]
         if sure == rules and not problem.formula.rounded:
             return Impossible()
         if not self.breaking and not (rest := problem.only(sure)).formula.rounded:
@@ -103,7 +106,7 @@ class _Claim:
             weights = np.array([rule.weight for rule in self.soft])
             cost = float(weights @ amounts(self.soft, [Example("", problem.instance, found.values)])[:, 0])
             if self.unseen(cost).any() or problem.formula.rounded:
-                gap = _GAP * max(abs(cost), 1) if problem.of_sort(Sort.REAL).any() else TOLERANCE
+                gap = _GAP * min(max(abs(cost), 1), 100) if problem.of_sort(Sort.REAL).any() else TOLERANCE
                 proven[-1] = self._nothing_below(cost, gap, level)
         return replace(found, proven=tuple(proven))
 
@@ -132,13 +135,13 @@ class _Claim:
     @cached_property
     def _exact(self) -> Exact | None:
         problem = self.problem
-        if problem.width > _MOST_TERMS:
+        if problem.width > _MOST_TERMS or problem.routes:
             return None
         rows = [problem.rows[rule] for rule in (*problem.rules, *problem.watched)]
         forms = [f for some in rows for f in (some.forms, *(u for gates in some.gates for u in gates.inputs))]
         if sum(some.matrix.nnz for some in forms) > _MOST_TERMS:
             return None
-        steps = {Sort.REAL: 0, Sort.TIME: SECOND}
+        steps: dict[Sort, Step] = {Sort.REAL: 0, Sort.TIME: SECOND, Sort.MOMENT: SECOND / 24}
         lines = zip(problem.layout.decisions, problem.layout.spans.values(), strict=True)
         exact = Exact(
             [steps.get(d.sort, 1) for d, at in lines for _ in range(at.start, at.stop)], *self._declared

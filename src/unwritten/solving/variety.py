@@ -12,6 +12,7 @@ from unwritten.rules.syntax import Decision, Sort
 from unwritten.solving.bridge import Cost
 from unwritten.solving.distance import changes, drift
 from unwritten.solving.limit import Limit
+from unwritten.solving.linear import Linear
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.problem import Pin, Problem
 from unwritten.solving.proof import decided, is_exhaustive
@@ -77,8 +78,10 @@ def _spread(problem: Problem, limit: Limit, wanted: int, random: np.random.Gener
         if isinstance(found, Found) and _is_idle(problem, found.values):
             empty.append(found)
             for one in (problem, apart):
-                one.formula.clause(one.decisions.tolist())
-        elif isinstance(found, Found) and not any(np.array_equal(found.values, other) for other in earlier):
+                one.formula.clause(one.decisions[one.of_sort(Sort.BOOLEAN)].tolist())
+        elif isinstance(found, Found) and not any(
+            np.array_equal(found.values, other, True) for other in earlier
+        ):
             yield found
             earlier.append(found.values)
             _keep_away(apart, found.values, level)
@@ -94,12 +97,27 @@ def _spread(problem: Problem, limit: Limit, wanted: int, random: np.random.Gener
 
 def _one(problem: Problem, limit: Limit, random: np.random.Generator) -> Outcome:
     problem = problem.copy()
-    return problem.solve(limit, int(random.integers(2**31)), ties=drift(problem, _target(problem, random)))
+    ties = _sparing(problem) if problem.instance.decided else drift(problem, _target(problem, random))
+    return problem.solve(limit, int(random.integers(2**31)), ties=ties)
+
+
+def _sparing(problem: Problem) -> Cost:
+    """Times as early, and amounts as small, as they can be. Left alone, the solver would scatter them."""
+    instance, position = problem.instance, problem.routes and problem.routes.order.position
+    lines = [line for line in instance.decided if line.sort is not Sort.CATEGORY and line != position]
+    numbers = [int(variable) for line in lines for variable in problem.decisions[instance.spans[line.name]]]
+    formula = problem.formula
+    sizes = [(Linear([v], [1]), Linear([v], [-1])) if formula.lows[v] < 0 else None for v in numbers]
+    return [
+        (formula.maximum(*size), 1.0) if size else (variable, float(1 / formula.units.get(variable, 1)))
+        for variable, size in zip(numbers, sizes, strict=True)
+    ]
 
 
 def _is_idle(problem: Problem, values: Floats) -> bool:
-    is_list = all(d.dimensions and d.sort is Sort.BOOLEAN for d in problem.instance.decisions)
-    return is_list and not problem.cost and not values.any()
+    lines = [line for line in problem.instance.decisions if line not in problem.instance.decided]
+    is_list = all(line.dimensions and line.sort is Sort.BOOLEAN for line in lines)
+    return is_list and not problem.cost and not np.nan_to_num(values).any()
 
 
 def _demand(problem: Problem, values: Floats, level: int) -> tuple[int, float]:
@@ -112,7 +130,7 @@ def _demand(problem: Problem, values: Floats, level: int) -> tuple[int, float]:
         for decision, span in zip(instance.decisions, instance.spans.values(), strict=True)
     )
     gap = _GAP / 4**level
-    has_gap = any(gap * (domain.high - domain.low) > 1 for domain in problem.domains)
+    has_gap = not instance.decided and any(gap * (domain.high - domain.low) > 1 for domain in problem.domains)
     return math.ceil(max(_SHARE * size, 2) / 2**level), gap if has_gap else 0
 
 
