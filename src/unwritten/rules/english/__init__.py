@@ -54,7 +54,8 @@ def _objective(opening: Opening, rule: s.Rule, price: str) -> str:
         text = f"there is {price} if {voice.condition(quantity)}"
     else:
         best = "high" if rule.weight < 0 else "low"
-        text = f"{voice.term(quantity)} should be as {best} as possible ({price} for each unit)"
+        rate = f" ({price} for each unit)" * (abs(rule.weight) != 1)
+        text = f"{voice.term(quantity)} should be as {best} as possible{rate}"
     return opening.closed(text, {})
 
 

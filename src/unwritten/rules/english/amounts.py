@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.words import listing, spelt
+from unwritten.rules.english.words import joined, listing, spelt
 from unwritten.rules.walk import descendants
 
 Limit = tuple[s.Comparator, s.Expression]
@@ -29,6 +29,8 @@ class Amount:
 
     @property
     def times(self) -> str:
+        if self.single and self.words.endswith(("more", "fewer")):
+            return f"{self.words} time"
         if self.single:
             return self.words.removesuffix("one").removesuffix("1") + "once"
         if self.words.removesuffix(" 2") in ("2", *_COUNTS.values()):
@@ -91,6 +93,14 @@ def comparative(operator: s.Comparator, other: str, factor: float = 1) -> Amount
         return Amount(_COMPARATIVES[operator], f" than {other}")
     times = {1: "", 2: "twice ", 0.5: "half "}.get(factor, f"{spelt(factor)} times ")
     return Amount(f"{_COUNTS[operator]} {times}as many", f" as {other}")
+
+
+def surplus(operator: s.Comparator, gap: float, *, is_count: bool = False) -> tuple[str, bool]:
+    """`a - b <= -2` as `at least 2`, and False for `a` being the smaller."""
+    operator = operator if gap > 0 else MIRRORED[operator]
+    return joined(
+        RELATIONS[operator] or "exactly", "one" if is_count and abs(gap) == 1 else spelt(abs(gap))
+    ), gap > 0
 
 
 def amount(limits: tuple[Limit, ...], say: Say) -> Amount | None:

@@ -48,6 +48,17 @@ def ban(voice: Speaker, rule: s.Rule) -> str | None:
         is_equated = facts == [s.Compare(players, ("=",))]  # type: ignore[arg-type]
         if is_equated or (players[0] == players[1] and not facts):
             return f"no {frame.noun(frame.roles[0])} is paired with itself"
+    match (
+        [fact for fact in facts if names(fact) & names(who)]
+        if isinstance(who := found.places[frame.subject], s.Name)
+        else []
+    ):
+        case [s.Not(s.Attribute(owner, _) as flag) as fact] if owner == who and not frame.roles:
+            others = [other for other in facts if other != fact]
+            if allowed := voice.matching(narrowed(over, flag, *others)):
+                filled = fillers(voice, allowed)
+                if isinstance(they := filled[frame.subject], Kind):
+                    return frame.clause({**filled, frame.subject: Phrase(f"only {they.many}", many=True)})
     pattern = voice.matching(narrowed(over, *facts))
     return frame.clause(fillers(voice, replace(pattern, either=found.either)), ~PLAIN) if pattern else None
 

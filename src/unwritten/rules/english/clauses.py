@@ -270,6 +270,8 @@ class Frame:
             if isinstance(target, Kind) and tone.negated and not target.labels:
                 target, tone = Phrase(f"no {target.one}"), ~tone
             complement = joined(self.link, target.text if isinstance(target, Phrase) else target.some())
+            for stammer, words in ("at at most ", "at no more than "), ("at at least ", "at no fewer than "):
+                complement = complement.replace(stammer, words)
             verb = "be" if self.link else verb
         words = tone.verb(verb, subject.many)
         if tone == ~PLAIN and any(is_plain(f) and is_time(self.noun(i)) for i, f in fillers.items()):

@@ -8,13 +8,24 @@ from functools import cache
 from itertools import takewhile
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.amounts import OPPOSITE, ORDERS, Limit, amount, bounded, extent, multiple
+from unwritten.rules.build import compare, plus
+from unwritten.rules.english.amounts import (
+    OPPOSITE,
+    ORDERS,
+    Limit,
+    amount,
+    bounded,
+    extent,
+    multiple,
+    surplus,
+)
 from unwritten.rules.english.clauses import PLAIN, Parts, Tone
 from unwritten.rules.english.counts import against, counting, parts
 from unwritten.rules.english.patterns import offset
 from unwritten.rules.english.places import STATES, members_of
 from unwritten.rules.english.scopes import scope
 from unwritten.rules.english.series import series
+from unwritten.rules.english.shares import proportion
 from unwritten.rules.english.speaker import Speaker
 from unwritten.rules.english.terms import operand_text, term, together
 from unwritten.rules.english.words import (
@@ -24,6 +35,7 @@ from unwritten.rules.english.words import (
     joined,
     listing,
     modifier,
+    plural,
     preposition,
     spelt,
 )
@@ -139,6 +151,11 @@ def _whole(voice: Speaker, aggregate: s.Aggregate, tone: Tone) -> str:
             some = f"of {found.whose}".removeprefix("of the ")
             return joined("no two", some, have, "the same", term(voice, found.what), found.where)
         case s.Fold.NO_OVERLAP, _ if found:
+            if isinstance(aggregate.term, s.Call) and isinstance(
+                gap := aggregate.term.arguments[1], s.Number
+            ):
+                apart = f"at least {found.length(gap.value)} apart (going by {found.columns})"
+                return joined(found.whose, found.where, tone.verb("be", many=True), apart)
             never = "must not" if tone.must else "never"
             return joined(found.whose, found.where, never, f"overlap ({found.timing()})")
     inner, over = scope(voice, aggregate.scope)
@@ -172,6 +189,8 @@ def _comparison(voice: Speaker, comparison: s.Expression, tone: Tone) -> str:
         is_letter = isinstance(part, s.Name) and (referent := voice.referent(part)) and referent.label is None
         return operand_text(voice, part) if is_letter else term(voice, part)
 
+    if said := proportion(voice, quantity, limits, tone) or _difference(voice, quantity, limits, tone):
+        return said
     how_many = amount(limits, say) or against(voice, quantity, limits)
     if how_many and (counted := counting(voice, quantity, how_many, tone)):
         return counted
@@ -188,6 +207,33 @@ def _comparison(voice: Speaker, comparison: s.Expression, tone: Tone) -> str:
     return f"{being(voice, quantity, tone)} {extent(limits, say)}"
 
 
+def _difference(voice: Speaker, quantity: s.Expression, limits: tuple[Limit, ...], tone: Tone) -> str | None:
+    """`a - b >= 2` as `a is at least 2 more than b`."""
+    match quantity, limits:
+        case s.Arithmetic("-", left, right), (("<=" | "=" | ">=" as sign, s.Number(gap)),) if (
+            voice.nouns and not _is_formula(left) and not _is_formula(right)
+        ):
+            limit = ((sign, plus(right, gap)),)
+        case _:
+            return None
+    if not gap:
+        return _comparison(voice, compare(left, sign, right), tone)
+    if (how_many := against(voice, left, limit)) and (counted := counting(voice, left, how_many, tone)):
+        return counted
+    size, is_more = surplus(sign, gap)
+    way = "more than" if is_more else "less than"
+    if isinstance(left, s.Name) and (own := voice.referent(left)) and voice.is_moment(left):
+        way = joined(own.noun if abs(gap) == 1 else plural(own.noun), "after" if is_more else "before")
+    return joined(being(voice, left, tone), size, way, term(voice, right))
+
+
+def _is_formula(part: s.Expression) -> bool:
+    return isinstance(part, s.Arithmetic | s.Number) or getattr(part, "fold", None) in (
+        s.Fold.MIN,
+        s.Fold.MAX,
+    )
+
+
 def being(voice: Speaker, quantity: s.Expression, tone: Tone) -> str:
     """`that product's units are`."""
     name = (
@@ -202,7 +248,12 @@ def _weighted(
 ) -> tuple[str, tuple[Limit, ...]] | None:
     """`sum(protein * kg) >= 18 * sum(kg)` as an average, and its limits."""
     factors, wholes = zip(*(multiple(limit) for _, limit in limits), strict=True)
+    averages = tuple(zip((sign for sign, _ in limits), map(s.Number, factors), strict=True))
     match quantity, list(set(wholes)):
+        case s.Aggregate(s.Fold.SUM, _, over) as part, [s.Aggregate(s.Fold.COUNT) as whole] if (
+            (ours := voice.matching(over)) and (theirs := voice.counted(whole)) and ours.is_like(theirs)
+        ):
+            return term(voice, replace(part, fold=s.Fold.MEAN)), averages
         case s.Aggregate(s.Fold.SUM) as part, [s.Aggregate(s.Fold.SUM) as whole]:
             found, weights = series(voice, part), series(voice, whole)
         case _:
@@ -213,10 +264,7 @@ def _weighted(
         ):
             if weights.what in (one, other) and weights.name:
                 what = weights.phrase(f"average {term(voice, one if weights.what == other else other)}")
-                signs = (sign for sign, _ in limits)
-                return f"{what}, weighted by {weights.name},", tuple(
-                    zip(signs, map(s.Number, factors), strict=True)
-                )
+                return f"{what}, weighted by {weights.name},", averages
     return None
 
 

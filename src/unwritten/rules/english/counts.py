@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare, conjuncts, narrowed
-from unwritten.rules.english.amounts import Amount, Limit, comparative, multiple
+from unwritten.rules.english.amounts import Amount, Limit, comparative, multiple, surplus
 from unwritten.rules.english.clauses import (
     PLAIN,
     REGION,
@@ -21,7 +21,7 @@ from unwritten.rules.english.groups import grouping
 from unwritten.rules.english.patterns import Choice, Pattern, uses
 from unwritten.rules.english.places import fillers, kind, members_of, region
 from unwritten.rules.english.speaker import Referent, Speaker
-from unwritten.rules.english.words import is_coordinate, is_time, joined, preposition
+from unwritten.rules.english.words import is_coordinate, is_time, joined, plural, preposition, spelt
 from unwritten.rules.walk import fresh, names
 
 
@@ -44,6 +44,8 @@ def _holder(voice: Speaker, pattern: Pattern) -> int | None:
 
 
 def counting(voice: Speaker, quantity: s.Expression, how_many: Amount, tone: Tone = PLAIN) -> str | None:
+    if common := _in_common(voice, quantity, how_many, tone):
+        return common
     if met := _meeting(voice, quantity):
         return f"{met[0].clause(met[1], tone)} {how_many.times}{how_many.tail}"
     if pattern := voice.counted(quantity):
@@ -72,6 +74,9 @@ def tally(voice: Speaker, pattern: Pattern, amount: Amount, tone: Tone = PLAIN) 
         is_board = len(kinds) == 2 and all(is_coordinate(own.noun) for own in kinds.values())
         which = Kind("pairing" if frame.roles else "cell" if is_board else "assignment").counted(amount)
         return joined("there", tone.verb("be", which.many), which.text, frame.adjuncts(filled))
+    if len(kinds) > 1 and not any(own.narrowed for own in kinds.values()) and _is_total(frame, filled):
+        which = Kind(kinds[frame.order[1]].noun if _is_work(frame) else "assignment").counted(amount)
+        return joined("there", tone.verb("be", which.many), which.text, "in all", frame.adjuncts(filled))
     # `On a weekend day` would seem to set a limit for each.
     filled |= {i: Phrase(own.many, True) for i, own in kinds.items() if own.narrowed and not own.labels}
     between = "between them" * (leader in kinds)
@@ -79,10 +84,41 @@ def tally(voice: Speaker, pattern: Pattern, amount: Amount, tone: Tone = PLAIN) 
         is_plain_subject = kinds[leader].plain
         filled[leader] = Phrase(joined(kinds[leader].together().text, between * is_plain_subject), many=True)
         between *= not is_plain_subject
-    # Two shifts are two pieces of work, but two rooms might be one room twice.
-    if frame.object in kinds and not (work := kinds[frame.object]).labels and preposition(work.noun) == "on":
+    if frame.object in kinds and not (work := kinds[frame.object]).labels and _is_work(frame):
         return joined(frame.clause({**filled, frame.object: work.counted(amount)}, tone), between)
     return joined(frame.clause(filled, tone, amount.times), between)
+
+
+def _is_work(frame: Frame) -> bool:
+    """Two shifts are two pieces of work, but two rooms might be one room twice."""
+    return frame.object is not None and preposition(frame.noun(frame.object)) == "on"
+
+
+def _is_total(frame: Frame, filled: Fillers) -> bool:
+    """Whether it is about every subject and every object."""
+    ends = [frame.subject, *([] if frame.object is None else [frame.object])]
+    return not frame.roles and REGION not in filled and all(is_plain(filled[i]) for i in ends)
+
+
+def work_of(voice: Speaker, pattern: Pattern) -> str | None:
+    """Everyone's true decisions as things to share out: `the N shifts on weekend days`."""
+    frame, filled = frame_of(pattern.decision), dict(fillers(voice, pattern))
+    if frame.roles or not is_plain(filled[frame.subject]):
+        return None
+    filled |= {
+        i: Phrase(own.many, True)
+        for i, own in filled.items()
+        if isinstance(own, Kind) and own.narrowed and i != frame.object
+    }
+    if frame.object is None:
+        return joined("the assignments", frame.adjuncts(filled))
+    what, rest = filled[frame.object], frame.adjuncts(filled, frame.object)
+    label, many = pattern.places[frame.object], plural(frame.noun(frame.object))
+    if isinstance(what, Kind):
+        return joined(what.together().text if not what.labels else f"the turns of {what.some()}", rest)
+    if isinstance(label, s.Text) and _is_work(frame):
+        return joined("the", spelt(label.value), many, rest)
+    return joined("the turns of", what.text, rest)
 
 
 def number_of(voice: Speaker, quantity: s.Expression) -> str | None:
@@ -93,6 +129,8 @@ def number_of(voice: Speaker, quantity: s.Expression) -> str | None:
     kinds = {i: filler for i, filler in filled.items() if isinstance(filler, Kind)}
     if frame.roles and all(is_plain(filled[i]) for i in frame.roles):
         return joined("the number of pairings", frame.adjuncts(filled))
+    if _is_work(frame) and len(kinds) > 1 and (work := work_of(voice, pattern)):
+        return f"the number of {work.removeprefix('the ')}"
     if list(kinds) == [frame.subject] and not frame.roles and not kinds[frame.subject].labels:
         if frame.object is None or frame.link:
             return f"the number of {frame.gathered(filled, frame.subject).removeprefix('the ')}"
@@ -106,23 +144,39 @@ def number_of(voice: Speaker, quantity: s.Expression) -> str | None:
 
 
 def against(voice: Speaker, quantity: s.Expression, limits: tuple[Limit, ...]) -> Amount | None:
-    """`at most twice as many` ... ` as shift L`, where two counts differ in one place."""
-    sign, (factor, limit) = limits[0][0], multiple(limits[0][1])
+    """`at most twice as many` ... ` as shift L`, or `2 more` ... ` than`, where one place differs."""
+    sign, (factor, limit), gap = limits[0][0], multiple(limits[0][1]), 0.0
+    match limit:
+        case s.Arithmetic("+" | "-" as way, other_count, s.Number(value)) if factor == 1 and sign in (
+            "<=",
+            "=",
+            ">=",
+        ):
+            limit, gap = other_count, value if way == "+" else -value
     one, other = voice.counted(quantity), voice.counted(limit)
     if limits[1:] or not (one and other) or one.decision != other.decision or one.either or other.either:
         return None
     frame, ours, theirs = frame_of(one.decision), fillers(voice, one), fillers(voice, other)
+
+    def compared(words: str) -> Amount:
+        if not gap:
+            return comparative(sign, words, factor)
+        size, is_more = surplus(sign, gap, is_count=True)
+        return Amount(f"{size} {'more' if is_more else 'fewer'}", f" than {words}", abs(gap) == 1)
+
     if frame.roles:
-        return comparative(sign, frame.parts(theirs).rest, factor) if one.exchanged.is_like(other) else None
+        return compared(frame.parts(theirs).rest) if one.exchanged.is_like(other) else None
     differing = [i for i in {*ours, *theirs} if ours.get(i) != theirs.get(i)]
     if len(differing) != 1 or is_plain(filler := theirs.get(index := differing[0], Kind(""))):
         return None
     if isinstance(filler, Kind):
         filler = Phrase(filler.some() if filler.labels else filler.many)
     is_bare = (
-        index == frame.subject or (index == frame.object and not frame.link) or [index] == [*one.choices]
+        index in (frame.subject, _holder(voice, one) if frame.link else None)
+        or (index == frame.object and not frame.link)
+        or [index] == [*one.choices]
     )
-    return comparative(sign, filler.text if is_bare else frame.adjunct(index, filler), factor)
+    return compared(filler.text if is_bare else frame.adjunct(index, filler))
 
 
 @dataclass(frozen=True)
@@ -151,6 +205,8 @@ class Distinct:
         filled = {**fillers(voice, self.pattern), **({} if self.test else {index: counted})}
         if isinstance(own := filled[index], Kind) and not is_time(own.noun):
             filled[index] = Phrase(own.many, many=True)
+        if index != frame.subject and isinstance(they := filled[frame.subject], Kind) and not frame.roles:
+            filled[frame.subject] = Phrase(f"{they.together().text} between them", many=True)
         holder = _holder(voice, self.pattern)
         if index == frame.subject and holder is not None and holder == frame.object:
             return frame.held(filled, holder, tone).text
@@ -193,6 +249,22 @@ def distinct(voice: Speaker, count: s.Expression) -> Distinct | None:
             elif region(inner, nouns, [test]) and (frame.object is not None or index != frame.subject):
                 return Distinct(variable, members, pattern, index, test)
     return None
+
+
+def _in_common(voice: Speaker, quantity: s.Expression, how_many: Amount, tone: Tone) -> str | None:
+    """`count(assigned(a, p) if assigned(b, p))`: two objects, and the one sort of thing that both have."""
+    match quantity:
+        case s.Aggregate(s.Fold.COUNT, _, s.Scope((s.Call(name, (a, b)) as own,), s.Call(same, (c, d)))) if (
+            name == same and (a == c) != (b == d) and (pattern := voice.matching(s.Scope((own,))))
+        ):
+            index, both = (0, (b, d)) if a == c else (1, (a, c))
+        case _:
+            return None
+    if [*pattern.choices] != [index] or not all(map(voice.referent, both)):
+        return None
+    shared = Kind(frame_of(pattern.decision).noun(index)).counted(how_many).text
+    who = " and ".join(map(voice.term, both))
+    return f"{who} {tone.verb('have', many=True)} {shared} in common{how_many.tail}"
 
 
 def _meeting(voice: Speaker, quantity: s.Expression) -> tuple[Frame, Fillers] | None:

@@ -16,7 +16,15 @@ from unwritten.rules.english.patterns import offset, uses
 from unwritten.rules.english.places import kind
 from unwritten.rules.english.scopes import Variables, introduced, members, opened, pair
 from unwritten.rules.english.speaker import Referent, Speaker
-from unwritten.rules.english.words import is_plural, is_time, joined, listing, plural, preposition
+from unwritten.rules.english.words import (
+    column_noun,
+    is_plural,
+    is_time,
+    joined,
+    listing,
+    plural,
+    preposition,
+)
 from unwritten.rules.walk import descendants, names
 
 # After one of these, `each` would be read as part of a lesser clause, or of a denial.
@@ -57,6 +65,7 @@ class Opening:
         elif tests:
             self._cases = f"if {listing(map(self.voice.nested, tests))}"
         self._say_windows(body)
+        self._say_spans(body)
 
     def _unmarked(self, variables: Variables) -> Variables:
         return {v: collection for v, collection in variables.items() if v not in self.voice.referents}
@@ -120,6 +129,19 @@ class Opening:
                     if start in self.kinds and self.kinds[start].plain and uses(start, body) == 2:
                         words = f"in any {span + 1} consecutive {plural(self.kinds.pop(start).noun)}"
                         self.voice = replace(self.voice, said={**self.voice.said, among: words})
+
+    def _say_spans(self, body: s.Expression) -> None:
+        """`t <= c.position <= t + 2`, where t takes each value of that attribute."""
+        for test in descendants(body):
+            match test:
+                case s.Compare(
+                    (s.Name(start), s.Attribute(_, name), s.Arithmetic("+", same, s.Number(int(span)))),
+                    ("<=", "<="),
+                ):
+                    sort = self.kinds.get(start)
+                    if same == s.Name(start) and sort == Kind(column_noun(name)) and uses(start, body) == 2:
+                        words = f"in any {span + 1} consecutive {self.kinds.pop(start).many}"
+                        self.voice = replace(self.voice, said={**self.voice.said, test: words})
 
     def subject(self, text: str) -> str | None:
         """The variable that the text starts with."""

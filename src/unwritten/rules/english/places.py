@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from unwritten.rules import syntax as s
 from unwritten.rules.build import negate
 from unwritten.rules.english.amounts import MIRRORED, OPPOSITE, ORDERS, RELATIONS, extent
-from unwritten.rules.english.clauses import EITHER, REGION, Fillers, Frame, Kind, Phrase, frame_of
+from unwritten.rules.english.clauses import EITHER, PLAIN, REGION, Fillers, Frame, Kind, Phrase, frame_of
 from unwritten.rules.english.groups import located
 from unwritten.rules.english.patterns import Choice, Pattern, is_choice, offset, shift, uses
 from unwritten.rules.english.speaker import Speaker
 from unwritten.rules.english.words import (
     WEEKDAYS,
+    column_noun,
     is_plural,
     is_time,
     joined,
@@ -90,9 +91,7 @@ def _among(voice: Speaker, noun: str, collection: s.Expression) -> Kind:
 def members_of(voice: Speaker, collection: s.Expression, variable: str = "") -> Kind:
     """What a collection holds."""
     if noun := voice.noun_of(collection):
-        # An attribute in the plural is an amount, such as hours, and not a place or an owner.
-        is_amount = is_plural(noun) and not isinstance(collection, s.Name)
-        return Kind(noun, alias=f"value of {noun}" if is_amount else "")
+        return Kind(noun)
     noun = voice.nouns.get(variable, "")
     if isinstance(collection, s.Range):
         return Kind(
@@ -123,9 +122,8 @@ def kind(voice: Speaker, variable: str, tests: Sequence[s.Expression], members: 
         clauses = listing((inner.nested if len(rest) > 1 else inner.condition)(test) for test in rest)
         after.append(f"({joined(inner.referents[variable].symbol, 'where', clauses)})")
     within = " and ".join(filter(None, [members.within, region(voice, nouns, placing)]))
-    return Kind(
-        members.noun, joined(*before), " and ".join(filter(None, after)), within, members.labels, alias
-    )
+    qualities = " and ".join(filter(None, after)).replace(" and other than ", " other than ")
+    return Kind(members.noun, joined(*before), qualities, within, members.labels, alias)
 
 
 def unnegated(test: s.Expression) -> s.Expression:
@@ -179,9 +177,9 @@ def _within(voice: Speaker, nouns: Mapping[str, str], test: s.Expression) -> str
         fits = (
             isinstance(key, s.Attribute)
             and isinstance(key.subject, s.Name)
-            and spaced(key.name) == referent.noun
+            and column_noun(key.name) == referent.noun
         )
-    link = "with" if is_plural(referent.noun) else preposition(referent.noun, "of")
+    link = "with" if referent.noun.startswith("value of ") else preposition(referent.noun, "of")
     return f"{link} {voice.term(group)}" if fits else None
 
 
@@ -215,12 +213,16 @@ def qualifier(voice: Speaker, variable: str, test: s.Expression) -> str | None:
             return (
                 span
                 if middle == itself
-                else (own := own_name(voice, middle, itself)) and f"whose {own} is {span}"
+                else (own := own_name(voice, middle, itself))
+                and f"whose {own} {PLAIN.verb('be', is_plural(own))} {span}"
             )
         case s.Call(name, arguments) if name not in voice.decisions and itself in arguments:
             others = listing(voice.term(a) for a in arguments if a not in (itself, s.Wildcard()))
             if name in STATES and len(arguments) == 2 and is_time(noun) and arguments[1] == itself:
                 return joined("when", others, "is", no, STATES[name])
+            when = voice.referent(offset(arguments[-1])[0])
+            if name in STATES and arguments[:-1] == (itself,) and when and is_time(when.noun):
+                return joined(no, STATES[name], preposition(when.noun), others)
             partners = f"{'with' if arguments[0] == itself else 'for'} {others}" * (others != listing([]))
             return joined(no, "listed", partners, "in", name)
         case s.Call(name, (owner, need)) if name not in voice.decisions and (

@@ -54,9 +54,23 @@ class Pair:
     tests: tuple[s.Expression, ...]  # those that it says
 
     @property
+    def is_mutual(self) -> bool:
+        """Whether the two could change places."""
+        swap = {self.first: s.Name(self.second), self.second: s.Name(self.first)}
+        return all(_sides(substitute(test, swap)) in map(_sides, self.tests) for test in self.tests)
+
+    @property
     def referents(self) -> dict[str, Referent]:
         ranks = {self.first: "first", self.second: "second"}
         return {v: Referent(self.kind.noun, f"the {rank} {self.kind.noun}") for v, rank in ranks.items()}
+
+
+def _sides(test: s.Expression) -> object:
+    return (
+        frozenset(test.operands)
+        if isinstance(test, s.Compare) and test.operators in (("=",), ("!=",))
+        else test
+    )
 
 
 def pair(voice: Speaker, variables: Variables, tests: Sequence[s.Expression]) -> Pair | None:
@@ -72,7 +86,9 @@ def pair(voice: Speaker, variables: Variables, tests: Sequence[s.Expression]) ->
     ):
         if left != right == substitute(left, {one.name: other}):
             frame, where = frame_of(voice.decisions[left.name]), []
-            for index, argument in ((i, a) for i, a in enumerate(left.arguments) if a != one):
+            for index, argument in (
+                (i, a) for i, a in enumerate(left.arguments) if a not in (one, s.Wildcard())
+            ):
                 noun, is_new = frame.noun(index), isinstance(argument, s.Name) and argument.name in variables
                 shared += list(names(argument)) * is_new
                 where += [preposition(noun, "of"), f"the same {noun}" if is_new else voice.term(argument)]
@@ -92,6 +108,8 @@ def _link(voice: Speaker, one: s.Name, other: s.Name, test: s.Expression) -> str
             return None if name in voice.decisions else f"{'not ' * isinstance(test, s.Not)}paired in {name}"
         case s.Compare(sides, ("!=" | "<",)) if sides == (one, other):
             return ""
+        case s.Compare((left, right), ("<",)) if right == substitute(left, {one.name: other}):
+            return (own := own_name(voice, left, one)) and f"in rising order of {own}"
         case s.Compare(sides, ("=" | "!=" as sign,)):
             for left, right in sides, sides[::-1]:
                 own, same = own_name(voice, left, other), substitute(left, {other.name: one})

@@ -9,8 +9,12 @@ from unwritten.rules.english.patterns import shift
 from unwritten.rules.english.places import fillers, kind, region
 from unwritten.rules.english.scopes import Variables, members, opened
 from unwritten.rules.english.speaker import Speaker
-from unwritten.rules.english.words import is_time, joined, listing, plural, preposition, spaced
+from unwritten.rules.english.words import is_time, joined, listing, plural, preposition, spaced, spelt
 from unwritten.rules.walk import descendants, map_children, names
+
+_SO_FAR = "so far"
+_TIMED = (s.Fold.NO_OVERLAP, s.Fold.PEAK)
+_UNITS: dict[object, str] = {s.Sort.TIME: "hour", s.Sort.DATE: "day"}
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Series:
     whose: str  # `that nurse's shifts`; empty for numbers that are simply chosen, as in a puzzle
     where: str  # the term's other arguments: `in that week`
     link: str = "of"
+    unit: str = ""  # of an interval's length, where its start is a time of day or a date
 
     @property
     def name(self) -> str | None:
@@ -29,6 +34,8 @@ class Series:
 
     def phrase(self, words: str) -> str:
         """`the hours of that nurse's shifts`."""
+        if self.link == _SO_FAR:
+            return joined("the", words, self.where, _SO_FAR)
         if self.whose and (self.link == "over" or isinstance(self.what, s.Arithmetic)):
             return joined("the", words, self.where, "over", self.whose)
         return joined("the", words, self.whose and f"of {self.whose}", self.where)
@@ -38,13 +45,26 @@ class Series:
 
     def timing(self) -> str:
         """`going by start and minutes`, for the term `interval(start, length)`."""
+        match self.what:
+            case s.Call(_, (_, s.Number(length), *_)):
+                return f"going by {self.columns} and a length of {self.length(length)}"
+            case s.Call(_, (_, s.Arithmetic("+", _, s.Number(gap)))):
+                return f"going by {self.columns}, with at least {self.length(gap)} between them"
+            case s.Call(_, (_, s.Arithmetic("+", _, s.Number(gap)), _)):
+                return f"going by {self.columns}, with {self.length(gap)} added to each"
+        return f"going by {self.columns}"
+
+    @property
+    def columns(self) -> str:
+        """Those that place an interval."""
         assert isinstance(self.what, s.Call)
-        start, length = self.what.arguments[:2]
-        columns = (
-            part.value for part in (*descendants(start), *descendants(length)) if isinstance(part, s.Text)
-        )
-        fixed = [f"a length of {length.value}"] if isinstance(length, s.Number) else []
-        return f"going by {listing([*dict.fromkeys(columns), *fixed])}"
+        parts = (part for argument in self.what.arguments[:2] for part in descendants(argument))
+        return listing(dict.fromkeys(part.value for part in parts if isinstance(part, s.Text)))
+
+    def length(self, size: float) -> str:
+        if self.unit == "hour" and size % 1:
+            return f"{spelt(round(size * 60, 6))} minutes"
+        return joined(spelt(size), self.unit if size == 1 else plural(self.unit))
 
 
 @dataclass
@@ -81,17 +101,29 @@ def series(voice: Speaker, aggregate: s.Aggregate) -> Series | None:
     if not used or names(what) & used or len(set(columns.found.values())) < len(columns.found):
         return None
     pattern = voice.matching(aggregate.scope)
-    others = (a for a in dict.fromkeys(columns.others) if not (pattern and a in pattern.places))
+    start = (
+        aggregate.term.arguments[0]
+        if aggregate.fold in _TIMED and isinstance(aggregate.term, s.Call)
+        else None
+    )
+    unit = _UNITS.get(start and voice.sort_of(start), "")
+    beside = (a for a in dict.fromkeys(columns.others) if not (pattern and a in pattern.places))
     where = joined(
-        *(f"{preposition(getattr(voice.referent(a), 'noun', ''))} {voice.term(a)}" for a in others)
+        *(f"{preposition(getattr(voice.referent(a), 'noun', ''))} {voice.term(a)}" for a in beside)
     )
     if pattern:
         # One object in several decisions counts several times. Only `a nurse's shifts` says so.
         frame = frame_of(pattern.decision)
-        head = next(iter(pattern.choices), None) if len(pattern.choices) < 2 else frame.object
-        if frame.roles or head not in pattern.choices or pattern.choices[head].variable not in used:
+        heads = [i for i, choice in pattern.choices.items() if choice.variable in used]
+        head = frame.object if frame.object in heads else heads[0] if len(heads) == 1 else None
+        if frame.roles or head is None or (len(pattern.choices) > 1 and is_time(frame.noun(head))):
             return None
-        return Series(what, frame.gathered(fillers(voice, pattern), head), where)
+        whose = frame.gathered(fillers(voice, pattern), head)
+        is_work = head == frame.object and preposition(frame.noun(head)) == "on"
+        others = [frame.noun(i) for i in pattern.choices if i != head]
+        if others and not is_work and aggregate.fold in (s.Fold.SUM, s.Fold.MEAN):
+            whose += f" (counted once for each {listing(others)})"
+        return Series(what, whose, where, unit=unit)
     kinds = {variable: members(voice, variable, collection) for variable, collection in variables.items()}
     nouns = {variable: own.noun for variable, own in kinds.items()}
     match aggregate.term:
@@ -102,5 +134,16 @@ def series(voice: Speaker, aggregate: s.Aggregate) -> Series | None:
                 return None
     if len(set(nouns.values()) - {""}) < len(nouns) or any(len(nouns) > 1 or used - names(t) for t in tests):
         return None
+    match tests:
+        case [s.Compare((s.Name(earlier), s.Name() as now), ("<=",))] if is_time(
+            noun := nouns.get(earlier, "")
+        ):
+            if (
+                (until := voice.referent(now))
+                and until.noun == noun
+                and until.label is None
+                and until.is_sole
+            ):
+                return Series(what, f"the {plural(noun)} {_SO_FAR}", where, _SO_FAR)
     whose = listing(kind(voice, variable, tests, own).together().text for variable, own in kinds.items())
-    return Series(what, whose, where, "over" if all(map(is_time, nouns.values())) else "of")
+    return Series(what, whose, where, "over" if all(map(is_time, nouns.values())) else "of", unit)

@@ -11,7 +11,7 @@ from unwritten.rules import syntax as s
 from unwritten.rules.english.amounts import bounded
 from unwritten.rules.english.clauses import PLAIN, Tone, frame_of
 from unwritten.rules.english.patterns import Pattern, matched, offset, shift
-from unwritten.rules.english.words import Label, joined, named, spaced, spelt
+from unwritten.rules.english.words import Label, column_noun, is_time, joined, named, spaced, spelt
 from unwritten.rules.walk import children, descendants
 
 _ASKS_FOR_SOME = {(">=", 1): True, (">", 0): True, ("=", 0): False, ("<=", 0): False, ("<", 1): False}
@@ -79,7 +79,7 @@ class Speaker(ABC):
                             return frame_of(decision).noun(index)
                 return spaced(name)
             case s.Attribute(_, name) | s.Aggregate(s.Fold.SET, s.Attribute(_, name), s.Scope(_, None)):
-                return spaced(name)
+                return column_noun(name)
         return ""
 
     def is_agent(self, noun: str) -> bool:
@@ -190,6 +190,8 @@ class Speaker(ABC):
     def is_moment(self, term: s.Expression) -> bool:
         """Whether the term is a point in time, which is early or late and not small or large."""
         name = getattr(term.left if isinstance(term, s.Arithmetic) else term, "name", "")
+        if isinstance(term, s.Name) and (referent := self.referent(term)):
+            return is_time(referent.noun)
         return self.sort_of(term) in (s.Sort.TIME, s.Sort.DATE) or name in ("start", "end", "finish")
 
     def value_noun(self, call: s.Call) -> str:

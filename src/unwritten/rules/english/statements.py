@@ -6,16 +6,19 @@ from unwritten.rules import syntax as s
 from unwritten.rules.build import all_of, compare, conjuncts, plus, size
 from unwritten.rules.english.amounts import bounded
 from unwritten.rules.english.bans import ban, breach, combination, pairing
-from unwritten.rules.english.clauses import Phrase, frame_of
+from unwritten.rules.english.clauses import Kind, Phrase, frame_of
 from unwritten.rules.english.conditions import side_of
 from unwritten.rules.english.counts import distinct, parts
+from unwritten.rules.english.intervals import as_peak
 from unwritten.rules.english.opening import Opening, mark
+from unwritten.rules.english.pairs import placed, spread, without_shared_keys
 from unwritten.rules.english.patterns import uses
 from unwritten.rules.english.places import fillers
 from unwritten.rules.english.runs import Run
 from unwritten.rules.english.scopes import opened, pair
+from unwritten.rules.english.shares import shared_out
 from unwritten.rules.english.speaker import Speaker
-from unwritten.rules.english.words import is_calendar, listing, plural
+from unwritten.rules.english.words import is_calendar, joined, listing, plural, spaced
 from unwritten.rules.walk import descendants, names, substitute
 
 _TOTALS = (s.Fold.COUNT, s.Fold.SUM, s.Fold.DISTINCT)
@@ -23,7 +26,15 @@ _TOTALS = (s.Fold.COUNT, s.Fold.SUM, s.Fold.DISTINCT)
 
 def statement(voice: Speaker, rule: s.Rule) -> str:
     """What the rule asks, without a capital or a full stop."""
-    rule = _with_sole_objects(rule)
+    rule = as_peak(without_shared_keys(_with_sole_objects(rule)))
+    if said := shared_out(voice, rule) or spread(voice, rule):
+        return (
+            f"over the whole plan, {said}"
+            if _spans_the_plan(voice.among(opened(voice, rule.scope)[0]), rule.body)
+            else said
+        )
+    if said := _valued(voice, rule) or placed(voice, rule):
+        return said
     if said := ban(voice, rule) or _symmetry(voice, rule) or _both_or_neither(voice, rule):
         return said
     rule = _without_deciding_binders(voice, rule)
@@ -43,6 +54,24 @@ def statement(voice: Speaker, rule: s.Rule) -> str:
             voice.condition(body), counts=bool(voice.counted(quantity) or distinct(voice, quantity))
         )
     return f"over the whole plan, {said}" if _spans_the_plan(voice, body) else said
+
+
+def _valued(voice: Speaker, rule: s.Rule) -> str | None:
+    """Each task has a start: where all that is decided is a value, having a row says only that."""
+    opening = Opening(voice, rule.scope, rule.body) if isinstance(rule.body, s.Call) else None
+    if not (opening and (pattern := opening.voice.asked(rule.body))) or pattern.choices:
+        return None
+    frame = frame_of(pattern.decision)
+    values = [
+        spaced(other.name)
+        for other in voice.decisions.values()
+        if other.dimensions == pattern.decision.dimensions and other.sort is not s.Sort.BOOLEAN
+    ]
+    filled = fillers(opening.voice, pattern)
+    if not values or frame.roles or not isinstance(owner := filled[frame.subject], Phrase):
+        return None
+    what = Kind(values[0]).some() if values == ["start"] else f"a value for {listing(values)}"
+    return opening.each(joined(owner.text, "has", what, frame.adjuncts(filled, frame.subject)))
 
 
 def _with_sole_objects(rule: s.Rule) -> s.Rule:

@@ -1,16 +1,17 @@
 """Any term as a noun phrase."""
 
 from unwritten.rules import syntax as s
-from unwritten.rules.english.amounts import cases
+from unwritten.rules.english.amounts import cases, multiple
 from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.counts import number_of
 from unwritten.rules.english.patterns import shift
-from unwritten.rules.english.places import kind, members_of, own_name, place
+from unwritten.rules.english.places import STATES, kind, members_of, own_name, place
 from unwritten.rules.english.scopes import members, opened, scope
 from unwritten.rules.english.series import series
-from unwritten.rules.english.speaker import Speaker
-from unwritten.rules.english.words import is_time, joined, listing, plural, spaced, spelt
-from unwritten.rules.walk import children, descendants
+from unwritten.rules.english.shares import Share
+from unwritten.rules.english.speaker import Referent, Speaker
+from unwritten.rules.english.words import column_noun, is_time, joined, listing, plural, spaced, spelt
+from unwritten.rules.walk import children, descendants, names
 
 _FUNCTIONS = {
     "abs": "the absolute value of {}",
@@ -40,7 +41,9 @@ def term(voice: Speaker, expression: s.Expression) -> str:
         case s.Attribute(subject, name):
             owner = term(voice, subject)
             return (
-                f"{owner}'s {spaced(name)}" if voice.referent(subject) else f"the {spaced(name)} of {owner}"
+                f"{owner}'s {spaced(name)}"
+                if voice.referent(subject) and "'s " not in owner
+                else f"the {spaced(name)} of {owner}"
             )
         case s.Call():
             return _call(voice, expression)
@@ -51,6 +54,7 @@ def term(voice: Speaker, expression: s.Expression) -> str:
                 _step(voice, expression)
                 or number_of(voice, expression)
                 or _ratio(voice, expression)
+                or _tours(voice, expression)
                 or _formula(voice, expression, _is_algebra(voice, expression))
             )
         case s.Conditional(test, then, otherwise):
@@ -80,7 +84,7 @@ def operand_text(voice: Speaker, expression: s.Expression) -> str:
         return referent.symbol
     text = term(voice, expression)
     is_open = isinstance(expression, s.Arithmetic) or " over each " in text or " where " in text
-    return f"({text})" if is_open and not voice.referent(expression) else text
+    return f"({text})" if is_open and not (voice.referent(expression) or Share.of(expression)) else text
 
 
 def _is_algebra(voice: Speaker, node: s.Node) -> bool:
@@ -106,18 +110,64 @@ def _formula(voice: Speaker, formula: s.Arithmetic, in_signs: bool) -> str:
 
 
 def _ratio(voice: Speaker, formula: s.Arithmetic) -> str | None:
-    """Halves, shares and spreads."""
+    """Halves, shares, roundings and spreads."""
     match formula:
         case s.Arithmetic("/" | "div" as sign, whole, s.Number(2)) if isinstance(
             whole, s.Call | s.Attribute | s.Aggregate
         ):
             return f"half {operand_text(voice, whole)}" + ", rounded down" * (sign == "div")
-        case s.Arithmetic("/", s.Aggregate() as whole, s.Call("size", (s.Name() as sharers,))):
-            return f"one {voice.noun_of(sharers)}'s equal share of {term(voice, whole)}"
+        case _ if share := Share.of(formula):
+            return share.text(voice)
+        case s.Arithmetic("/", s.Call("floor" | "ceil" | "round" as way, (scaled,)), s.Number(scale)) if (
+            scale > 1 and multiple(scaled)[0] == scale
+        ):
+            rounded = _FUNCTIONS[way].format("").strip()
+            return f"{term(voice, multiple(scaled)[1])} ({rounded} to the nearest {spelt(1 / scale)})"
         case s.Arithmetic("-", s.Aggregate(s.Fold.MAX) as high, s.Aggregate(s.Fold.MIN) as low):
             if (high.term, high.scope) == (low.term, low.scope):
                 return "the gap between " + term(voice, high).replace("highest", "highest and the lowest", 1)
     return None
+
+
+def _tours(voice: Speaker, total: s.Expression) -> str | None:
+    """The distances between consecutive stops, plus those to the first stop and from the last."""
+    legs: dict[str, tuple[s.Aggregate, s.Call]] = {}
+    for part in _addends(total):
+        match part:
+            case s.Aggregate(
+                s.Fold.SUM, s.Call("distance"), s.Scope(_, s.Compare((s.Call() as stop, place), ("=",)))
+            ):
+                is_last = bool(voice.counted(place))
+                is_next = isinstance(place, s.Arithmetic) and (place.operator, place.right) == (
+                    "+",
+                    s.Number(1),
+                )
+                leg = "next" if is_next else "last" if is_last else "first" if place == s.Number(1) else ""
+            case _:
+                return None
+        if not leg or leg in legs or not voice.is_value(stop):
+            return None
+        legs[leg] = part, stop
+    if not legs.keys() >= {"first", "next"}:
+        return None
+    way_out, stop = legs["first"]
+    match way_out.scope.binders[-1], way_out.term:
+        case s.Call(_, ends), s.Call(_, points) if len(ends) == 2 and stop.arguments[0] in ends:
+            [owner] = [end for end in ends if end != stop.arguments[0]] or ends[:1]
+            x, y = points[2:] if names(points[0]) == names(stop.arguments[0]) else points[:2]
+        case _:
+            return None
+    noun, visited = (voice.nouns.get(getattr(end, "name", ""), "") for end in (owner, stop.arguments[0]))
+    home = _point(voice.calling(getattr(owner, "name", ""), Referent(noun, f"each {noun}")), x, y)
+    back = " and back" * ("last" in legs)
+    stops = f"its {plural(visited)} (in order of {voice.value_noun(stop)})"
+    return f"the total distance from {home} through {stops}{back}"
+
+
+def _addends(total: s.Expression) -> list[s.Expression]:
+    if isinstance(total, s.Arithmetic) and total.operator == "+":
+        return [*_addends(total.left), *_addends(total.right)]
+    return [total]
 
 
 def _step(voice: Speaker, expression: s.Expression) -> str | None:
@@ -182,6 +232,12 @@ def _point(voice: Speaker, x: s.Expression, y: s.Expression) -> str:
 def _aggregate(voice: Speaker, aggregate: s.Aggregate) -> str:
     fold = aggregate.fold
     if aggregate.term is None:
+        match aggregate.scope:
+            case s.Scope((s.Call(name, keys),), None) if name not in voice.decisions and s.Wildcard() in keys:
+                given = tuple(key for key in keys if key != s.Wildcard())
+                if name in STATES and len(given) == 1 and given == keys[:1]:
+                    return f"the number of times {together(voice, given)} is {STATES[name]}"
+                return joined("the number of entries in", name, f"for {together(voice, given)}" * bool(given))
         variables, tests = opened(voice, aggregate.scope)
         kinds = [
             kind(voice, v, tests, members(voice, v, c)).many
@@ -197,7 +253,7 @@ def _aggregate(voice: Speaker, aggregate: s.Aggregate) -> str:
                 f"{what.replace('number of the', 'number of')} under way at any one time ({found.timing()})"
             )
         case s.Fold.DISTINCT, s.Text(name) if found:
-            return found.phrase(f"number of different {plural(name)}")
+            return found.phrase(f"number of different {plural(column_noun(name))}")
         case _ if found:
             return found.phrase(joined(_FOLDS[fold], "of" * (not found.name), term(voice, found.what)))
     inner, over = scope(voice, aggregate.scope)

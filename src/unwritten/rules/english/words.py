@@ -32,7 +32,8 @@ _SPANS = {("day", 7): "week", ("day", 14): "fortnight", ("hour", 24): "day", ("m
 # The words that this package puts first. Any other first word is the user's, and keeps its case.
 _OPENINGS = re.compile(
     r"(an?(?! (is|must|may|should|and|or|div|mod)\b)(?= [a-z])|any|at|between|each|either|exactly"
-    r"|fewer|for|if|in|it|more|neither|no|of|on|one|over|preferably|some|none|the|there|whenever)[ ,]"
+    r"|fewer|for|if|in|it|less|more|neither|no|of|on|one|only|over|preferably"
+    r"|some|none|the|there|whenever)[ ,]"
 )
 
 
@@ -42,7 +43,7 @@ def is_english(word: str) -> bool:
 
 
 def is_plural(word: str) -> bool:
-    return re.search(r"[a-z][^siu\W]s$", word.lower()) is not None
+    return re.search(r"[a-z][^siu\W]s$", word.lower().partition(" of ")[0]) is not None
 
 
 def plural(noun: str) -> str:
@@ -50,6 +51,9 @@ def plural(noun: str) -> str:
         return noun
     if " or " in noun:
         return " or ".join(map(plural, noun.split(" or ")))
+    if " of " in noun:
+        head, of, rest = noun.partition(" of ")
+        return plural(head) + of + rest
     last = noun.rpartition(" ")[2]
     if irregular := _IRREGULAR.get(last.lower()):
         return noun[: -len(last)] + last[0] + irregular[1:]
@@ -62,6 +66,15 @@ def spaced(name: str) -> str:
     return name.replace("_", " ").strip() or name
 
 
+def column_noun(name: str) -> str:
+    """What one value of an attribute is called. In the plural it is an amount, not a place or an owner."""
+    if name == "weekday":  # which would be taken for Monday to Friday
+        return "day of the week"
+    noun = spaced(name)
+    is_amount = any(is_plural(word) or word in ("least", "max", "min", "most") for word in noun.split())
+    return f"value of {noun}" if is_amount else noun
+
+
 def indefinite(phrase: str, noun: str) -> str:
     """`a senior nurse`, for a phrase built around this noun."""
     if not (is_english(noun) and phrase[0].isascii()) or is_plural(noun):
@@ -71,7 +84,7 @@ def indefinite(phrase: str, noun: str) -> str:
 
 
 def _head(noun: str) -> str:
-    word = noun.lower().rpartition(" ")[2]
+    word = noun.lower().partition(" of ")[0].rpartition(" ")[2]
     return word[:-1] if is_plural(word) else word
 
 
