@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from unwritten.ground.rows import TOLERANCE, Forms, Gates, Intervals, Ints, Operation, Rows
+from unwritten.ground.rows import TOLERANCE, Floats, Forms, Gates, Intervals, Ints, Operation, Rows
 from unwritten.rules.syntax import Force
 from unwritten.solving.formula import TRUE, Formula, Task, TooLarge
 from unwritten.solving.linear import LARGEST, Linear, fraction
+from unwritten.solving.thinning import thinned
 
 Cost = Sequence[tuple[int, float]]  # the sum of these multiples of variables or literals
 
@@ -94,7 +95,10 @@ class Bridge:
         """What a preference's weight multiplies: the cases broken, the units missed, or the quantity."""
         if force is Force.MINIMISE:
             matrix, offsets = self._over_variables(self.rows.forms)
-            return [(TRUE, sum(offsets)), *zip(matrix.indices.tolist(), matrix.data.tolist(), strict=True)]
+            return [
+                (TRUE, float(offsets.sum())),
+                *zip(matrix.indices.tolist(), matrix.data.tolist(), strict=True),
+            ]
         if force is not Force.PREFER_NEAR:
             return [(literal, 1.0) for literal in self.broken()]
         beyond = []
@@ -143,12 +147,13 @@ class Bridge:
                 return list(map(formula.floor, *inputs))
 
     def _terms(self, forms: Forms) -> Iterator[Linear]:
-        matrix, offsets = self._over_variables(forms)
+        matrix, offsets = thinned(self.formula, *self._over_variables(forms))
         formula, variables, ends = self.formula, matrix.indices.tolist(), matrix.indptr.tolist()
         size = max(-min(formula.lows), max(formula.highs))
-        plain = not formula.units and not (matrix.data % 1).any() and abs(matrix.data).sum() * size < LARGEST
+        plain = not (matrix.data % 1).any() and abs(matrix.data).sum() * size < LARGEST
+        plain = plain and formula.units.keys().isdisjoint(variables)
         factors = (matrix.data.astype(np.int64) if plain else matrix.data).tolist()
-        for start, stop, offset in zip(ends, ends[1:], offsets, strict=False):
+        for start, stop, offset in zip(ends, ends[1:], offsets.tolist(), strict=False):
             some, weights = variables[start:stop], factors[start:stop]
             if not plain:
                 term = formula.linear(some, weights, offset)
@@ -163,7 +168,7 @@ class Bridge:
             else:
                 yield Linear(some, weights, 1, offset)
 
-    def _over_variables(self, forms: Forms) -> tuple[csr_array, list[float]]:
+    def _over_variables(self, forms: Forms) -> tuple[csr_array, Floats]:
         """The forms with each column replaced by its variable; a negated literal is 1 minus its variable."""
         columns = self.columns[: forms.matrix.shape[1]]
         negated = columns < 0
@@ -174,4 +179,4 @@ class Bridge:
         matrix = forms.matrix @ csr_array((signs * ~constant, variables, np.arange(len(columns) + 1)), shape)
         matrix.eliminate_zeros()
         matrix.sort_indices()
-        return matrix, offsets.tolist()
+        return matrix, offsets

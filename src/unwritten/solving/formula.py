@@ -64,6 +64,7 @@ class Formula:
         self.lows: list[int] = []
         self.highs: list[int] = []
         self.units: dict[int, Step] = {}  # 1 where absent
+        self.totals: list[tuple[Sequence[int], int]] = []  # Booleans, and how many of them must be true
         self._gates: dict[Hashable, int] = {}
         self.variable(1, 1)
         self.objective = Linear((), ())
@@ -75,7 +76,7 @@ class Formula:
         other = copy.copy(self)
         other.proto = sat.CpModelProto()
         other.proto.copy_from(self.proto)
-        other.lows, other.highs = self.lows.copy(), self.highs.copy()
+        other.lows, other.highs, other.totals = self.lows.copy(), self.highs.copy(), self.totals.copy()
         other.units, other._gates = self.units.copy(), self._gates.copy()
         return other
 
@@ -91,8 +92,16 @@ class Formula:
 
     def linear(self, variables: Sequence[int], factors: Sequence[float], offset: float = 0.0) -> Linear:
         """The sum of these multiples of what the variables stand for."""
-        exact = [fraction(f) * self.units.get(v, 1) for v, f in zip(variables, factors, strict=True)]
-        return scaled(variables, exact, [max(-self.lows[v], self.highs[v]) for v in variables], offset)
+        # Fractions are slow, so the terms with one factor and one unit are scaled as one.
+        kinds = [(factor, self.units.get(v, 1)) for v, factor in zip(variables, factors, strict=True)]
+        sizes = dict.fromkeys(kinds, 0)
+        for variable, kind in zip(variables, kinds, strict=True):
+            sizes[kind] += max(-self.lows[variable], self.highs[variable])
+        exact = [fraction(factor) * unit for factor, unit in sizes]
+        term, listed = scaled(range(len(sizes)), exact, list(sizes.values()), offset), list(sizes)
+        weights = {listed[at]: weight for at, weight in zip(term.variables, term.weights, strict=True)}
+        kept = [(v, weights[kind]) for v, kind in zip(variables, kinds, strict=True) if kind in weights]
+        return term._replace(variables=[v for v, _ in kept], weights=[weight for _, weight in kept])
 
     def total(self, factors: Iterable[tuple[int, float]]) -> Linear:
         """Like `linear`, for variables or literals that may recur."""
@@ -125,6 +134,8 @@ class Formula:
         if allowed.everything:
             return None
         for literals, fewest, most in self._counts(term, allowed):
+            if fewest == most and not when and min(literals) >= 0:
+                self.totals.append((literals, most))
             if most == 0:
                 return self._post("bool_and", [~literal for literal in literals], when)
             if (fewest, most) == (1, len(literals)):

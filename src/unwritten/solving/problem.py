@@ -12,7 +12,7 @@ from unwritten.data.instance import Instance
 from unwritten.ground.grounder import ground, ground_intervals
 from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask, Rows
 from unwritten.ground.stack import Stack
-from unwritten.rules.syntax import Force, Rule, Sort
+from unwritten.rules.syntax import Call, Compare, Force, Number, Rule, Sort
 from unwritten.rules.values import always_there, guarded
 from unwritten.solving.bounds import implied
 from unwritten.solving.bridge import Bridge, Cost, post_gates
@@ -74,6 +74,7 @@ class Problem:
         self.width, stack = self.layout.width, Stack([self.layout])
 
         def prepared(rule: Rule) -> Rule:
+            rule = _without_abs(rule)
             return guarded(routes.order.rewritten(rule) if routes else rule, instance.decisions, certain)
 
         self.rows = _Memo(lambda rule: ground(prepared(rule), stack))
@@ -313,7 +314,7 @@ class Problem:
         self._columns: dict[Rows, Ints] = {}
         self._has_circuit = False
         cost = []
-        for rule in self.rules:
+        for rule in sorted(self.rules, key=lambda rule: rule.force is not Force.MUST):
             if rule.force is Force.MUST:
                 self.require(rule)
             else:
@@ -321,6 +322,14 @@ class Problem:
         self.cost: Cost = cost
         for rule in self.watched:
             self.bridge(rule)
+
+
+def _without_abs(rule: Rule) -> Rule:
+    """`abs(x) <= 2` as `-2 <= x <= 2`, which takes no gate."""
+    match rule.body:
+        case Compare((Call("abs", (inner,)), Number(most)), ("<=",)) if most >= 0:
+            return replace(rule, body=Compare((Number(-most), inner, Number(most)), ("<=", "<=")))
+    return rule
 
 
 def _lowest(
