@@ -93,7 +93,11 @@ def _findings(method: str, examples: Examples, given: Model | None, effort: Effo
         return urpils.learn(examples, given, effort)
     from unwritten.learning import hard
 
-    return hard.learn(examples, given, effort)
+    if not examples.items[0].instance.decided:
+        return hard.learn(examples, given, effort)
+    from unwritten.learning import values
+
+    return values.learn(examples, given, effort)
 
 
 def rules_from(findings: Findings, examples: Examples, given: Model | None) -> Rules:
