@@ -150,3 +150,25 @@ def test_checking_follows_the_rows_and_not_the_cells(tmp_path):
     rule = "for p in who, a in job, b in job if a != b: not (does(p, a) and does(p, b))"
     (result,) = checked(tmp_path, DUTY + rule, solutions=f"example,who,job {rows} 1,p7,j8")
     assert [violation.where["p"] for violation in result.violations] == ["p7", "p7"]
+
+
+def test_an_empty_cell_of_a_table_is_named_if_a_rule_needs_it():
+    rules = unwritten.Rules.parse(
+        "unwritten 1\ndecide a: integer\ndecide b: integer\ndecide c: real\na + b <= 9"
+    )
+    rows = [{"a": 20, "b": None, "c": 1}, {"a": 1, "b": 2, "c": None}]
+    assert unwritten.check(rules, rows)[1].warnings == ()
+    assert 'no value of "b"' in unwritten.check(rules, rows)[0].warnings[0]
+
+
+def test_day_numbers_across_the_turn_of_a_month_are_no_pass(tmp_path):
+    rule = "decide on(who, day)\nfor d in day: count(on(_, d)) = 1"
+    (result,) = checked(tmp_path, rule, solutions="who,day Al,29 Bo,30 Al,1 Bo,2")
+    assert ["two months" in warning for warning in result.warnings] == [True]
+
+
+def test_an_export_names_the_fact_that_its_rules_lack(tmp_path):
+    rule = "for p in who: sum(j.pay for does(p, j)) <= 9"
+    checked(tmp_path, DUTY + rule, solutions=ROWS, job="job,pay mop,4 cook,5 iron,")
+    exported = unwritten.export(unwritten.Rules.parse(f"unwritten 1\n{DUTY}{rule}"), tmp_path, to="lp")
+    assert ['"pay" is empty for job iron' in note for note in exported.notes] == [True]

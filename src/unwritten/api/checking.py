@@ -3,16 +3,17 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, options_of, require_solutions
 from unwritten.api.rules import RulesSource, model_of
-from unwritten.checking.blanks import holes
+from unwritten.checking.blanks import holes, unknowns
 from unwritten.checking.implied import ONCE, ONCE_ENGLISH, absence_rules, repeats
 from unwritten.checking.message import messages
-from unwritten.checking.verdict import Verdict, verdicts
+from unwritten.checking.verdict import Verdict, blanks, verdicts
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Value
 from unwritten.errors import InputError
@@ -22,6 +23,7 @@ from unwritten.io.read import stream_examples
 from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id
 from unwritten.rules.syntax import Model, Rule
+from unwritten.rules.walk import names
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ def judge(model: Model, batches: Iterable[Examples], note: Callable[[str], None]
     told: set[str] = set()
     warnings: list[str] | None = None
     idle = list(model.active)  # the rules that no example has had a case for, nor a warning about
+    used = set().union(*map(names, model.active))
     sentence = cache(lambda rule: english(rule, model.decisions))
     for examples in batches:
         require_solutions(examples)
@@ -115,12 +118,19 @@ def judge(model: Model, batches: Iterable[Examples], note: Callable[[str], None]
         unseen = {instance: tuple(holes(model.active, instance)) for instance in examples.instances}
         for example, verdict in zip(examples, verdicts(rules, examples.items), strict=True):
             idle = [rule for rule in idle if verdict.idle.get(rule) is False]
-            blanks = (*unseen[example.instance], *_blanks(verdict, sentence))
-            yield replace(_checked(example, verdict, ids, sentence), warnings=blanks)
+            unsure = (*unseen[example.instance], *unknowns(used, example), *_blanks(verdict, sentence))
+            yield replace(_checked(example, verdict, ids, sentence), warnings=unsure)
     for warning in warnings or ():
         note(warning)
     for rule in idle:
         note(f'no example has a case of the rule "{sentence(rule)}"')
+
+
+def unchecked(model: Model, plans: Sequence[Example]) -> tuple[str, ...]:
+    """What `check` would warn of. A solver is free wherever a rule lacks a fact, and makes use of that."""
+    sentence = partial(english, decisions=model.decisions)
+    found = (_blanks(verdict, sentence) for verdict in blanks(model.active, plans))
+    return tuple(dict.fromkeys(chain(holes(model.active, plans[0].instance), *found)))
 
 
 def _blanks(verdict: Verdict, sentence: Callable[[Rule], str]) -> Iterator[str]:

@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, Unpack
 
+import numpy as np
+
+from unwritten.api.checking import unchecked
 from unwritten.api.data import Data, Reading, read
 from unwritten.api.effort import effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
@@ -35,6 +38,7 @@ _WRITERS: dict[Format, Callable[[Task], str]] = {
 }
 # The solver's work on a solution to start from, in deterministic seconds: to find it, and to better it.
 _WORK, _PATIENCE = 20.0, 2.0
+_FEW_DECISIONS = 50_000  # a year's roster for 40 people, which grounds within a second
 _MOST_DECISIONS = 5_000_000  # a few rules on so many take 1 GB to ground
 
 
@@ -97,6 +101,9 @@ def export(
             deadline=effort.deadline - effort.seconds_left / 2 if time_limit else math.inf,
         )
         task = _started(task, [one for some in settled.values() for one in some], limit)
+    if instance.width <= _FEW_DECISIONS:  # with every decision open, any case may need a fact
+        chosen = replace(chosen, values=np.full(instance.width, np.nan))
+    task.notes.extend(unchecked(model, [chosen]))
     for word, some in settled.items():
         task = task.settling(some, word)
     if to == "dimacs" and any(rule.force is not Force.MUST for rule in task.rules):

@@ -1,22 +1,21 @@
 """What a rule could not see: facts that are not there, and days that nobody lists."""
 
-from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
-from unwritten.data.instance import Instance, Kind, Value
+from unwritten.data.examples import Example
+from unwritten.data.instance import Instance, Kind
 from unwritten.ground.arrays import groups
 from unwritten.ground.frame import Lack
 from unwritten.ground.stack import Stack
+from unwritten.io.days import missing_days, turns_month
 from unwritten.rules import syntax as s
 from unwritten.rules.english.words import is_time, listing, spelt
 from unwritten.rules.printer import expression_text
 
 _NAMED = 4  # objects in one warning
-# With more holes than this for each object, they are meant: the dates are chosen, or the column is optional.
-_HOLES = 0.25
+_HOLES = 0.25  # with more empty cells than this for each object, a column is optional
 
 
 def lacking(lacks: Sequence[Lack], stack: Stack) -> dict[int, list[str]]:
@@ -59,6 +58,15 @@ def _told(lack: Lack, objects: str, stack: Stack) -> str:
     return f"there is no {lack.table} {expression_text(lack.term)}"
 
 
+def unknowns(used: Collection[str], example: Example) -> Iterator[str]:
+    """The empty cells of a table's row that the rules ask for."""
+    decisions = example.instance.decisions
+    if len(decisions) == example.instance.width and not decisions[0].dimensions:
+        empty = [decisions[at].name for at in np.flatnonzero(np.isnan(example.values))]
+        if asked := [f'"{name}"' for name in empty if name in used]:
+            yield f"there is no value of {listing(asked)}, so the rules that need one were not checked"
+
+
 def holes(rules: Sequence[s.Rule], instance: Instance) -> Iterator[str]:
     """A day or a week that is missing from a run of them is no object, so no rule is held to it."""
     sets = [
@@ -67,22 +75,8 @@ def holes(rules: Sequence[s.Rule], instance: Instance) -> Iterator[str]:
     for name in dict.fromkeys(collection.name for collection in sets if isinstance(collection, s.Name)):
         objects = instance.sets[name]
         is_run = not objects.listed and (objects.kind is Kind.DATE or is_time(name))
-        if is_run and (missing := _missing(objects.labels)):
+        if is_run and (missing := missing_days(objects.labels, any_step=True)):
             labels = _some(list(map(spelt, missing[:_NAMED])), len(missing))
             yield f"no row has the {name} {labels}, so no rule was checked there. List it in {name}.csv"
-
-
-def _missing(labels: Sequence[Value]) -> list[Value]:
-    dates = [label for label in labels if type(label) is date]
-    numbers = [label.toordinal() for label in dates] or [label for label in labels if type(label) is int]
-    if len(numbers) < max(len(labels), 2):
-        return []
-    step = min(later - earlier for earlier, later in pairwise(numbers))
-    if (numbers[-1] - numbers[0]) // step > 7 * len(numbers) or any((n - numbers[0]) % step for n in numbers):
-        return []
-    absent = sorted(set(range(numbers[0], numbers[-1], step)).difference(numbers))
-    missing: list[Value] = [*absent]
-    if dates:  # a weekday that never occurs over several weeks is a day of rest
-        weekdays = {n % 7 for n in numbers} if dates[-1] - dates[0] >= timedelta(7) else range(7)
-        missing = [date.fromordinal(n) for n in absent if n % 7 in weekdays]
-    return missing if len(missing) <= _HOLES * len(labels) else []
+        if is_run and name == "day" and turns_month(objects.labels):
+            yield "the days seem to be those of two months, but were taken as numbers. Write whole dates"

@@ -117,6 +117,14 @@ def verdicts(rules: Sequence[s.Rule], examples: Sequence[Example]) -> list[Verdi
     return found
 
 
+def blanks(rules: Sequence[s.Rule], examples: Sequence[Example]) -> list[Verdict]:
+    """Verdicts that have only what the rules could not see."""
+    found = [Verdict() for _ in examples]
+    for one in judged(rules, examples):
+        _note_blanks(rules[one.number], one, found)
+    return found
+
+
 def _note_blanks(rule: s.Rule, one: Judged, found: list[Verdict]) -> None:
     def of(member: int) -> list[Verdict]:
         return [found[k] for k in one.batch.example[member].tolist() if k >= 0]

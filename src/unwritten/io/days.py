@@ -1,8 +1,9 @@
 """What is particular to a set of days: names in calendar order, days left out, and days given by number."""
 
+import math
 import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from itertools import pairwise
 
 from unwritten.data.instance import Value
@@ -10,6 +11,7 @@ from unwritten.io.calendars import months, weekdays
 from unwritten.io.dates import date_readings
 
 _LEAP_YEAR = 2000
+_WEEK = 7
 _MOST_MISSING = 0.25  # of the days between the first and the last; with more, they are no run of days
 
 
@@ -59,17 +61,30 @@ def _round(names: Sequence[str], places: list[int], period: int) -> tuple[int, l
     return period - gaps[first], [name for _, name in ordered[first:] + ordered[:first]]
 
 
-def missing_days(days: Sequence[Value]) -> list[Value]:
-    """The days that ascending dates or day numbers skip, apart from weekdays that they always skip."""
+def missing_days(days: Sequence[Value], any_step: bool = False) -> list[Value]:
+    """The days that ascending dates or day numbers skip, apart from weekdays that they always skip.
+
+    With `any_step`, they may be a week apart, or whatever else the closest two are.
+    """
     numbers = [day.toordinal() if type(day) is date else day for day in days]
     whole = [number for number in numbers if type(number) is int]
-    if len(whole) < max(3, len(days)) or whole[-1] - whole[0] > 10 * len(whole):
+    if len(whole) < max(3, len(days)):
         return []
-    span, seen = range(whole[0], whole[-1] + 1), set(whole)
-    worked = {number % 7 for number in whole}
-    if len(span) <= 7:  # too short to show which weekdays are worked
-        worked |= {1, 2, 3, 4, 5} if isinstance(days[0], date) else set(range(7))
-    missing = [number for number in span if number not in seen and number % 7 in worked]
+    step = math.gcd(*(number - whole[0] for number in whole)) if any_step else 1
+    span, seen = range(whole[0], whole[-1] + 1, step), set(whole)
+    if len(span) > 2 * len(whole) * _WEEK:
+        return []
+    is_dated, worked = isinstance(days[0], date), {number % _WEEK for number in whole}
+    if whole[-1] - whole[0] < _WEEK or (any_step and not is_dated):  # nothing shows which weekdays are worked
+        worked |= {1, 2, 3, 4, 5} if is_dated else set(range(_WEEK))
+    missing = [number for number in span if number not in seen and number % _WEEK in worked]
     if len(missing) > _MOST_MISSING * (len(whole) + len(missing)):
         return []
-    return [date.min + timedelta(number - 1) if isinstance(days[0], date) else number for number in missing]
+    return [date.fromordinal(number) if is_dated else number for number in missing]
+
+
+def turns_month(days: Sequence[Value]) -> bool:
+    """Whether ascending numbers end one month and start the next, as 1, 2, 30 and 31 do."""
+    numbers = [day for day in days if type(day) is int]
+    widest = max((later - earlier for earlier, later in pairwise(numbers)), default=0)
+    return widest > _WEEK and numbers[0] == 1 and 28 <= numbers[-1] == len(days) + widest - 1 <= 31
