@@ -4,6 +4,7 @@ import shutil
 from io import BytesIO, StringIO
 from threading import Event, RLock
 
+import numpy as np
 import pytest
 from openpyxl import load_workbook
 
@@ -175,6 +176,69 @@ def test_a_sick_call_changes_nothing_before_it_and_can_be_undone(visit, folder):
     assert downloaded(visitor) == before
 
 
+def cells_of(visitor):
+    """The true decisions by person and day, with the days counted from the plan's first."""
+    draft = visitor.site.draft
+    first, shape = draft.example.instance.sets["day"].history, draft.layout.shape
+    return {(p, d - first): int(k) for k in draft.chosen for p, d, _ in [np.unravel_index(k, shape)]}
+
+
+@pytest.mark.parametrize("is_possible", [True, False])
+def test_mending_keeps_what_was_changed_by_hand_where_it_can(visit, folder, is_possible):
+    cells = cells_of(visitor := planned(visit, folder))
+    person = next(p for (p, d), k in cells.items() if d == 6 and k % 2 == 0)
+    true = {*cells.values(), cells[person, 6] + 1} - ({cells[person, 6]} if is_possible else set())
+    assert visitor.act("edit", true=" ".join(map(str, true)), locked="").json["breaches"]
+    visitor.act("mend")
+    assert list(downloaded(visitor).values())[person][6] == ("N" if is_possible else "D")
+    assert ("could keep all the cells" in visitor.text) is not is_possible
+    assert 'data-count="0"' in visitor.text
+
+
+def test_a_later_copy_of_a_workbook_takes_its_place(visit, folder):
+    visitor = planned(visit, folder)
+    visitor.drop(**{"rota (1).xlsx": visitor.go("/take/plan.xlsx").data})
+    assert [one.id for one in visitor.site.work.found] == [f"Week {k}" for k in (1, 2, 3, 4)]
+    assert "is a later copy" in visitor.text
+
+
+def test_rules_from_the_commands_are_planned_with_in_their_own_words(visit, folder):
+    (folder / "ward.rules").write_text(RULES.replace("person", "nurse"))
+    visitor = planned(visit, folder)
+    assert re.search(r"<small>AL</small>", visitor.text)
+    (folder / "ward.rules").write_text(RULES.replace("person", "nurse").replace('"D")) = 2', '"D")) = 3'))
+    visitor.go("/plan/")
+    assert "Mon 24 Mar has 2 nurses on shift D" in visitor.text
+
+
+def test_a_plan_with_starts_is_made_typed_and_mended(visit, tmp_path):
+    (tmp_path / "solutions.csv").write_text("example,job,start\n1,a,0\n1,b,5\n2,a,3\n2,b,0\n")
+    (tmp_path / "job.csv").write_text("job,minutes,urgent\na,5,true\nb,3,false\n")
+    (tmp_path / "shop.rules").write_text(
+        "unwritten 1\ndecide assigned(job)\ndecide start(job): integer in 0..20\nfor j in job: assigned(j)\n"
+        "no_overlap(interval(start(j), j.minutes) for j in job)\nfor j in job if j.urgent: start(j) <= 9\n"
+    )
+    visitor, rows = planned(visit, tmp_path), {"row0-0": "a", "row0-1": "2", "row1-0": "b", "row1-1": "4"}
+    assert "soon" in visitor.act("edit", **rows | {"row1-1": "soon"}).text
+    assert len(visitor.act("edit", **rows).json["breaches"]) == 1
+    visitor.act("mend", **rows)
+    assert unwritten.check(tmp_path / "shop.rules", tmp_path / "next")[0].valid
+
+
+def test_a_table_is_told_from_a_list_and_its_row_is_checked(visit, tmp_path):
+    rows = [["a", "b", "c", "d", "e"], *([k, k + 1, k % 2, 7.5, k * k] for k in range(9))]
+    (visitor := visit(tmp_path)).drop(**{"mixes.csv": as_csv(rows)})
+    decided = "".join(f"decide {name}: real\n" for name in "abcde")
+    visitor.drop(**{"mixes.rules": f"unwritten 1\n{decided}a <= b\n".encode()})
+    visitor.go("/rules/add", {"sentence": 0, "what": 3, "bound": 1, "n": "7.5"})
+    assert "Added: d is at most 7.5." in visitor.notices
+    visitor.go("/plan/start", {"start": 0})
+    typed = {f"column{k}": text for k, text in enumerate(["5", "1", "0", "9", "4"])}
+    assert len(visitor.act("edit", **typed).json["breaches"]) == 2
+    visitor.act("mend", **typed)
+    assert 'data-count="0"' in visitor.text
+
+
 def test_an_impossible_plan_says_why(visit, folder):
     (visitor := visit(folder)).go("/plan/start", {"start": 0})
     day = visitor.site.draft.example.instance.sets["day"].history + 2
@@ -182,7 +246,7 @@ def test_an_impossible_plan_says_why(visit, folder):
         visitor.act("enter", kind="away AL", person=person, first=day, last=day)
     visitor.act("make")
     assert "No plan can keep all of these" in visitor.text
-    assert "2025-03-26" in visitor.text.partition("No plan can keep")[2].partition("</section>")[0]
+    assert "Wed 26 Mar" in visitor.text.partition("No plan can keep")[2].partition("</section>")[0]
 
 
 def test_an_edit_to_a_plan_that_has_since_changed_is_refused(visit, folder):
@@ -206,7 +270,7 @@ def test_without_an_empty_sheet_the_next_period_is_made_and_follows_the_last(vis
 @pytest.mark.parametrize("has_next", [True, False])
 def test_a_folder_of_tables_is_planned_too(visit, tmp_path, has_next):
     (tmp_path / "solutions.csv").write_text("example,guest,table\n1,Ann,A\n1,Bo,B\n2,Ann,B\n2,Bo,A\n")
-    (tmp_path / "table.csv").write_text("table,seats\nA,1\nB,1\n")
+    (tmp_path / "table.csv").write_text("table,seats\nA,2\nB,2\n")
     (tmp_path / "guest.csv").write_text("guest\nAnn\nBo\n")
     (tmp_path / "seats.rules").write_text(
         "unwritten 1\ndecide assigned(guest, table)\nfor g in guest: count(assigned(g, _)) = 1\n"
@@ -214,7 +278,7 @@ def test_a_folder_of_tables_is_planned_too(visit, tmp_path, has_next):
     )
     visitor = visit(tmp_path)
     if has_next:
-        visitor.drop(**{"table.csv": b"table,seats\nA,2\nB,1\n", "guest.csv": b"guest\nAnn\nBo\nCy\n"})
+        visitor.drop(**{"guest.csv": b"guest\nAnn\nBo\nCy\n"})
     visitor.go("/rules/add", {"sentence": 0, "who": 1, "what": 1})
     assert "Added" in visitor.notices
     rows = planned(visit, tmp_path).go("/take/plan.csv").text.split()

@@ -18,7 +18,11 @@ from unwritten.rules.english.words import spelt
 screen = Blueprint("data", __name__, url_prefix="/data")
 
 _CHOICES = {
-    "layout": {"grid": "A grid: names one way, days the other", "list": "A list: a row for each decision"},
+    "layout": {
+        "grid": "A grid: names one way, days the other",
+        "list": "A list: a row for each decision",
+        "table": "A table: a row for each whole plan",
+    },
     "date_order": {"dmy": "Day first: 31/1", "mdy": "Month first: 1/31", "ymd": "Year first"},
     "decimal": {"point": "With a point: 7.5", "comma": "With a comma: 7,5"},
     "encoding": {
@@ -37,7 +41,8 @@ def _files(work: Workspace) -> list[tuple[Path, str]]:
 
 def _sheets(work: Workspace) -> list[Sheet]:
     found = []
-    for file in work.files():
+    copies = work.copies
+    for file in (file for file in work.files() if file not in copies):
         try:
             found += [sheet for sheet in work.sheets(file) if not sheet.hidden]
         except InputError as error:
@@ -57,7 +62,8 @@ def _understood(work: Workspace) -> Examples | None:
 def page() -> Reply:
     work = site().work
     examples, sheets = _understood(work), _sheets(work)
-    number = min(request.args.get("sheet", 0, int), len(sheets) - 1)
+    main = next((k for k, one in enumerate(sheets) if Path(one.file).stem.lower() == "solutions"), 0)
+    number = min(request.args.get("sheet", main, int), len(sheets) - 1)
     sheet, picture = sheets[number] if sheets and number >= 0 else None, None
     try:
         picture = sheet and drawn(sheet, examples)
@@ -69,6 +75,7 @@ def page() -> Reply:
     return show(
         "data.html",
         files=[(file.name, role) for file, role in _files(work)],
+        copies={old.name: new.name for old, new in work.copies.items()},
         layout=work.layout,
         settings=work.settings,
         choices=_CHOICES,
@@ -176,7 +183,7 @@ def _on_a_cell(work: Workspace, sheet: Sheet, action: str) -> None:
         )
     elif action == "column":
         used = settings.get("columns") or (
-            [d.name for d in examples.decisions[0].dimensions] if examples else []
+            [d.name for d in examples.decisions[0].dimensions or examples.decisions] if examples else []
         )
         others = [name for name in used if spelt(name).casefold() != title.casefold()]
         work.settle(columns=(others if len(others) < len(used) else [*used, title]) or None)

@@ -2,7 +2,7 @@
 
 import calendar
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -15,18 +15,22 @@ from numpy.typing import NDArray
 from unwritten.api.data import Reading, example_names, read
 from unwritten.api.rules import Rules, model_of
 from unwritten.app.workspace import Workspace, made, stamp
+from unwritten.asking.picks import is_table
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance, Value
 from unwritten.errors import InputError
 from unwritten.ground.rows import Ints
+from unwritten.io.cells import spell
 from unwritten.io.files import write_atomically
 from unwritten.io.history import without_history
+from unwritten.io.kinds import fold
 from unwritten.io.patch import Edit, patched
 from unwritten.io.read import read_decisions
 from unwritten.io.write import write_examples, write_rows
 from unwritten.io.write_grid import axes_of, slots_of, with_margins
 from unwritten.reporting.grid import decisions_in
 from unwritten.reporting.layout import layout_of
+from unwritten.rules.english.words import spelt
 from unwritten.rules.syntax import Model, Rule
 
 _BLANK = 1 / 4  # a plan with less than this share of the usual decisions is yet to be made
@@ -59,8 +63,16 @@ def start(work: Workspace, example: Example | None, *, after: bool) -> None:
         chosen = {"file": name, "source": None if after else source.name, "sheet": sheet.name, "last": day}
         work.settle(plan=chosen | ({"sheet": None} if after else {}))
         return
-    if example:
+    if example and is_table(example.instance):
+        write_examples(made(work.folder / "next") / "solutions.csv", replace(examples, items=(example,)))
+    elif example:
         _write_facts(made(work.folder / "next"), without_history(example).instance)
+    else:  # a table that holds for every past plan holds for the next, unless that has its own
+        own = {file.stem.lower() for file in work.files("next")}
+        for file in work.files() if work.layout == "folder" else ():
+            titles = [spell(cell).lower() for row in work.sheets(file)[0].cells()[1][:1] for cell in row]
+            if file.stem.lower() not in {*own, "solutions"} and "example" not in titles:
+                shutil.copy(file, work.folder / "next")
     work.settle(plan={})
 
 
@@ -94,7 +106,7 @@ def _following(examples: Examples, example: Example) -> tuple[list[Sequence[Valu
 def _write_facts(folder: Path, instance: Instance) -> None:
     dimensions = {d.set: d.name for d in instance.decisions[0].dimensions}
     for name, objects in instance.sets.items():
-        columns = [objects.labels, *(column.values for column in objects.attributes.values())]
+        columns = [objects.labels, *(_plain(column.values) for column in objects.attributes.values())]
         title = (
             dimensions.get(name, name) if len(dimensions) == len(instance.decisions[0].dimensions) else name
         )
@@ -104,8 +116,13 @@ def _write_facts(folder: Path, instance: Instance) -> None:
             [instance.sets[key.set].labels[row[i]] for row in relation.rows]
             for i, key in enumerate(relation.keys)
         ]
-        rows = zip(*keys, *(column.values for column in relation.values.values()), strict=True)
+        rows = zip(*keys, *(_plain(column.values) for column in relation.values.values()), strict=True)
         write_rows(folder / f"{name}.csv", [[*(key.name for key in relation.keys), *relation.values], *rows])
+
+
+def _plain(values: Iterable[Value | None]) -> list[Value | None]:
+    """With true and false as words, since 1 and 0 would be read back as numbers."""
+    return [spelt(value) if isinstance(value, bool) else value for value in values]
 
 
 class Draft:
@@ -135,6 +152,8 @@ class Draft:
                 for name, value in self.reading.items()
                 if name in ("date_order", "decimal", "encoding")
             }  # type: ignore[assignment]
+            if work.layout == "table":
+                self.data, self.reading["layout"] = self.files[:1], "table"
         self.examples = read(self.data, self.reading, work.model)
         every = [*self.examples.unplanned, *self.examples.items]
         own = [
@@ -182,7 +201,14 @@ class Draft:
         return np.flatnonzero((self.values[: self.layout.size] == 1) & is_open)
 
     @property
+    def is_typed(self) -> bool:
+        """Whether it has values to type, as a table's row and a plan with times or amounts do."""
+        return is_table(self.example.instance) or bool(self.example.instance.decided)
+
+    @property
     def is_blank(self) -> bool:
+        if self.is_typed:
+            return not (is_table(self.example.instance) or len(self.chosen))
         usual = without_history(self.work.examples.items[-1])
         share = (usual.tensor(usual.instance.decisions[0]) == 1).mean()
         return bool(
@@ -215,9 +241,15 @@ class Draft:
 
     def save(self) -> None:
         write_examples(self.files[0], replace(self.examples, solved=True, items=(self.current,)))
+        if not self.is_typed:
+            self.write_locks(self.locked, *self.files[1:3])
+        self.is_saved, self.key = True, key_of(self.work)
+
+    def write_locks(self, cells: Collection[int], pin: Path, forbid: Path) -> dict[str, Path | None]:
+        """List what is true in these cells, and what is false. Gives the options that name the lists."""
         dimensions, sets = self.examples.decisions[0].dimensions, self.example.instance.sets
-        fixed = decisions_in(self.layout, self.locked)
-        for file, value in zip(self.files[1:3], (1, 0), strict=True):
+        fixed = decisions_in(self.layout, cells)
+        for file, value in (pin, 1), (forbid, 0):
             places = np.column_stack(np.unravel_index(fixed[self.values[fixed] == value], self.layout.shape))
             rows = [
                 [sets[d.set].labels[at] for d, at in zip(dimensions, row, strict=True)]
@@ -229,7 +261,7 @@ class Draft:
                 )
             else:
                 file.unlink(missing_ok=True)
-        self.is_saved, self.key = True, key_of(self.work)
+        return {"pin": pin if pin.exists() else None, "forbid": forbid if forbid.exists() else None}
 
     @property
     def takes_codes(self) -> bool:
@@ -242,6 +274,28 @@ class Draft:
         order = axes_of(self.example)
         places = np.arange(self.layout.size).reshape(self.layout.shape).transpose(order)
         return self.layout.cells_of(places[person, day])
+
+    @property
+    def absences(self) -> dict[int, str]:
+        """The code in each of the layout's cells where a sheet says that someone is away."""
+        if not self.takes_codes:
+            return {}
+        instance, order = self.example.instance, axes_of(self.example)
+        people, days = (
+            {
+                label: at
+                for at, label in enumerate(instance.sets[instance.decisions[0].dimensions[i].set].labels)
+            }
+            for i in order[:2]
+        )
+        rosters = [*(one.origin for one in self.examples if one.origin), self.example.origin]
+        return {
+            cell: spell(code)
+            for roster in rosters
+            for slot, name, code in roster.entries()
+            if name in people and slot.day in days and fold(spell(code)) in roster.away
+            for cell in self.cell_of(people[name], days[slot.day]).tolist()
+        }
 
     def write_code(self, person: int, days: Sequence[int], code: str | None) -> None:
         """Put an absence into the saved sheet, or with None take it out. The draft is then out of date."""

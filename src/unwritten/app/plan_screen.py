@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,9 @@ from unwritten.app import draft as drafts
 from unwritten.app.draft import Draft
 from unwritten.app.jobs import Finish
 from unwritten.app.sentences import constant
-from unwritten.app.site import Outcome, go, picked, show, site
+from unwritten.app.site import Outcome, dated, go, picked, show, site
+from unwritten.asking.page.editing import edited, fields, rows
+from unwritten.asking.picks import is_table, read_picks, values_of
 from unwritten.checking.implied import absence_rules
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
@@ -25,15 +29,18 @@ from unwritten.errors import InputError
 from unwritten.io.files import write_atomically
 from unwritten.io.write_grid import axes_of
 from unwritten.reporting.axes import readable
+from unwritten.reporting.drawings import drawings
+from unwritten.reporting.facts import facts_in
 from unwritten.reporting.grid import Grid, breaches_of, numbers_in
-from unwritten.reporting.picture import whole
+from unwritten.reporting.picture import Picture, whole
+from unwritten.reporting.templating import piece
 from unwritten.rules import syntax as s
 from unwritten.rules.english import english
 from unwritten.rules.english.words import is_time, spelt
 
 screen = Blueprint("plan", __name__, url_prefix="/plan")
 
-_SECONDS = 60  # for one search: the best plan by then is shown
+_HISTORY = 3  # days shown before the plan: with them, a month still fits across a laptop's screen
 _WISH = 10  # a wish counts for this many of the weightiest preference
 _UNDOS = 20
 
@@ -42,9 +49,14 @@ def _starts() -> Sequence[tuple[str, Example | None, bool]]:
     """What a plan can start from, likeliest first: a title, an example, and whether to follow it."""
     work = site().work
     found = work.found
+    if work.layout == "table":
+        return [("Start from the last row", found.items[-1], False)]
     if not found.items[0].origin:
         own = [("The tables marked as the next plan's", None, False)] if work.files("next") else []
-        return own or [(f"The same objects and facts as {one.id}", one, True) for one in found.items[:-4:-1]]
+        return own or [
+            (f"Another plan like {'plan ' * one.id.isdecimal()}{one.id}", one, True)
+            for one in found.items[:-4:-1]
+        ]
     every = [*found.items, *found.unplanned]
     ends = [next(reversed(one.origin.days)) for one in every]
     last = max(zip(map(str, ends), range(len(every)), strict=True))[1] if hasattr(ends[0], "year") else -1
@@ -58,7 +70,7 @@ def _starts() -> Sequence[tuple[str, Example | None, bool]]:
 def _axes(draft: Draft) -> list[Objects] | None:
     """The people, the days and the shifts of a roster."""
     dimensions = draft.examples.decisions[0].dimensions
-    if len({dimension.set for dimension in dimensions}) != 3 or len(dimensions) != 3:
+    if draft.is_typed or len({dimension.set for dimension in dimensions}) != 3 or len(dimensions) != 3:
         return None
     order = list(axes_of(draft.example))[
         :: -1 if draft.example.origin and draft.example.origin.has_people_inside else 1
@@ -79,7 +91,37 @@ def _codes(draft: Draft) -> list[str]:
 def _breaches(draft: Draft) -> list[dict[str, object]]:
     """A plan that is not made yet breaks nearly everything, and that is no news."""
     rules = (*draft.work.model.active, *absence_rules(draft.examples))
-    return [] if draft.is_blank else breaches_of(list(dict.fromkeys(rules)), draft.current, draft.layout)
+    found = [] if draft.is_blank else breaches_of(list(dict.fromkeys(rules)), draft.current, draft.layout)
+    return [{**breach, "message": dated(str(breach["message"]))} for breach in found]
+
+
+def _picture(draft: Draft) -> Picture:
+    """With the facts that the rules name, the last days of history, and each absence in its own code."""
+    layout, facts = draft.layout, {fact for rule in draft.work.model.active for fact in facts_in(rule)}
+    facts -= {"week", "month", "year"}  # the dates say as much
+    picture = whole(layout, draft.values, facts=facts, first=max(layout.across.history - _HISTORY, 0))
+    codes = draft.absences
+    cells = (
+        tuple(replace(cell, note=codes.get(cell.number, cell.note)) for cell in row) for row in picture.cells
+    )
+    return replace(picture, cells=tuple(cells))
+
+
+def _typed(draft: Draft) -> dict[str, object]:
+    """The fields of a plan that has values to type."""
+    instance, is_row = draft.example.instance, is_table(draft.example.instance)
+    return {
+        "fields": fields(whole(draft.layout, draft.values), {}) if is_row else (),
+        "rows": () if is_row or draft.is_blank else rows(instance, draft.values, {}),
+        "drawn": _drawn(draft),
+    }
+
+
+def _drawn(draft: Draft) -> str:
+    """The timeline or the map of a plan with decided values."""
+    if draft.is_blank or not draft.example.instance.decided:
+        return ""
+    return piece("drawings.html", "above", drawings(draft.work.model.rules, draft.current))
 
 
 @screen.get("/")
@@ -90,12 +132,16 @@ def page() -> Reply:
         return show("start.html", starts=_starts(), has_plan=False)
     draft, wishes, outcome = here.draft, here.draft.wishes, here.outcome
     here.outcome, here.turn, axes = None, here.turn + 1, _axes(draft)
-    picture = whole(draft.layout, draft.values)
     missed: list[float] = amounts(wishes, [draft.current])[:, 0].tolist() if wishes else []
+    breaches, mended = _breaches(draft), outcome.changed if outcome else ()
     return show(
         "plan.html",
         draft=draft,
-        grid=Grid(picture, draft.values, sorted(draft.locked), _breaches(draft)),
+        typed=_typed(draft) if draft.is_typed else None,
+        grid=None
+        if draft.is_typed
+        else Grid(_picture(draft), draft.values, sorted(draft.locked), breaches, mended),
+        breaches=breaches,
         turn=here.turn,
         outcome=outcome,
         can_undo=bool(here.undo),
@@ -113,6 +159,7 @@ def start() -> Reply:
     _, example, after = picked(_starts(), "start")
     drafts.start(here.work, example, after=after)
     here.undo.clear()
+    here.by_hand.clear()
     return go(".page")
 
 
@@ -123,11 +170,17 @@ def _take_edits() -> Draft:
         raise InputError(
             "the plan has changed since this page was shown, so that was not recorded. Load it again"
         )
-    if "true" in form:
-        cells = len(draft.layout.down) * len(draft.layout.across)
-        draft.edit(
-            numbers_in(form["true"], draft.layout.size), numbers_in(form.get("locked"), cells).tolist()
+    if draft.is_typed and {"row0-0", "column0"} & form.keys():
+        instance = draft.example.instance
+        draft.values, draft.is_saved = (
+            values_of(instance, read_picks(instance, edited(instance, form))),
+            False,
         )
+    elif "true" in form:
+        cells = len(draft.layout.down) * len(draft.layout.across)
+        before, true = draft.chosen, numbers_in(form["true"], draft.layout.size)
+        draft.edit(true, numbers_in(form.get("locked"), cells).tolist())
+        here.by_hand.update(draft.layout.cells_of(np.setxor1d(before, draft.chosen)).tolist())
     return draft
 
 
@@ -137,7 +190,10 @@ def edit() -> Reply:
     here.save_soon()
     notices, here.notices = here.notices, []
     return jsonify(
-        breaches=_breaches(draft), blank=draft.is_blank, notice=" ".join(text for _, text in notices)
+        breaches=_breaches(draft),
+        blank=draft.is_blank,
+        drawn=_drawn(draft),
+        notice=" ".join(text for _, text in notices),
     )
 
 
@@ -153,6 +209,7 @@ def _remember() -> None:
 
 @screen.post("/undo")
 def undo() -> Reply:
+    site().by_hand.clear()
     for file, content in (site().undo.pop() if site().undo else {}).items():
         file.unlink(missing_ok=True) if content is None else write_atomically(file, content)
     return go(".page")
@@ -161,10 +218,20 @@ def undo() -> Reply:
 def _search(title: str, search: Callable[..., Solved], **options: Any) -> Reply:
     here = site()
     draft = here.reread()
-    rules, before = draft.rules, draft.values.copy()
+    rules, before, options = draft.rules, draft.values.copy(), {**options, **draft.options}
+    by_hand = here.by_hand - set(draft.locked) if search is repair else set()
 
     def work(progress: Progress) -> Finish:
-        found = search(rules, draft.data, progress=progress, time_limit=_SECONDS, **options, **draft.options)
+        found = None
+        if by_hand:  # the fewest changes would simply undo them
+            with TemporaryDirectory() as folder:
+                locks = draft.write_locks(
+                    {*draft.locked, *by_hand}, Path(folder, "pin.csv"), Path(folder, "forbid.csv")
+                )
+                found = search(rules, draft.data, progress=progress, **(options | locks))
+        overruled = found is not None and not found.solutions
+        if found is None or overruled:
+            found = search(rules, draft.data, progress=progress, **options)
         plans = [*found.solutions, *found.closest]
         values = found._examples.items[0].values if found._examples else None
 
@@ -172,10 +239,11 @@ def _search(title: str, search: Callable[..., Solved], **options: Any) -> Reply:
             here.outcome = Outcome(found, values is not None)
             if values is not None:
                 if isinstance(plans[0], Repair):
-                    changed = np.flatnonzero((before != values)[: draft.layout.size]).tolist()
-                    here.outcome = Outcome(found, True, plans[0].changes, changed)
+                    changed = draft.layout.cells_of(np.flatnonzero((before != values)[: draft.layout.size]))
+                    here.outcome = Outcome(found, True, plans[0].changes, changed.tolist(), overruled)
                 draft.values = values.copy()
                 draft.save()
+                here.by_hand.clear()
 
         return finish
 
@@ -186,7 +254,7 @@ def _search(title: str, search: Callable[..., Solved], **options: Any) -> Reply:
 def make() -> Reply:
     draft = _take_edits()
     _remember()
-    if draft.is_blank:  # what is filled in before there is a plan is meant to stay
+    if draft.is_blank and not draft.is_typed:  # what is filled in before there is a plan is meant to stay
         draft.edit(draft.chosen, {*draft.locked, *draft.layout.locate(draft.chosen)[0].flat})
     site().turn += 1
     return _search(

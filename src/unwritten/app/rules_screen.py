@@ -12,7 +12,7 @@ from unwritten.api.learning import learn
 from unwritten.api.rules import Rules
 from unwritten.app.jobs import Finish
 from unwritten.app.sentences import sentences
-from unwritten.app.site import go, picked, render, show, site
+from unwritten.app.site import dated, go, picked, render, show, site
 from unwritten.app.workspace import Workspace
 from unwritten.asking.page.desk import Desk
 from unwritten.data.instance import Instance
@@ -20,7 +20,7 @@ from unwritten.errors import InputError
 from unwritten.ground.typecheck import typecheck
 from unwritten.io.backups import record_writing
 from unwritten.reporting.changing import changed
-from unwritten.reporting.entries import Entry, entries
+from unwritten.reporting.entries import Entry, Exceptions, entries
 from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id, support_of
 from unwritten.rules.syntax import Force, Model, Rule, Status
@@ -33,7 +33,11 @@ def _entries(work: Workspace, rules: tuple[Rule, ...]) -> list[Entry]:
     known: dict[Rule, Entry] = work.remembered("entries", examples, dict)
     if new := [rule for rule in rules if rule not in known]:
         known.update(zip(new, entries(new, examples, example_names(examples.items)), strict=True))
-    return [replace(known[rule], rule=rule) for rule in rules]
+    return [replace(known[rule], rule=rule, exceptions=_dated(known[rule])) for rule in rules]
+
+
+def _dated(entry: Entry) -> list[Exceptions]:
+    return [replace(some, messages=[*map(dated, some.messages)]) for some in entry.exceptions]
 
 
 @screen.get("/")
@@ -71,6 +75,8 @@ def find() -> Reply:
         def finish() -> None:
             record_writing(here.work.rules_file, b"")  # so that the rules so far are kept as a backup
             rules.save(here.work.rules_file)
+            news = [note for note in rules.notes if note.startswith("a rule changed")]
+            here.notices += [("good", here.plainly(dated(note))) for note in news]
 
         return finish
 

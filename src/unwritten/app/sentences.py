@@ -11,7 +11,7 @@ from unwritten.errors import InputError
 from unwritten.io.grid.roles import axes
 from unwritten.reporting.axes import readable
 from unwritten.rules import syntax as s
-from unwritten.rules.build import all_of, conjuncts
+from unwritten.rules.build import all_of, conjuncts, number
 from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.words import WEEKDAYS, is_time, plural, spaced, spelt
 from unwritten.rules.parser import parse_model
@@ -35,9 +35,12 @@ class Sentence:
         filled = {}
         for name, options in (part for part in self.words if not isinstance(part, str)):
             given = form.get(name, "").strip()
-            if not re.fullmatch("[0-9]{1,9}", given) or (options is not None and int(given) >= len(options)):
-                raise InputError("fill in each blank, and write numbers as whole numbers")
-            filled[name] = str(int(given)) if options is None else options[int(given)][1]
+            if options is None and re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", given):
+                filled[name] = expression_text(number(float(given)))
+            elif options and re.fullmatch("[0-9]{1,9}", given) and int(given) < len(options):
+                filled[name] = options[int(given)][1]
+            else:
+                raise InputError("fill in each blank, and write numbers in figures, as in 3 or 7.5")
         text = re.sub(r"\0(\w+)\0", lambda blank: filled[blank[1]], self.text)
         rule: s.Rule = _pruned(parse_model(f"{model_text(s.Model(decisions))}\n{text}\n").rules[0])
         return rule
@@ -90,12 +93,16 @@ def sentences(instance: Instance) -> list[Sentence]:
     dimensions = instance.decisions[0].dimensions
     is_roster = len(dimensions) == 3 and len({d.set for d in dimensions}) == 3
     is_roster = is_roster and is_time(dimensions[axes(dimensions).across].name)
-    return list(_for_a_roster(instance) if is_roster else _for_any_plan(instance))
+    if not dimensions:
+        return list(_for_a_table(instance))
+    return [*(_for_a_roster(instance) if is_roster else _for_any_plan(instance)), *_for_values(instance)]
 
 
 def _sentence(words: str, text: str, **blanks: Options) -> Sentence:
     """Blanks are marked with a character that no name has, since a name may well have braces."""
     parts = words.split("\0")
+    if not parts[0] and parts[1] in blanks:  # the sentence starts with this blank
+        blanks[parts[1]] = [(label[:1].upper() + label[1:], text) for label, text in blanks[parts[1]]]
     return Sentence([(part, blanks.get(part)) if i % 2 else part for i, part in enumerate(parts)], text)
 
 
@@ -131,14 +138,14 @@ def _for_a_roster(instance: Instance) -> Iterator[Sentence]:
         who=[(plural(person), "true"), *_groups(people, "p", plural(person))],
     )  # fmt: skip
     yield _sentence(
-        f"{_WHO} never has {_WHAT} on {_WHEN}.",
+        f"{_WHO} does not have {_WHAT} on {_WHEN}.",
         f"for p in {p}, d in {d} if {_WHO} and {_WHEN}: not {has('p', 'd', _WHAT)}",
         who=[*who[1:], who[0]], what=what, when=when,
     )  # fmt: skip
     yield _sentence(
-        f"{_WHO} never has {_THEN} the {day} after {_WHAT}.",
+        f"{_WHO} does not have {_THEN} the {day} after {_WHAT}.",
         f"for p in {p}, d in {d} if {_WHO}: {has('p', 'd', _WHAT)} -> not {has('p', 'd + 1', _THEN)}",
-        who=who, what=what, then=what,
+        who=who, what=[*codes[1:], *codes[:1], what[-1]], then=what,
     )  # fmt: skip
     yield _sentence(
         f"{_WHO} has {_WHAT} on at most {_N} {plural(day)} running.",
@@ -171,20 +178,64 @@ def _for_any_plan(instance: Instance) -> Iterator[Sentence]:
     def has(places: Mapping[int, str]) -> str:
         return f"{_name(decision.name)}({', '.join(places.get(i, '_') for i in range(len(dimensions)))})"
 
-    def some(index: int, variable: str) -> Options:
-        objects, noun = instance.sets[dimensions[index].set], frame.title(index)
-        own = ((label, f"{variable} = {text}") for label, text in _objects(objects, noun))
-        return [(f"any {noun}", "true"), *_groups(objects, variable, f"any {noun}"), *own]
+    def some(index: int, variable: str, word: str = "any") -> Options:
+        role = f" as {frame.title(index)}" * (index in frame.roles)
+        found = _some(instance.sets[dimensions[index].set], frame.noun(index), variable, word)
+        return [(label + role, text) for label, text in found]
 
-    if len(dimensions) == 1:
+    if len(dimensions) == 1 and not instance.decided:
         text = f"count({has({0: 'a'})} if {_WHO}) {_BOUND} {_N}"
-        yield _sentence(f"{_BOUND} {_N} of {_WHO} are chosen.", text, bound=_BOUNDS, who=some(0, "a"))
+        objects, many = instance.sets[dimensions[0].set], plural(frame.noun(0))
+        who = [(many, "true"), *_groups(objects, "a", many)]
+        yield _sentence(f"{_BOUND} {_N} {_WHO} are chosen.", text, bound=_BOUNDS, who=who)
     for i, j in combinations(range(len(dimensions)), 2):
         both, options = has({i: "a", j: "b"}), {"who": some(i, "a"), "what": some(j, "b"), "bound": _BOUNDS}
-        yield _sentence(
-            f"{_WHO} never goes with {_WHAT}.", f"not any({both} if {_WHO} and {_WHAT})", **options
-        )
+        text = f"not any({both} if {_WHO} and {_WHAT})"
+        yield _sentence(f"It is not allowed that {_WHO} goes with {_WHAT}.", text, **options)
         for at, own, variable, others in (i, _WHO, "a", _WHAT), (j, _WHAT, "b", _WHO):
+            each = {own.strip("\0"): some(at, variable, "each")}
             scope = f"for {variable} in {_name(dimensions[at].set)} if {own}"
             text = f"{scope}: count({both} if {others}) {_BOUND} {_N}"
-            yield _sentence(f"{own} goes with {others} {_BOUND} {_N} times.", text, **options)
+            yield _sentence(f"{own} goes with {others} {_BOUND} {_N} times.", text, **(options | each))
+
+
+def _some(objects: Objects, noun: str, variable: str, word: str) -> Options:
+    """All the objects, each group of them, and each one."""
+    own = ((label, f"{variable} = {text}") for label, text in _objects(objects, noun))
+    return [(f"{word} {noun}", "true"), *_groups(objects, variable, f"{word} {noun}"), *own]
+
+
+def _for_values(instance: Instance) -> Iterator[Sentence]:
+    for line in instance.decided:
+        if line.sort not in (s.Sort.INTEGER, s.Sort.REAL, s.Sort.TIME):
+            continue
+        scope = ", ".join(f"x{k} in {_name(d.set)}" for k, d in enumerate(line.dimensions))
+        value = f"{_name(line.name)}({', '.join(f'x{k}' for k in range(len(line.dimensions)))})"
+        owner, unit = line.dimensions[0], " o'clock" * (line.sort is s.Sort.TIME)
+        yield _sentence(
+            f"For {_WHO}, {spaced(line.name)} is {_BOUND} {_N}{unit}.",
+            f"for {scope} if {_WHO}: {value} {_BOUND} {_N}",
+            who=_some(instance.sets[owner.set], spaced(owner.name), "x0", "each"), bound=_BOUNDS,
+        )  # fmt: skip
+
+
+def _for_a_table(instance: Instance) -> Iterator[Sentence]:
+    numbers, facts = list[tuple[str, str]](), list[tuple[str, str]]()
+    for column in instance.decisions:
+        title, name = spaced(column.name), _name(column.name)
+        if column.sort is s.Sort.BOOLEAN:
+            facts += [(f"{title} is true", name), (f"{title} is false", f"not {name}")]
+        elif column.sort is s.Sort.CATEGORY:
+            facts += [
+                (f"{title} is {x}", f"{name} = {expression_text(s.Text(x))}") for x in column.categories
+            ]
+        elif column.sort in (s.Sort.INTEGER, s.Sort.REAL):
+            numbers.append((title, name))
+    if numbers:
+        yield _sentence(
+            f"The {_WHAT} is {_BOUND} {_N}.", f"{_WHAT} {_BOUND} {_N}", what=numbers, bound=_BOUNDS
+        )
+    if facts:
+        options = {"what": facts, "then": facts[::-1]}
+        yield _sentence(f"If {_WHAT}, then {_THEN}.", f"({_WHAT}) -> ({_THEN})", **options)
+        yield _sentence(f"Never both: {_WHAT} and {_THEN}.", f"not (({_WHAT}) and ({_THEN}))", **options)

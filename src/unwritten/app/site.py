@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from threading import RLock, Timer
 from typing import Any, cast
@@ -17,6 +18,7 @@ from unwritten.app.jobs import Finish, Job
 from unwritten.app.workspace import Workspace
 from unwritten.asking.page.desk import Desk
 from unwritten.errors import InputError
+from unwritten.reporting.axes import readable
 from unwritten.reporting.templating import environment
 
 _QUIET_SECONDS = 0.7  # after the last edit, before the plan's file is written
@@ -24,12 +26,13 @@ _QUIET_SECONDS = 0.7  # after the last edit, before the plan's file is written
 
 @dataclass(frozen=True)
 class Outcome:
-    """What the last search did to the plan. A repair has `changes` in words, and the `changed` decisions."""
+    """What the last search did to the plan. A repair has `changes` in words, and the `changed` cells."""
 
     found: Solved
     has_plan: bool
     changes: Sequence[str] | None = None
     changed: Sequence[int] = ()
+    overruled: bool = False  # no plan could keep what had been changed by hand
 
 
 @dataclass
@@ -43,6 +46,7 @@ class Site:
     outcome: Outcome | None = None
     undo: list[dict[Path, bytes | None]] = field(default_factory=list)
     turn: int = 0  # counts the plans that were shown, so that an edit to an old one can be refused
+    by_hand: set[int] = field(default_factory=set)  # the cells that were edited since the last search
     _draft: Draft | None = None
     _timer: Timer | None = None
 
@@ -82,9 +86,8 @@ class Site:
         text = re.sub(rf"({re.escape(str(self.work.folder))}|\S*unwritten-\w+)[/\\]", "", text)
         kept = [sentence for sentence in re.split(r"(?<=[.?]) (?=[A-Z-])", text) if "--" not in sentence]
         text = " ".join(kept) or text
-        return (text[0].upper() + text[1:] if re.match("[a-z]+ ", text) else text).rstrip(".") + "." * (
-            text[-1] != "?"
-        )
+        text = text[0].upper() + text[1:] if re.match("[a-z]+ ", text) else text
+        return text if text.endswith((".", "?", '."')) else f"{text}."
 
     def begin(self, title: str, work: Callable[[Progress], Finish], afterwards: str) -> Reply:
         self.job, self.afterwards = Job(title, work, self.lock), afterwards
@@ -95,13 +98,25 @@ def site() -> Site:
     return cast(Site, current_app.extensions["site"])
 
 
+def dated(text: str) -> str:
+    """With `Sun 5 Jan` for each date. A plan's year is in its title."""
+
+    def day(found: re.Match[str]) -> str:
+        try:
+            return readable(date.fromisoformat(found[0])).rpartition(" ")[0]
+        except ValueError:
+            return found[0]
+
+    return re.sub(r"\b\d{4}-\d\d-\d\d\b", day, text)
+
+
 def go(screen: str, **values: Any) -> Reply:
     return redirect(url_for(screen, **values), 303)
 
 
 def render(template: str, **values: Any) -> str:
     found = environment("unwritten.app", "unwritten.asking.page").get_template(template)
-    return found.render(url_for=url_for, nonce=g.nonce, screen=request.blueprint, **values)
+    return found.render(url_for=url_for, nonce=g.nonce, screen=request.blueprint, dated=dated, **values)
 
 
 def show(template: str, **values: Any) -> Response:

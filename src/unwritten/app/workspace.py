@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import combinations, count
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -11,7 +11,7 @@ from unwritten.api.data import Reading, read
 from unwritten.api.rules import Rules, model_of
 from unwritten.data.examples import Examples
 from unwritten.errors import InputError
-from unwritten.io.cells import Sheet, read_sheets
+from unwritten.io.cells import Sheet, read_sheets, spell
 from unwritten.io.files import (
     TEXT_SUFFIXES,
     WORKBOOK_SUFFIXES,
@@ -20,12 +20,15 @@ from unwritten.io.files import (
     table_files,
     write_atomically,
 )
+from unwritten.io.kinds import truth
+from unwritten.io.numbers import readings
 from unwritten.rules.syntax import Model
 
 T = TypeVar("T")
 
 # What a file is for, and the subfolder that says so.
 ROLES = {"past": ".", "facts": "facts", "next": "next", "unused": "unused"}
+_ENOUGH_ROWS, _MOST_DIMENSIONS = 50, 4  # to tell a table from a list by
 
 
 def stamp(files: Iterable[Path]) -> tuple[object, ...]:
@@ -118,27 +121,69 @@ class Workspace:
         )
 
     def _is_grid(self, file: Path) -> bool:
-        def attempt() -> bool:
-            try:
-                return bool(
-                    read(file, {"layout": "grid", "encoding": self.settings.get("encoding", "utf-8")})
-                )
-            except InputError as error:
-                return "no row of dates" not in error.cause and file.suffix.lower() in WORKBOOK_SUFFIXES
+        return self._rosters(file) is not None
 
-        return self.remembered(f"grid {file}", (stamp([file]), self.settings.get("encoding")), attempt)
+    def _rosters(self, file: Path) -> set[int] | None:
+        """A fingerprint of each plan that is filled in, if the file is a grid."""
+        encoding = self.settings.get("encoding", "utf-8")
+
+        def attempt() -> set[int] | None:
+            try:
+                found = read(file, {"layout": "grid", "encoding": encoding})
+            except InputError as error:
+                is_grid = "no row of dates" not in error.cause and file.suffix.lower() in WORKBOOK_SUFFIXES
+                return set() if is_grid else None
+            rosters = (one.origin for one in found if one.origin and not one.origin.is_unplanned)
+            return {hash(tuple((slot.day, who, code) for slot, who, code in r.entries())) for r in rosters}
+
+        return self.remembered(f"grid {file}", (stamp([file]), encoding), attempt)
+
+    @property
+    def copies(self) -> dict[Path, Path]:
+        """Earlier copies of a workbook, each with a later one. Read as well, they would count months twice."""
+        files = (
+            sorted(self.files(), key=lambda file: file.stat().st_mtime_ns) if self.layout == "grid" else []
+        )
+        plans = {file: self._rosters(file) or set() for file in files}
+        return {
+            old: new
+            for old, new in combinations(files, 2)
+            if len(plans[old]) <= len(plans[new]) and len(plans[old] & plans[new]) > len(plans[old]) / 2
+        }
 
     @property
     def layout(self) -> str:
         if any(file.stem.lower() == "solutions" for file in self.files()):
             return "folder"
-        return self.settings.get("layout") or ("grid" if any(map(self._is_grid, self.files())) else "list")
+        if chosen := self.settings.get("layout"):
+            return str(chosen)
+        files = self.files()
+        return (
+            "grid"
+            if any(map(self._is_grid, files))
+            else "table"
+            if any(map(self._is_table, files))
+            else "list"
+        )
+
+    def _is_table(self, file: Path) -> bool:
+        """A list has a few columns that name things. A table has many, which mostly measure or tick."""
+        try:
+            rows = self.sheets(file)[0].cells()[1][1:_ENOUGH_ROWS]
+        except (InputError, IndexError):
+            return False
+        texts = [[spell(cell) for cell in column if cell != ""] for column in zip(*rows, strict=True)]
+        plain = [
+            some for some in texts if all(readings(x) != (None, None) or truth(x) is not None for x in some)
+        ]
+        return len(plain) > max(len(texts) / 2, _MOST_DIMENSIONS)
 
     @property
     def data(self) -> list[Path]:
         if not self.files():
             raise InputError("there are no past plans yet. Bring them in under Data")
-        return [self.folder] if self.layout == "folder" else self.files()
+        copies = self.copies
+        return [self.folder] if self.layout == "folder" else [x for x in self.files() if x not in copies]
 
     @property
     def reading(self) -> Reading:

@@ -13,15 +13,16 @@ from unwritten.rules import syntax as s
 from unwritten.rules.expand import expanded
 
 
+def first_day(example: Example) -> str:
+    """Apart from history. Empty if the example has no dates."""
+    dated = [objects for objects in example.instance.sets.values() if objects.kind is Kind.DATE]
+    first = dated[0].labels[dated[0].history :][:1] if dated else ()
+    return "".join(day.isoformat() for day in first if isinstance(day, date))
+
+
 def in_date_order(examples: Sequence[Example]) -> list[Example]:
     """As they were given, unless all have dates."""
-
-    def start(example: Example) -> str:
-        dated = [objects for objects in example.instance.sets.values() if objects.kind is Kind.DATE]
-        first = dated[0].labels[dated[0].history :][:1] if dated else ()
-        return "".join(day.isoformat() for day in first if isinstance(day, date))
-
-    return sorted(examples, key=start) if all(map(start, examples)) else list(examples)
+    return sorted(examples, key=first_day) if all(map(first_day, examples)) else list(examples)
 
 
 def broken_in_order(rule: s.Rule, example: Example) -> list[Where]:

@@ -1,5 +1,6 @@
 """What a rule's card says: its sentence, evidence, exceptions and picture. templates/card.html draws it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
@@ -14,7 +15,7 @@ from unwritten.errors import InputError
 from unwritten.findings import Effort
 from unwritten.ground.rows import Floats
 from unwritten.ground.typecheck import typecheck
-from unwritten.reporting.breaches import breaches, in_date_order
+from unwritten.reporting.breaches import breaches, first_day, in_date_order
 from unwritten.reporting.chart import Chart, chart
 from unwritten.reporting.drawings import Drawings, drawings
 from unwritten.reporting.facts import facts_in
@@ -31,6 +32,7 @@ from unwritten.rules.syntax import Force, Rule, Scope, Status, Truth
 # For one rule, and for one preference: the messages, the examples that have any, and those with a picture.
 # A page with more is too slow to open. `check` lists them all.
 _LIMITS = {True: (5000, 300, 12), False: (200, 24, 1)}
+_FAR_MORE = 4  # times as many broken cases: swaps and sick days vary less than this from month to month
 _ALIKE = 0.6  # a comment this close to the rule's sentence is that sentence, from before an edit
 
 
@@ -54,6 +56,7 @@ class Exceptions:
     messages: Sequence[str] = ()
     more: int = 0
     figure: Figure | None = None
+    count: int = 0  # the cases of a hard rule that it breaks
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class Entry:
     is_implied: bool = False  # every plan keeps it without being told, so it is in no file
     total: int = 0  # the examples that it was held against
     exceptions: Sequence[Exceptions] = ()
+    since: str = ""  # the example from which it holds, where the earlier ones plainly kept another rule
+    earlier: int = 0  # how many those are. They come first among the exceptions
     costs: Floats | None = None  # of a preference, per example that is not marked invalid
     margins: Sequence[tuple[str, Chart | None]] = ()
     figure: Figure | None = None
@@ -83,6 +88,16 @@ class Entry:
         """What a person wrote above the rule."""
         lines = self.rule.comment.splitlines()
         return "\n".join(x for x in lines if SequenceMatcher(None, x, self.english, False).ratio() < _ALIKE)
+
+    @property
+    def sentence(self) -> tuple[str, str]:
+        """The English, and apart from it the price of a preference."""
+        found = (
+            None
+            if self.is_hard
+            else re.fullmatch(r"(.*) (\(a (?:penalty|reward) of [^()]*\))\.", self.english)
+        )
+        return (found[1], f" {found[2]}.") if found else (self.english, "")
 
     @property
     def is_hard(self) -> bool:
@@ -168,7 +183,9 @@ def _judged(rule: Rule, record: _Record) -> Entry:
     if all(rule in verdict.idle for verdict in found):
         return replace(entry, unchecked="Not checked: no example has a case of it", lacks=lacks)
     amount = [len(v.broken.get(rule, ())) for v in found] if entry.is_hard else amounts([rule], examples)[0]
-    broken = [] if rule.force is Force.MINIMISE else [examples[k] for k in np.flatnonzero(amount)]
+    broken = [] if rule.force is Force.MINIMISE else np.flatnonzero(amount).tolist()
+    counts = [int(some) * entry.is_hard for some in amount]
+    earlier = _before_it_held(counts) if all(first_day(e) and e.valid is not False for e in examples) else 0
     costs = np.array(
         [v.costs.get(rule, 0) for e, v in zip(examples, found, strict=True) if e.valid is not False]
     )
@@ -176,9 +193,18 @@ def _judged(rule: Rule, record: _Record) -> Entry:
         entry,
         lacks=lacks,
         total=len(examples),
-        exceptions=[Exceptions(example, record.names[example]) for example in broken],
+        exceptions=[Exceptions(examples[k], record.names[examples[k]], count=counts[k]) for k in broken],
+        since=record.names[examples[earlier]] if earlier else "",
+        earlier=earlier,
         costs=None if entry.is_hard or not len(costs) else costs,
     )
+
+
+def _before_it_held(counts: Sequence[int]) -> int:
+    """How many of the first examples each break a rule far more often than any later one does."""
+    lowest, highest = np.minimum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
+    splits = np.flatnonzero(lowest[:-1] >= _FAR_MORE * np.maximum(highest[1:], 2))
+    return int(splits[-1]) + 1 if len(splits) and splits[-1] + 2 < len(counts) else 0
 
 
 def _explained(entry: Entry, record: _Record) -> Entry:

@@ -31,6 +31,7 @@ class Grid:
     values: NDArray[Any]
     locked: Collection[int] | None = None  # without it, cells cannot be locked
     breaches: Sequence[Mapping[str, object]] = ()
+    mended: Collection[int] = ()  # cells that are marked as changed from the start
 
     @property
     def true(self) -> str:
@@ -52,6 +53,7 @@ class Grid:
             "isList": layout.is_list,
             "original": self.true,
             "breaches": list(self.breaches),
+            "mended": list(self.mended),
         }
 
 

@@ -153,16 +153,21 @@ class Picture:
 
 
 def whole(
-    layout: Layout, values: NDArray[Any], marked: Ints = _NOTHING, facts: Collection[str] | None = None
+    layout: Layout,
+    values: NDArray[Any],
+    marked: Ints = _NOTHING,
+    facts: Collection[str] | None = None,
+    first: int = 0,
 ) -> Picture:
     """`values` may have NaN for what is open. `marked` has positions in it. Cut only at MAX_CELLS.
 
-    `facts` names the attributes and relations to show. By default, all are.
+    `facts` names the attributes and relations to show. By default, all are. Columns before `first`
+    are left out.
     """
     columns = min(len(layout.across), _MAX_COLUMNS if len(layout.down) > 1 else MAX_CELLS)
     rows = min(len(layout.down), MAX_CELLS // max(columns, 1))
     marked = marked_rows(layout.instance, values, marked)
-    return _picture(layout, values, marked, facts, np.arange(rows), np.arange(columns))
+    return _picture(layout, values, marked, facts, np.arange(rows), np.arange(first, columns))
 
 
 def excerpt(

@@ -32,6 +32,7 @@ def environment(*packages: str) -> Environment:
         plural=plural,
         standing=standing_of,
         strength=wording.strength,
+        times=wording.times,
     )
     return found
 

@@ -25,6 +25,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
+def times(number: int) -> str:
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
+
+
 def closeness(spread: Spread) -> str:
     total, outside = int(spread.counts.sum()), spread.outside
 

@@ -113,17 +113,23 @@ if ($("#plan")) {
     Object.assign(verdict, { textContent: text, className: tone });
   }
   function judge(blank, count) {
-    if (blank) say("Enter leave and wishes, and any shifts that are settled. Then make the plan.", "quiet");
+    if (blank) say(verdict.dataset.advice, "quiet");
     else if (count) say(`${count} ${count > 1 ? "breaches" : "breach"} of the rules, listed under the plan.`, "bad");
-    else say("✓ This plan keeps every rule.", "good");
+    else say("This plan keeps every rule.", "good");
     $("#mend")?.toggleAttribute("hidden", !count);
   }
   judge(+verdict.dataset.blank, +verdict.dataset.count);
-  editable(grid);
+  if (grid) editable(grid);
+  function show(breaches, drawn) {
+    if (grid) return grid.showBreaches(breaches);
+    const item = ({ message }) => Object.assign(document.createElement("li"), { textContent: `${message}.` });
+    $(".uw-breaches").replaceChildren(...breaches.map(item));
+    $("#drawn").innerHTML = drawn;
+  }
 
   // One request at a time, and always for the latest state.
   let [isBusy, isStale] = [false, false];
-  grid.addEventListener("uw-change", async () => {
+  (grid ?? $("#typed"))?.addEventListener(grid ? "uw-change" : "change", async () => {
     isStale = true;
     if (isBusy) return;
     isBusy = true;
@@ -131,8 +137,8 @@ if ($("#plan")) {
     try {
       while (isStale) {
         isStale = false;
-        const { breaches, blank, notice } = await (await post(form.dataset.edit, form)).json();
-        grid.showBreaches(breaches);
+        const { breaches, blank, drawn, notice } = await (await post(form.dataset.edit, form)).json();
+        show(breaches, drawn);
         notice ? say(notice, "bad") : judge(blank, breaches.length);
       }
     } catch ({ message }) {
@@ -141,7 +147,7 @@ if ($("#plan")) {
     isBusy = false;
     form.ariaBusy = "false";
   });
-  grid.addEventListener("uw-action", ({ detail }) => {
+  grid?.addEventListener("uw-action", ({ detail }) => {
     [kind.value, cell.value] = [detail.action, detail.cell];
     form.requestSubmit($("#note"));
   });

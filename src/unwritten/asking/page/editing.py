@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, takewhile
+from typing import Any
 
-from unwritten.asking.display import Panel
+from numpy.typing import NDArray
+
 from unwritten.asking.picks import is_table, picks_at
 from unwritten.asking.questions import Picks
 from unwritten.asking.typed import typed_cell, typed_number
@@ -12,6 +14,7 @@ from unwritten.data.examples import Example
 from unwritten.data.instance import Instance, Value
 from unwritten.reporting.grid import numbers_in
 from unwritten.reporting.layout import Code
+from unwritten.reporting.picture import Picture
 from unwritten.rules.english.words import spelt
 from unwritten.rules.syntax import Decision, Sort
 
@@ -26,8 +29,8 @@ class Field:
     choices: tuple[str, ...]
 
 
-def fields(panel: Panel, form: Mapping[str, str]) -> list[Field]:
-    layout, (cells,) = panel.picture.layout, panel.picture.cells
+def fields(picture: Picture, form: Mapping[str, str]) -> list[Field]:
+    layout, (cells,) = picture.layout, picture.cells
     return [
         Field(f"column{i}", label[0], form.get(f"column{i}", _text(cell.codes)), _choices(column))
         for i, (label, column, cell) in enumerate(
@@ -36,13 +39,10 @@ def fields(panel: Panel, form: Mapping[str, str]) -> list[Field]:
     ]
 
 
-def rows(panel: Panel, form: Mapping[str, str]) -> list[list[Field]]:
+def rows(instance: Instance, values: NDArray[Any], form: Mapping[str, str]) -> list[list[Field]]:
     """A plan with decided values, as its rows and a few empty ones."""
-    instance = panel.picture.layout.instance
     titles = [d.name for d in instance.decisions[0].dimensions] + [value.name for value in instance.decided]
-    known = [
-        ["" if x is None else spelt(x) for x in row] for row in Example("", instance, panel.values).rows()
-    ]
+    known = [["" if x is None else spelt(x) for x in row] for row in Example("", instance, values).rows()]
     return [
         [
             Field(f"row{i}-{k}", title, form.get(f"row{i}-{k}", text), ())

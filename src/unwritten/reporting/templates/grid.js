@@ -185,5 +185,6 @@ function editable(root) {
     current.focus();
   });
   root.showBreaches(settings.breaches);
+  for (const cell of settings.mended) byNumber.get(cell)?.classList.add("mended");
   if (redraw()) queueMicrotask(edited);
 }

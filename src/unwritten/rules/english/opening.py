@@ -85,7 +85,11 @@ class Opening:
             if is_named and nouns[sort.noun] == 1 and not is_tied:
                 own = [test for test in tests if variable in names(test)]
                 tests = [test for test in tests if test not in own]
-                self._mark(variable, kind(self.voice, variable, own, sort))
+                match own:
+                    case [s.Member(s.Name(), s.Listed((_, _, *_) as items))] if sort.plain:
+                        self._mark(variable, replace(sort, labels=tuple(item.value for item in items)))
+                    case _:
+                        self._mark(variable, kind(self.voice, variable, own, sort))
         return tests
 
     def _mark_groups(self, variables: Variables, body: s.Expression) -> None:

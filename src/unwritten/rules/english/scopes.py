@@ -106,7 +106,9 @@ def _link(voice: Speaker, one: s.Name, other: s.Name, test: s.Expression) -> str
     match test:
         case s.Call(name, keys) | s.Not(s.Call(name, keys)) if keys == (one, other):
             return None if name in voice.decisions else f"{'not ' * isinstance(test, s.Not)}paired in {name}"
-        case s.Compare(sides, ("!=" | "<",)) if sides == (one, other):
+        case s.Compare(sides, ("!=" | "<",)) if {*sides} == {one, other} and (
+            sides[0] == one or test.operators == ("!=",)
+        ):
             return ""
         case s.Compare((left, right), ("<",)) if right == substitute(left, {one.name: other}):
             return (own := own_name(voice, left, one)) and f"in rising order of {own}"
