@@ -20,7 +20,7 @@ from unwritten.rules.printer import rule_id
 from unwritten.rules.syntax import Force, Rule
 
 _MOST_DECISIONS = 300_000  # the page lists them all
-_MOST_MESSAGES = 50  # for one rule: wording them is what takes the time
+_MOST_MESSAGES = 15  # for one rule: wording them is what takes the time
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +80,13 @@ def breaches_of(rules: Sequence[Rule], example: Example, layout: Layout) -> list
                 layout.cells_of(marked_rows(example.instance, example.values, some)).tolist()
                 for some in each_case(rule, example, wheres)
             ]
+            counts = [1] * len(said)
             if rest := cells[len(said) :]:
+                counts.append(len(rest))
                 said.append(f"{len(rest)} more like that")
                 cells[_MOST_MESSAGES:] = [sorted(set().union(*rest))]
             found += [
-                {"rule": rule_id(rule), "message": m, "cells": c} for m, c in zip(said, cells, strict=True)
+                {"rule": rule_id(rule), "message": message, "cells": own, "count": count}
+                for message, own, count in zip(said, cells, counts, strict=True)
             ]
     return found

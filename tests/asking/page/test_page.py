@@ -1,5 +1,6 @@
 import http.client
 import socket
+from datetime import time
 from html import unescape
 from queue import Queue
 from threading import Thread
@@ -8,6 +9,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from tests.asking.scripted import FEW_NIGHTS, ONE_SHIFT, answers, computers, session_of, ward_questions
+from tests.reporting.test_drawings import DAY, PROGRAMME
 from unwritten.api.data import read
 from unwritten.asking import questions as q
 from unwritten.asking.learner import Ending
@@ -306,3 +308,19 @@ def test_a_form_that_is_no_answer_is_not_recorded(of_kinds, served, kind, form):
 def test_a_port_that_is_taken_is_named(of_kinds):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="another --port"):
         serve(of_kinds("rule"), print, taken.getsockname()[1])
+
+
+def test_a_plan_with_decided_values_is_drawn_and_edited_as_rows(served, visit):
+    model = parse_model(PROGRAMME)
+    examples = read(DAY, {}, model)
+    session = session_of(examples, [q.Equivalent(model.rules, instance=examples.items[0].instance)])
+    page = visit(served(session))
+    page.get_by_label("start").first.fill("soon")
+    send_with(page, "forbidden")
+    assert "soon" in page.inner_text(".notice")
+    talk = page.get_by_label("talk").first.input_value()
+    page.get_by_label("start").first.fill("16:45")
+    page.get_by_label("talk").nth(1).fill("")
+    send_with(page, "forbidden")
+    starts = {talk: start for talk, _, start in answers(session)[0].true}
+    assert (len(starts), starts[talk]) == (3, time(16, 45))

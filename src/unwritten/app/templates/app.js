@@ -139,7 +139,7 @@ if ($("#plan")) {
         isStale = false;
         const { breaches, blank, drawn, notice } = await (await post(form.dataset.edit, form)).json();
         show(breaches, drawn);
-        notice ? say(notice, "bad") : judge(blank, breaches.length);
+        notice ? say(notice, "bad") : judge(blank, breaches.reduce((total, { count }) => total + count, 0));
       }
     } catch ({ message }) {
       say(message, "bad");
