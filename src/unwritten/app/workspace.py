@@ -140,7 +140,7 @@ class Workspace:
 
     @property
     def copies(self) -> dict[Path, Path]:
-        """Earlier copies of a workbook, each with a later one. Read as well, they would count months twice."""
+        """Earlier copies of a workbook, each with a later one. Reading both would count months twice."""
         files = (
             sorted(self.files(), key=lambda file: file.stat().st_mtime_ns) if self.layout == "grid" else []
         )

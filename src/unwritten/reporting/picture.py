@@ -31,7 +31,8 @@ _NEAR = 14  # marks within this many columns are shown with all that lies betwee
 
 # A picture is drawn in blocks, which wrap like words. One fits beside the names on a phone, and on a sheet.
 _BLOCK_PIXELS, _BLOCK_COLUMNS, _BLOCK_ROWS = 232, 7, 25
-_LETTER, _SMALL_LETTER, _PADDING, _NARROWEST = 7.4, 5.4, 6, 28.3  # pixels, as picture.css sets a cell
+_LETTER, _SMALL_LETTER, _PADDING, _NARROWEST = 7.9, 5.4, 7, 28.3  # pixels, as picture.css sets a cell
+_HEAD_LETTER = 7
 
 _NOTHING = np.zeros(0, np.int64)
 
@@ -141,12 +142,12 @@ class Picture:
 
         def lengths(j: int) -> Iterator[float]:
             yield from (
-                _LETTER * len(word) for word in self.layout.across.labels[self.columns[j]][-1].split()
+                _HEAD_LETTER * len(word) for word in self.layout.across.labels[self.columns[j]][-1].split()
             )
             yield from (_LETTER * len(line[j]) for line in self.footers.values())
             for cell in (row[j] for row in self.cells):
                 codes = ",".join(code.text for code in cell.codes + cell.denied)
-                yield _LETTER * len("not " * bool(cell.denied) + codes)
+                yield (_LETTER + cell.counted) * len("not " * bool(cell.denied) + codes)  # bold is wider
                 yield _SMALL_LETTER * len(cell.note)
 
         return [max(_NARROWEST, _PADDING + max(lengths(j), default=0)) for j in range(len(self.columns))]

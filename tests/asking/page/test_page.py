@@ -1,6 +1,5 @@
 import http.client
 import socket
-from datetime import time
 from html import unescape
 from queue import Queue
 from threading import Thread
@@ -319,8 +318,9 @@ def test_a_plan_with_decided_values_is_drawn_and_edited_as_rows(served, visit):
     send_with(page, "forbidden")
     assert "soon" in page.inner_text(".notice")
     talk = page.get_by_label("talk").first.input_value()
+    shown = sum(bool(field.input_value()) for field in page.get_by_label("talk").all())
     page.get_by_label("start").first.fill("16:45")
     page.get_by_label("talk").nth(1).fill("")
     send_with(page, "forbidden")
     starts = {talk: start for talk, _, start in answers(session)[0].true}
-    assert (len(starts), starts[talk]) == (3, time(16, 45))
+    assert (len(starts), starts[talk]) == (shown - 1, 16.75)

@@ -56,6 +56,8 @@ def _is_board(nouns: Nouns, *along: s.Expression) -> bool:
 def grouping(voice: Speaker, nouns: Nouns, keys: Sequence[s.Expression]) -> Kind:
     """The groups whose members agree in these formulas. What is `after` the noun only explains it."""
     match keys, [_cut(nouns, key) for key in keys]:
+        case _, [_Cut(noun, False, _, 2)]:
+            return Kind("half", within=f"of the {plural(noun)} (the odd ones, and the even ones)")
         case _, [_Cut(noun, False, _, width)]:
             return Kind("series", within=f"of {plural(noun)} {width} apart")
         case _, [_Cut(noun, True, _, width) as cut]:

@@ -61,7 +61,7 @@ class Run:
         else:
             which = f"the {plural(noun)} {preposition(noun)} which {self.parts(Phrase(), own).text}"
         text = f"{which} {tone.verb('come', many=True)} in runs of {extent((self.limit,), self.voice.term)}"
-        return text if "<" in self.limit[0] else f"{text}, except at the start, at the end or beside a gap"
+        return text if "<" in self.limit[0] else f"{text}, except at the edges of the plan"
 
     def excess(self) -> str | None:
         """What a limit on the longest run denies: `Ann has a shift on more than 5 days running`."""
