@@ -97,10 +97,10 @@ def _hard_rules(examples: Examples, given: Model | None, effort: Effort) -> Find
     early = replace(effort, progress=lambda name, done: effort.progress(name, 0.3 * done))
     with Stages(early).share(0.6) as stage:
         if any(decision.dimensions for decision in examples.decisions):
-            from unwritten.learning import default
+            from unwritten.learning import hard
 
             # With a model, the decision keeps its name, which the preferences will use too.
-            return default.learn(examples, given or Model(examples.decisions), stage)
+            return hard.learn(examples, given or Model(examples.decisions), stage)
         from unwritten.learning import tables
 
         return tables.learn(examples, example_names(examples.items), given, stage, "auto", 3)

@@ -76,7 +76,7 @@ class Answers:
     @property
     def firm(self) -> Mask:
         """The rules that were given, called rules, or proven by the examples."""
-        return (self.verdicts > 0) | ((self._start.space.priors >= SURE) & (self.verdicts == 0))
+        return np.asarray((self.verdicts > 0) | ((self._start.space.priors >= SURE) & (self.verdicts == 0)))
 
     @property
     def unexplained(self) -> list[Valid]:

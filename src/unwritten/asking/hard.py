@@ -94,7 +94,7 @@ class RuleLearner(Learner):
     @property
     def _unasked(self) -> Mask:
         """The candidates that may not be switched on yet, since they can still be put in words."""
-        return (self._answers.put == 0) & ~self._answers.firm & self._may_ask(IsRule.kind)
+        return np.asarray((self._answers.put == 0) & ~self._answers.firm & self._may_ask(IsRule.kind))
 
     @property
     def _sure(self) -> Mask:

@@ -11,8 +11,8 @@ from unwritten.asking.space import Space, Stated
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
 from unwritten.errors import InputError
+from unwritten.evidence.sample import is_learnable
 from unwritten.findings import Effort, Finding
-from unwritten.learning.sample import is_learnable
 from unwritten.rules.syntax import Force, Model, Rule, Status
 
 # Each decision is a node of every candidate; beyond this, too few candidates fit in memory.
@@ -97,9 +97,9 @@ def _check(examples: Examples) -> None:
 
 def _learned(examples: Examples, given: Model, k: int, effort: Effort) -> Sequence[Finding]:
     if not is_table(examples.items[0].instance):
-        from unwritten.learning import default
+        from unwritten.learning import hard
 
-        return default.learn(examples, given, effort).found
+        return hard.learn(examples, given, effort).found
     if k == 1:
         return ()
     from unwritten.learning import tables

@@ -107,6 +107,11 @@ class Nature:
     is_whole: bool = False  # people state it as one rule, though not each part of it is proven
     is_tentative: bool = False  # it can only be a hunch
 
+    @property
+    def production(self) -> Hashable:
+        """Its kind, without the details that some productions add to it."""
+        return self.kind[0] if isinstance(self.kind, tuple) else self.kind
+
 
 @dataclass(frozen=True)
 class Era:

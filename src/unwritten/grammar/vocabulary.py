@@ -1,5 +1,6 @@
 """All the parts that rules about one sample can be composed from."""
 
+import copy
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -36,6 +37,13 @@ class Vocabulary:
         self.options = keys.keys(schema, self.features)
         self._items: dict[Key, list[Ints]] = {}
         self._weights: dict[s.Expression, Floats] = {}
+
+    def up_to(self, most: float) -> "Vocabulary":
+        """The same parts, for forms up to another price."""
+        other = copy.copy(self)
+        other.most = most
+        vars(other).pop("groupings", None)
+        return other
 
     def key_of(self, index: int) -> Key:
         """The key whose items are a dimension's own objects."""

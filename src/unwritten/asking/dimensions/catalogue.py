@@ -42,8 +42,9 @@ class Catalogue:
         for ladder in ladders:
             if self._size > _MOST_WIRES or effort.expired:
                 return
-            with suppress(TooLarge):
-                self.add(ladder)
+            if len(ladder.margins):
+                with suppress(TooLarge):
+                    self.add(ladder)
 
     def add(self, ladder: Ladder, always: bool = False) -> None:
         """Only the rungs that can be broken and say something new, unless `always`."""

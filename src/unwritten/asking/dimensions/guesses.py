@@ -1,188 +1,142 @@
-"""Candidate rules from the objects and facts alone, each with a prior.
+"""The grammar's forms as candidates to ask about, each with a prior that follows from its price."""
 
-The priors are rough judgements of how often models have each form. They decide the order of the questions,
-and how many answers a rule takes.
-"""
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, takewhile
 
-import math
-from collections.abc import Iterator, Sequence
-from itertools import combinations
-
-import numpy as np
-
+from unwritten.asking.dimensions.bounds import Limits, Side
 from unwritten.asking.dimensions.ladders import Ladder
-from unwritten.asking.dimensions.places import geometric_groups
-from unwritten.ground.rows import Floats
-from unwritten.learning.candidates.counts import filters, subsets, tally
-from unwritten.learning.candidates.pairs import roles
-from unwritten.learning.candidates.schema import Axis, Schema
-from unwritten.learning.candidates.wording import bounded_rule
-from unwritten.learning.sample import Measure
+from unwritten.data.instance import Kind
+from unwritten.evidence.candidate import Candidate
+from unwritten.findings import Effort
+from unwritten.grammar import forms, prices
+from unwritten.grammar.forms import Claim, Quantity
+from unwritten.grammar.productions import bans
+from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.rules import syntax as s
-from unwritten.rules.build import compare, count, each, number
 
-# Of a plain count: at most one, at least one, some other constant on either side, and a fact as its limit.
-_AT_MOST_ONE, _AT_LEAST_ONE, _CONSTANT, _FACT = 0.3, 0.2, 0.06, 0.2
-_BAN = 0.15
-# A sum's constant bounds are tried in steps of its unit, or of ten or a hundred units if there are more.
-_MOST_RUNGS = 600
-_MOST_BANS = 300
+# In bits: the dearest form that is guessed at without examples, with them, and about one person.
+MOST, MOST_KEPT, _MOST_PERSONAL = 8.5, 11.0, 13.5
+# A form that costs up to so many bits has the full prior. Each further bit lowers it, but by less than half,
+# since part of a price is for choosing among forms of which several may be rules.
+_FREE, _SLOPE = 1.5, 0.8
+# The full prior: of a claim, of a fact as a limit, and of "at most one". `bounds` has the other constants.
+_CLAIM, _FACT = 0.3, 0.2
+# A production yields very many forms, and a model has few rules from it. Its priors are scaled down to add up
+# to no more than this. These are rough judgements, which decide only the order and number of the questions.
+_RULES: dict[Hashable, float] = {
+    "count": 3.0,
+    "roles": 1.0,
+    "sum": 0.8,
+    "filtered": 0.4,
+    "some": 0.4,
+    "ban": 0.6,
+    "related": 0.5,
+    "never": 0.4,
+    "run": 0.2,
+    "peak": 0.2,
+    "personal": 0.2,
+}
+_OTHER_RULES = 0.05
+# Once the general rules are known, what is missing is most often about one person.
+_LATE_PERSONAL = 0.7
+# That two objects clash, where no fact tells any two apart.
+_STRANGERS, _UNLIKELY = 0.3, 0.002
+# The likeliest so many guesses are kept, and so many about named objects.
+_MOST_GENERAL, _MOST_NAMED = 200, 450
+_FAINT = 2e-4  # no guess with a lower prior is kept, unless examples may raise it
+_PERSONAL = "ban", True
 
 
-def counts(schema: Schema) -> Iterator[Ladder]:
-    """In every group, a count or a sum of the decisions lies within bounds."""
-    for kept in subsets(schema.axes):
-        yield from _bounded(
-            schema, kept, schema.scope(kept), tally(schema, kept), 1 if kept else 0.5, narrow=True
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """`ladder` makes the rungs that the examples keep, with priors that add up to about 1."""
+
+    kind: Hashable
+    prior: float
+    ladder: Callable[[], tuple[Ladder, Candidate] | None] | None  # None if the examples break it
+
+
+def guesses(vocabulary: Vocabulary, known: int, effort: Effort) -> Iterator[tuple[Ladder, Candidate]]:
+    """Those that the examples keep, each with its strictest rung. `known` rules make more less likely."""
+    limits, found = Limits(vocabulary), list[Guess]()
+    general = (form for form in forms(vocabulary) if form.nature.kind != _PERSONAL)
+    personal = (ban for ban in bans.of_all(vocabulary.up_to(_MOST_PERSONAL)) if ban.nature.kind == _PERSONAL)
+    for form in takewhile(lambda _: not effort.expired, chain(general, personal)):
+        found += _bounded(form, limits) if isinstance(form, Quantity) else [_claimed(form, vocabulary)]
+    totals = defaultdict[Hashable, float](float)
+    for guess in found:
+        totals[guess.kind] += guess.prior
+    scales = {
+        kind: min(1, _RULES.get(kind, _OTHER_RULES) / total) / (1 + known**2 / 16)
+        for kind, total in totals.items()
+    }
+    scales["strangers"] = 1
+    if total := totals["personal"]:
+        scales["personal"] = max(
+            min(1, _RULES["personal"] / total), _LATE_PERSONAL * known / (known + 4) / total
         )
-        yield from _bans(schema, kept)
-        yield from _sums(schema, kept, schema.scope(kept), None, 1)
-    for kept in subsets(schema.axes):
-        keys = [key for axis in schema.others(*kept) for key in schema.keys(axis)]
-        for key in keys:
-            scope, share = schema.scope(kept, *key.binders), 2**-key.price * min(0.7, 3 / len(keys))
-            yield from _bounded(schema, kept, scope, tally(schema, kept, key.test), share)
-            if len(schema.axes) > 2:
-                yield from _sums(schema, kept, scope, key.test, share / 4)
-    yield from _roles(schema)
-    for kept, binders, test, share in geometric_groups(schema):
-        scope, quantity = schema.scope(kept, *binders), tally(schema, kept, test)
-        yield Ladder.of(bounded_rule(scope, [], quantity, None, number(1)), share * _AT_MOST_ONE)
+    kept = sorted((g for g in found if g.ladder), key=lambda guess: -guess.prior * scales[guess.kind])
+    room = {False: _MOST_GENERAL, True: _MOST_NAMED}
+    for guess in takewhile(lambda _: not effort.expired, kept):
+        is_named = guess.kind in ("personal", "strangers", "named")
+        is_faint = guess.prior * scales[guess.kind] < _FAINT and not len(vocabulary.table.true)
+        if room[is_named] and not is_faint and guess.ladder and (made := guess.ladder()):
+            room[is_named] -= 1
+            yield made[0].scaled(guess.prior * scales[guess.kind]), made[1]
 
 
-def some_counts(schema: Schema) -> Iterator[Ladder]:
-    """Counts of those decisions of a group that pass a test, such as the seniors on a shift."""
-    for kept in subsets(schema.axes):
-        tests = [test for axis in schema.others(*kept) for test in schema.tests(axis)]
-        for test in tests:
-            share = min(0.2, 1 / len(tests)) / (1 if kept else 2)
-            yield from _bounded(
-                schema, kept, schema.scope(kept), tally(schema, kept, test), share, narrow=True
-            )
+def share(price: float) -> float:
+    return float(2 ** (-_SLOPE * max(price - _FREE, 0)))
 
 
-def exceptions(schema: Schema) -> Iterator[Ladder]:
-    for a, b in combinations(schema.axes, 2):
-        if not a.is_numeric and not b.is_numeric and a.size * b.size < 200:
-            for x in schema.labels(a):
-                for y in schema.labels(b):
-                    yield Ladder.of(s.Rule(s.Scope(), s.Not(schema.atom({a: x, b: y}))), 0.02)
-
-
-def _sums(
-    schema: Schema, kept: Sequence[Axis], scope: s.Scope, test: s.Expression | None, share: float
-) -> Iterator[Ladder]:
-    coordinates = [term for board in schema.boards for term in board.coordinates]
-    weights = [w for w in schema.numbers(schema.axes) if w not in (*schema.numbers(kept), *coordinates)]
-    last = schema.axes[-1]
-    if last.is_numeric and last not in kept and len(schema.axes) > 1 and kept:
-        weights.append(last.variable)
-    for weight in weights:
-        likely = share * min(1, 2 / len(weights)) * (0.1 if weight == last.variable else 1)
-        yield from _bounded(schema, kept, scope, tally(schema, kept, test, weight), likely, is_sum=True)
-
-
-def _roles(schema: Schema) -> Iterator[Ladder]:
-    for one, other in roles(schema):
-        who = schema.spare(one.variable.name[:-1])
-        for kept in subsets(schema.others(one, other)):
-            either = s.Arithmetic("+", *(count(schema.atom({axis: who}, kept)) for axis in (one, other)))
-            yield from _bounded(schema, kept, schema.scope(kept, each(who.name, one.set)), either, 0.7)
-            swapped = count(schema.atom({one: other.variable, other: one.variable}, kept))
-            pairs = s.Scope(
-                schema.scope([*kept, one, other]).binders, compare(one.variable, "!=", other.variable)
-            )
-            meetings = s.Arithmetic("+", tally(schema, [*kept, one, other]), swapped)
-            yield from _bounded(schema, kept, pairs, meetings, 0.5)
-
-
-def _bans(schema: Schema, kept: Sequence[Axis]) -> Iterator[Ladder]:
-    """Nothing is decided where one or two conditions hold. They speak of all the kept axes."""
-    conditions = filters(schema, kept, bans=True)
-    chosen = [
-        some
-        for some in [*combinations(conditions, 1), *combinations(conditions, 2)]
-        if sorted(i for f in some for i in f.axes) == [axis.index for axis in kept]
-    ]
-    chosen.sort(key=lambda some: sum(f.price for f in some))
-    for some in chosen[:_MOST_BANS]:
-        rule = bounded_rule(schema.scope(kept), [f.test for f in some], tally(schema, kept), None, number(0))
-        named = sum(
-            isinstance(f.test, s.Compare) and isinstance(f.test.operands[1], s.Constant) for f in some
-        )
-        price = sum(f.price for f in some) - 1 + 2 * named
-        yield Ladder.of(rule, _BAN * 2 ** -max(0, 0.7 * price))
-
-
-def _bounded(
-    schema: Schema,
-    kept: Sequence[Axis],
-    scope: s.Scope,
-    quantity: s.Expression,
-    share: float,
-    *,
-    narrow: bool = False,
-    is_sum: bool = False,
-) -> Iterator[Ladder]:
-    """With `narrow`, also where one or two conditions on the kept axes hold."""
-    measure = schema.sample.measure(scope, quantity)
-    if np.diff(measure.rows.forms.matrix.indptr).max(initial=0) < 2:
-        return
-    coordinates = [term for board in schema.boards for term in board.coordinates]
-    limits = [limit for limit in schema.numbers(kept) if limit not in coordinates]
-    for limit in limits:
-        prior = share * _FACT * min(1, 2 / len(limits))
-        yield Ladder.of(bounded_rule(scope, [], quantity, None, limit), prior)
-        yield Ladder.of(bounded_rule(scope, [], quantity, limit, None), prior / 2)
-    yield from _constants(measure, [], share, is_sum)
-    conditions = [f for f in filters(schema, kept) if _is_plain(schema, f.test)] if narrow else []
-    for f in conditions:
-        yield from _constants(measure, [f.test], share * (1 if f.price <= 0 else 0.3 * 2**-f.price))
-    for one, other in combinations(conditions if share == 1 else (), 2):
-        if one.axes.isdisjoint(other.axes):
-            yield from _constants(measure, [one.test, other.test], 0.3 * 2 ** -(one.price + other.price))
-
-
-def _is_plain(schema: Schema, test: s.Expression) -> bool:
-    """It does not single out one of a run of numbers, such as a Sudoku's values."""
-    return not (
-        isinstance(test, s.Compare)
-        and isinstance(test.operands[1], s.Number)
-        and any(test.operands[0] == axis.variable for axis in schema.axes)
+def _claimed(claim: Claim, vocabulary: Vocabulary) -> Guess:
+    schema, nature = vocabulary.schema, claim.nature
+    kind, prior, kin = nature.production, _CLAIM * share(claim.price), None
+    is_bare = len(schema.axes) == 2 and not (
+        schema.stack.relations or any(f.name for f in vocabulary.features)
     )
+    if nature.kind == ("named", True) and is_bare:
+        kind, prior, kin = "strangers", _STRANGERS * _is_larger(claim, vocabulary), nature.stem
+    elif nature.kind == _PERSONAL:
+        kind = "personal"
+    elif nature.kind == ("never", 0):
+        kind = "related"
+    made = Ladder.of(claim.rule, 1, kin), Candidate((claim.rule,), (claim.demand,), claim.price, nature)
+    is_broken = len(vocabulary.table.true) and claim.demand.broken.any()
+    return Guess(kind, prior, None if is_broken else lambda: made)
 
 
-def _constants(
-    measure: Measure, tests: list[s.Expression], share: float, is_sum: bool = False
-) -> Iterator[Ladder]:
-    matrix = measure.rows.forms.matrix
-    meant = np.all([np.ones(matrix.shape[0], bool), *(measure.facts(test) == 1 for test in tests)], 0)
-    ceilings = matrix.maximum(0).sum(1)[meant]
-    if not ceilings.any():
+def _is_larger(claim: Claim, vocabulary: Vocabulary) -> float:
+    """There are mostly more things than places to put them in. Where both are numbers, it is a puzzle."""
+    (binder,) = claim.rule.scope.binders
+    (places,) = (axis for axis in vocabulary.schema.axes if axis.binder == binder)
+    (things,) = vocabulary.schema.others(places)
+    return 1 if things.size >= places.size and Kind.TEXT in (things.kind, places.kind) else _UNLIKELY
+
+
+def _bounded(quantity: Quantity, limits: Limits) -> Iterator[Guess]:
+    groups = quantity.groups
+    # A ladder needs a bound that moves by itself, and so a scope that does not depend on the decisions.
+    is_about_rows = any(
+        isinstance(binder, s.Call) and binder.name in groups.stack.decisions
+        for binder in quantity.scope.binders
+    )
+    if is_about_rows or quantity.least < 0 or quantity.nature.production in ("aim", "distance"):
         return
-    step = _unit(matrix.data) if is_sum else 1.0
-    while is_sum and ceilings.max() / step > _MOST_RUNGS:
-        step *= 10
-
-    def priors(bounds: Floats, at_one: float) -> Floats:
-        spread = np.ones(len(bounds)) if is_sum else 1 / bounds
-        chances = _CONSTANT * (1 + is_sum) * spread / max(spread.sum(), 1)
-        return share * np.where((bounds == 1) & (not is_sum), at_one, chances)
-
-    def at_most(margin: float) -> s.Rule:
-        return bounded_rule(measure.scope, tests, measure.quantity, None, number(step + margin))
-
-    def at_least(margin: float) -> s.Rule:
-        return bounded_rule(measure.scope, tests, measure.quantity, number(lows[0] - margin), None)
-
-    highs = step * np.arange(1, min(math.ceil(ceilings.max() / step), _MOST_RUNGS))
-    lows = step * np.arange(1, min(math.ceil(ceilings.min() / step), _MOST_RUNGS))[::-1]
-    if len(highs):
-        yield Ladder(at_most, priors(highs, _AT_MOST_ONE), highs - step)
-    if len(lows):
-        yield Ladder(at_least, priors(lows, _AT_LEAST_ONE) / (1 + is_sum), lows[0] - lows)
-
-
-def _unit(weights: Floats) -> float:
-    """The largest number, to three decimals, of which all the weights are multiples."""
-    return max(1, math.gcd(*(round(1000 * w) for w in np.unique(weights).tolist()))) / 1000
+    for tests in groups.narrowings if quantity.has_filters else [()]:
+        price = quantity.price + sum(prices.FILTER + test.price for test in tests)
+        if price > groups.vocabulary.most:
+            continue
+        kind = "filtered" if tests else quantity.nature.production
+        facts = groups.limits if quantity.has_filters and not (tests or quantity.is_strict) else []
+        for side in (Side(quantity, tests, side, price) for side in quantity.sides):
+            for fact in facts:
+                prior = _FACT * min(1, 2 / len(facts)) * (1 if side.side > 0 else 0.5)
+                yield Guess(
+                    kind, prior * share(price + fact.surcharge), partial(limits.by_fact, side, fact.term)
+                )
+            if quantity.has_constants and (prior := limits.prior(side)):
+                yield Guess(kind, prior * share(price), partial(limits.by_constant, side))

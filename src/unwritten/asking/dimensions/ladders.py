@@ -1,7 +1,7 @@
 """A rule with its looser versions, such as at most 1, 2, 3 and so on. They share one grounding."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -23,6 +23,13 @@ class Ladder:
     @staticmethod
     def of(rule: Rule, prior: float, kin: object = None) -> "Ladder":
         return Ladder(lambda _: rule, np.array([prior]), kin=kin)
+
+    def scaled(self, factor: float) -> "Ladder":
+        return replace(self, priors=self.priors * factor)
+
+    def kept_by(self, batches: Sequence[Batch]) -> "Ladder":
+        kept = ~self.faults(batches).any(0)
+        return replace(self, priors=self.priors[kept], margins=self.margins[kept])
 
     def faults(self, batches: Sequence[Batch], rows: Rows | None = None) -> Floats:
         """(examples, rungs): by how much the rung is missed, over all its cases. `rows` save grounding it."""

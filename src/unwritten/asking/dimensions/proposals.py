@@ -27,6 +27,8 @@ _MOST_SHOWN, _MOST_NEEDED = 24, 32
 _STRIKES = 4
 # The most times that the solver is consulted for one question.
 _GLANCES = 12
+# A ladder with less doubt than this is not aimed at.
+_NEGLIGIBLE = 5e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,17 +80,27 @@ class Proposals:
     def _aims(self) -> Iterator[int]:
         """Candidates to break, the most doubtful first, and those several times."""
         belief, targets, rng = self._wanted.belief, self._wanted.targets, self._wanted.rng
-        aims: list[tuple[float, int]] = []
-        for rungs in np.split(np.arange(len(targets)), np.flatnonzero(np.diff(self._catalogue.ladder)) + 1):
-            # Rungs above a sure one cannot be broken alone.
-            chances = belief.chances[rungs]
-            needs = targets[rungs] * (np.cumsum(chances) - chances < 0.99) * (self._strikes[rungs] < _STRIKES)
-            if (total := needs.sum()) > 1e-4:
-                strictest = rungs[np.argmax(needs > 0.02 * needs.max())]
-                tries = [rungs[needs.argmax()], *rng.choice(rungs, 2, p=needs / total), strictest]
-                tries += [rungs[needs.argmax()]] * 8 * bool(belief.blame[rungs].max() > 0.05)
-                aims += [(total * 0.3 ** min(k, 3), int(aim)) for k, aim in enumerate(tries)]
-        return (aim for _, aim in sorted(aims, key=lambda pair: -pair[0]) if self._strikes[aim] < _STRIKES)
+        ladder, chances = self._catalogue.ladder, belief.chances
+        # Rungs above a sure one cannot be broken alone.
+        before = np.cumsum(chances) - chances
+        below = before - before[np.searchsorted(ladder, ladder)]
+        needs = targets * (below < 0.99) * (self._strikes < _STRIKES)
+        totals = np.bincount(ladder, needs)
+        blamed = np.bincount(ladder, belief.blame > 0.05) > 0
+        tries = [
+            (totals[at] * 0.3 ** min(k, 3), at, k)
+            for at in np.flatnonzero(totals > _NEGLIGIBLE).tolist()
+            for k in range(12 if blamed[at] else 4)
+        ]
+        for _, at, k in sorted(tries, key=lambda one: -one[0]):
+            first, stop = np.searchsorted(ladder, (at, at + 1))
+            own = needs[first:stop]
+            if k in (1, 2):
+                rung = rng.choice(len(own), p=own / own.sum())
+            else:  # the strictest that is in doubt, or the most doubtful
+                rung = int(np.argmax(own > 0.02 * own.max() if k == 3 else own))
+            if self._strikes[first + rung] < _STRIKES:
+                yield int(first + rung)
 
     def _promise(self, draft: Draft) -> float:
         """A draft that is worth nothing alone may still be, joined with others."""

@@ -1,67 +1,69 @@
 """The candidates for one true/false decision over dimensions, and the questions that tell them apart."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from unwritten.asking.belief import Belief
+from unwritten.asking.belief import SURE, Belief
 from unwritten.asking.completion import Completions
-from unwritten.asking.dimensions import guesses, patterns
 from unwritten.asking.dimensions.catalogue import Catalogue
+from unwritten.asking.dimensions.guesses import MOST, MOST_KEPT, guesses
 from unwritten.asking.dimensions.ladders import Ladder
+from unwritten.asking.dimensions.nogoods import nogoods
 from unwritten.asking.dimensions.proposals import Proposals
 from unwritten.asking.picks import places_of, values_of, whole
 from unwritten.asking.questions import Valid
 from unwritten.asking.space import Space, Stated, Wanted
-from unwritten.data.examples import Example
+from unwritten.data.examples import Example, Examples
+from unwritten.evidence import candidate as weighed
+from unwritten.evidence.sample import draw
+from unwritten.evidence.weighing import weigh
 from unwritten.findings import Effort, Finding, Findings
-from unwritten.ground.arrays import TooLarge
+from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.batch import batches
 from unwritten.ground.rows import Floats, Ints, Mask
-from unwritten.learning.candidates import basic_sources, further_sources, generate
-from unwritten.learning.candidates.schema import Schema
-from unwritten.learning.default.naming import declared
-from unwritten.learning.default.tidy import tidy
-from unwritten.learning.sample import Sample, draw
-from unwritten.rules.syntax import Rule
+from unwritten.io.history import without_history
+from unwritten.learning.hard.naming import declared
+from unwritten.learning.hard.study import Study
+from unwritten.learning.hard.tidy import tidy
+from unwritten.rules.syntax import Call, Rule
+from unwritten.rules.walk import descendants
 from unwritten.solving.outcomes import Found
 
-_SOURCES = (
-    guesses.exceptions,
-    guesses.counts,
-    patterns.related,
-    patterns.strangers,
-    patterns.overlaps,
-    patterns.sequences,
-    guesses.some_counts,
-)
-# Of the other candidates that the examples keep, the simplest are asked about.
-_MOST_MINED = 100
+# Examples raise a guess's odds by this share of its evidence. The rest is put down to habits, which it is not
+# weighed against, and to the many guesses that say much the same. None becomes likelier than the next number.
+_TRUSTED, _LIKELIEST = 0.7, 0.3
+# A guess that no small change to the examples would break is this much less likely to be missing.
+_IDLE = 0.1
 
 
 class DimensionSpace(Space):
-    """`valid` examples rule candidates out, and suggest more."""
+    """`valid` examples rule candidates out, and suggest their bounds."""
 
     def __init__(
         self, completions: Completions, stated: Sequence[Stated], valid: Sequence[Example], effort: Effort
     ) -> None:
-        self.instance = instance = completions.instance
-        self._completions = completions
-        self._schema = Schema(Sample([Example("", instance, np.zeros(instance.width, bool))]))
-        self._catalogue = catalogue = Catalogue(instance, [pin.place for pin in completions.settled])
+        self.instance, self._completions = completions.instance, completions
+        self._catalogue = Catalogue(self.instance, [pin.place for pin in completions.settled])
         for one in stated:
-            catalogue.add(Ladder.of(one.rule, one.prior), always=True)
-        drawn = [valid[i] for i in draw(valid, np.arange(len(valid)), np.zeros(0, np.int64), effort.seed)]
-        for source in _SOURCES:
-            with suppress(TooLarge):
-                ladders = _kept_by(source(self._schema), drawn)
-                known = sum(one.prior >= 0.9 for one in stated)
-                k = 1 if source is guesses.exceptions else 1 / (1 + known**2 / 8)
-                catalogue.extend((replace(x, priors=x.priors * k) for x in ladders), effort)
-        if drawn:
-            catalogue.extend(_mined(drawn, effort), effort)
+            self._catalogue.add(Ladder.of(one.rule, one.prior), always=True)
+        drawn = [valid[at] for at in draw(valid, np.arange(len(valid)), np.zeros(0, np.int64), effort.seed)]
+        blank = Example("", self.instance, np.zeros(self.instance.width))
+        plain = Examples(tuple(map(without_history, drawn or [blank]))).without_values()
+        study = Study(plain.items, effort.seed)
+        self._schema = study.schema
+        ladders = _guessed(
+            study,
+            [one.rule for one in stated if one.prior >= SURE],
+            {d.name for d in self.instance.decisions[1:]},
+            effort,
+        )
+        # Examples that were not drawn, and the days that join two months, may break some more.
+        if len(drawn) < len(valid) or any(example.instance.past is not None for example in valid):
+            others = list(batches(valid))
+            ladders = [ladder.kept_by(others) for ladder in ladders]
+        self._catalogue.extend(ladders, effort)
         self._connect()
 
     def _connect(self) -> None:
@@ -104,8 +106,8 @@ class DimensionSpace(Space):
         return whole(Example("", self.instance, found.values)) if isinstance(found, Found) else None
 
     def suspect(self, refused: Valid) -> None:
-        if refused.instance is self.instance:
-            for ladder in patterns.nogoods(self._schema, refused):
+        if refused.instance is self.instance and not self.instance.decided:
+            for ladder in nogoods(self._schema, refused):
                 self._catalogue.add(ladder)
             self._connect()
 
@@ -113,22 +115,21 @@ class DimensionSpace(Space):
         return declared(tidy(found, self._schema), self._schema, rename=False)
 
 
-def _kept_by(ladders: Iterable[Ladder], examples: Sequence[Example]) -> Iterator[Ladder]:
-    """Without the rungs that an example breaks. A bound that no example comes near is less likely."""
-    if not examples:
-        yield from ladders
-        return
-    batched = list(batches(examples))
-    for ladder in ladders:
-        if (kept := ~ladder.faults(batched).any(0)).any():
-            nearness = 1 / (1 + np.arange(kept.sum()) / 2) ** 2
-            yield replace(ladder, priors=ladder.priors[kept] * nearness, margins=ladder.margins[kept])
-
-
-def _mined(examples: Sequence[Example], effort: Effort) -> Iterator[Ladder]:
-    """The default learner's other candidates, which have more forms than can be tried without examples."""
-    schema = Schema(Sample(examples))
-    found = generate([*basic_sources(schema), *further_sources(schema)], effort)
-    for candidate in sorted((c for c in found if not c.broken.any()), key=lambda c: c.price)[:_MOST_MINED]:
-        for rule in candidate.rules:
-            yield Ladder.of(rule, min(0.1, 2 ** -(0.7 * candidate.price)))
+def _guessed(study: Study, known: Sequence[Rule], values: Collection[str], effort: Effort) -> list[Ladder]:
+    """Likeliest first. With examples, each is weighed as the default learner would weigh it."""
+    sample = study.sample
+    if not len(sample.true):
+        vocabulary = Vocabulary(study.schema, sample.table(np.arange(sample.stack.width)), False, MOST)
+        return [ladder for ladder, _ in guesses(vocabulary, len(known), effort)]
+    around, ladders = study.neighbourhood, []
+    about_rows = [
+        r for r in known if not any(isinstance(n, Call) and n.name in values for n in descendants(r))
+    ]
+    alternatives = around.allowed(tuple(weighed.stated(rule, around.table) for rule in about_rows))
+    for ladder, strictest in guesses(
+        Vocabulary(study.schema, around.table, False, MOST_KEPT), len(known), effort
+    ):
+        bits, priors = weigh(strictest, alternatives).bits, ladder.priors.copy()
+        priors[0] = min(priors[0] * 2 ** (_TRUSTED * min(bits, 100)), _LIKELIEST)
+        ladders.append(replace(ladder, priors=priors if bits else priors * _IDLE))
+    return sorted(ladders, key=lambda ladder: -ladder.priors.sum())

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from unwritten.asking.preferences.answers import stacked
-from unwritten.asking.preferences.features import Guesses, guesses_from
+from unwritten.asking.preferences.guesses import Guesses, guesses_from
 from unwritten.asking.preferences.solutions import Solutions
 from unwritten.asking.preferences.space import Space
 from unwritten.asking.questions import Picks

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from unwritten.asking.preferences.features import category_tests, near_to, round_figure
+from unwritten.asking.preferences.guesses import category_tests, near_to, round_figure
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.findings import Effort

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from unwritten.asking.preferences.belief import Prior
-from unwritten.asking.preferences.features import Guesses, near_to, round_figure
+from unwritten.asking.preferences.guesses import Guesses, near_to, round_figure
 from unwritten.asking.preferences.solutions import Solutions
 from unwritten.ground.rows import Floats, Mask
 from unwritten.rules.build import number
@@ -100,7 +100,7 @@ class Space:
         weighted = [(rule, float(w)) for rule, w in zip(self._rules, plain, strict=False) if w]
         costs = np.zeros(len(near))
         for i, tariff in enumerate(self.tariffs, len(self._rules)):
-            costs += plain[self._family == i][tariff.position]
+            costs[: len(tariff.position)] += plain[self._family == i][tariff.position]
         return self._solutions.best(weighted, costs, near, random, changes)
 
     def statements(self, weights: Floats, unit: float | None) -> list[tuple[Rule, Mask]]:

@@ -49,7 +49,9 @@ class _Bans:
         some = np.arange(len(table)) if len(table) <= _GLIMPSE else some
         self.true, self.any = vocabulary.rows.taken(table.true), vocabulary.rows.taken(some)
         self.seen, self.possible = (
-            np.array([cases.holds(test.condition) for test in self.tests], np.float32).reshape(-1, len(cases))
+            np.array([cases.holds(test.condition) for test in self.tests], np.float32).reshape(
+                len(self.tests), len(cases)
+            )
             for cases in (self.true, self.any)
         )
         self.prices = np.array([test.price for test in self.tests])

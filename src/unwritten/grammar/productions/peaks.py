@@ -29,7 +29,7 @@ _MINUTES = 60
 
 
 @dataclass(frozen=True)
-class _Interval:
+class Interval:
     start: s.Expression
     end: s.Expression  # the first moment after it
     price: float
@@ -42,13 +42,13 @@ def of_groups(groups: Groups) -> Iterator[Form]:
         key = groups.vocabulary.key_of(axis.index)
         size = groups.vocabulary.count((*groups.keys, key))
         if axis in groups.free and size <= MOST_GROUPS and (axis.objects.sizes**2).sum() <= _MOST_PAIRS:
-            intervals = list(_intervals(groups, axis))
+            intervals = list(intervals_of(groups, axis))
             for interval in intervals:
                 price = groups.price + prices.PEAK + prices.choice(len(intervals)) + interval.price
                 yield from _peaks(groups, axis, interval, price)
 
 
-def _intervals(groups: Groups, axis: Axis) -> Iterator[_Interval]:
+def intervals_of(groups: Groups, axis: Axis) -> Iterator[Interval]:
     """Attributes that may be a start and an end, a start and a length, or a moment."""
     cases = groups.schema.cases(axis)
     own = [
@@ -62,20 +62,20 @@ def _intervals(groups: Groups, axis: Axis) -> Iterator[_Interval]:
             continue
         if start.kind is other.kind and (starts <= values).all() and (starts < values).any():
             if (starts < values).all():
-                yield _Interval(start.term, other.term, 0)
+                yield Interval(start.term, other.term, 0)
             if (starts % 1 == 0).all() and start.kind is not Kind.TIME:  # the last day counts too
-                yield _Interval(start.term, plus(other.term, 1), 1)
+                yield Interval(start.term, plus(other.term, 1), 1)
         elif other.kind is Kind.NUMBER and (values > 0).all():
             is_minutes = start.kind is Kind.TIME and values.mean() > np.ptp(starts) / 2
             length = s.Arithmetic("/", other.term, number(_MINUTES)) if is_minutes else other.term
             if values.mean() / (_MINUTES if is_minutes else 1) < np.ptp(starts):
-                yield _Interval(start.term, s.Arithmetic("+", start.term, length), 1)
+                yield Interval(start.term, s.Arithmetic("+", start.term, length), 1)
     for moment in own:
         if moment.kind is not Kind.NUMBER or len(np.unique(cases.values(moment.term))) > axis.size / 2:
-            yield _Interval(moment.term, moment.term, 2)
+            yield Interval(moment.term, moment.term, 2)
 
 
-def _peaks(groups: Groups, axis: Axis, interval: _Interval, price: float) -> Iterator[Form]:
+def _peaks(groups: Groups, axis: Axis, interval: Interval, price: float) -> Iterator[Form]:
     vocabulary, key = groups.vocabulary, groups.vocabulary.key_of(axis.index)
     cases = groups.schema.cases(axis)
     starts, ends = cases.values(interval.start), cases.values(interval.end)

@@ -7,40 +7,34 @@ import numpy as np
 
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
-from unwritten.learning.candidates.candidate import stated
-from unwritten.learning.candidates.schema import Schema
-from unwritten.learning.default.alternatives import Neighbourhood
+from unwritten.evidence.alternatives import THOROUGH
+from unwritten.evidence.candidate import stated
+from unwritten.learning.hard.study import Study
 from unwritten.learning.preferences.evidence import Rated, Unrivalled
 from unwritten.learning.preferences.likelihood import Choices
 from unwritten.learning.preferences.ratings import chosen_among
-from unwritten.learning.sample import Sample
 from unwritten.rules.syntax import Rule
 
 _MOST_CHANGES = 9000
 _TRIES_PER_CELL = 3
 
 
-def small_changes(sample: Sample, hard: Sequence[Rule], seed: int) -> Unrivalled:
+def small_changes(examples: Sequence[Example], hard: Sequence[Rule], seed: int) -> Unrivalled:
     """Many changes mend the same violation, so together they count as no more than the decisions taken."""
-    schema = Schema(sample)
-    changes = Neighbourhood(schema, seed).allowed(tuple(stated(schema, rule) for rule in hard), ()).changes
-    example = sample.batch.example[sample.studied_member, sample.studied_layer][changes.example]
-    taken = np.array([e.values.sum() for e in sample.examples])[np.unique(example)].sum()
+    around = Study(examples, seed).neighbourhood
+    changes = around.allowed(tuple(stated(rule, around.table) for rule in hard), (), THOROUGH).changes
+    example = around.studied[changes.example]
+    taken = np.array([e.values.sum() for e in examples])[np.unique(example)].sum()
     per_kind = changes.per_kind(changes.share)
-    # A large change shares its decisions with many others of its kind.
-    worth = np.minimum(
-        per_kind,
-        2
-        * taken
-        * changes.per_kind()
-        / np.maximum(changes.per_kind(changes.sizes).clip(2 * changes.per_kind()), 1),
-    )
+    # A large change shares its decisions with many others of its kind, so the kind counts for less.
+    usual_size = changes.per_kind(changes.sizes) / np.maximum(changes.per_kind(), 1)
+    worth = np.minimum(per_kind, 2 * taken / usual_size.clip(2))
     worth *= min(1, taken / max(worth.sum(), 1e-9))
     weight = changes.share * (worth / np.maximum(per_kind, 1e-9))[changes.kind]
     # Each is kept with a chance that follows its weight, and then stands for those that are not.
     chance = np.minimum(1, weight * _MOST_CHANGES / max(weight.sum(), 1e-9))
     kept = np.flatnonzero(np.random.default_rng(seed).random(len(weight)) < chance)
-    return Unrivalled.of(sample, changes.delta[:, kept], example[kept], weight[kept] / chance[kept])
+    return Unrivalled.of(around.table, changes.delta[:, kept], example[kept], weight[kept] / chance[kept])
 
 
 def changed_cells(rows: Sequence[Example], hard: Sequence[Rule], seed: int) -> Rated | None:

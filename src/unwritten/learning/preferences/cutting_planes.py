@@ -35,7 +35,7 @@ class Rivals:
     work: float = _ALL_WORK
 
     def __post_init__(self) -> None:
-        examples = self.evidence.sample.examples
+        examples = self.evidence.examples
         valid = ~np.any(amounts(self.hard, examples), 0)
         self._tried = [at for at, e in enumerate(examples) if valid[at] and e.instance.width <= _WIDEST]
         self._random = np.random.default_rng(self.seed)
@@ -57,7 +57,7 @@ class Rivals:
         """Add solutions at random, for hard rules that allow no small change."""
         found = []
         for at in self._tried:
-            example = self.evidence.sample.examples[at]
+            example = self.evidence.examples[at]
             problem = Problem(example.instance, self.hard)
             for _ in range(each):
                 if (values := self._solved(problem, [], None, effort)) is not None:
@@ -73,7 +73,7 @@ class Rivals:
         best: dict[Instance, Floats | None] = {}
         pairs = []
         for at in self._random.permutation(self._tried).tolist():
-            example = self.evidence.sample.examples[at]
+            example = self.evidence.examples[at]
             if example.instance not in best and self.work > 0 and not effort.expired:
                 if example.instance not in problems:
                     problems[example.instance] = Problem(example.instance, self.hard, watched=rules)

@@ -8,22 +8,31 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csc_array, csr_array, hstack
 
+from unwritten.data.examples import Example
+from unwritten.evidence.sample import Sample, Table
+from unwritten.evidence.signals import Applied, Mix, Signal, Trial, grounded
+from unwritten.ground.arrays import position_in
+from unwritten.ground.batch import Batch
 from unwritten.ground.grounder import ground
-from unwritten.ground.rows import Floats, Ints, Rows, excess
-from unwritten.learning.candidates.candidate import Watched
-from unwritten.learning.default.effects import Trial, effects
+from unwritten.ground.rows import Floats, Ints, excess
 from unwritten.learning.preferences.likelihood import Choices, Likelihood
-from unwritten.learning.sample import Sample
 from unwritten.rules.syntax import Force, Rule
 
-# Under a bound this far below it, what a change does to a row's excess is what it does to its value.
-_FAR_BELOW = -1e5
 _DECIMALS = 8
 
 
 @dataclass(frozen=True, eq=False)
+class Measured:
+    """An amount in each of some cases, as a signal on the evidence's table."""
+
+    signal: Signal
+    example: Ints  # per case
+    cases: Ints | None = None  # among the signal's own; by default all
+
+
+@dataclass(frozen=True, eq=False)
 class Readings:
-    """A rule's amount, case by case. An *observation* is an example, or a change to one."""
+    """An amount, in the order of the cases. An *observation* is an example, or a change to one."""
 
     cases: int
     case: Ints
@@ -33,15 +42,20 @@ class Readings:
 
 
 class Evidence(ABC):
-    sample: Sample
+    examples: Sequence[Example]
     likelihood: Likelihood
+
+    @property
+    @abstractmethod
+    def table(self) -> Table:
+        """Only for decisions over dimensions."""
 
     @property
     @abstractmethod
     def observations(self) -> int: ...
 
     @abstractmethod
-    def readings(self, rule: Rule) -> Readings: ...
+    def readings(self, source: Rule | Measured) -> Readings: ...
 
     def in_rows(self, amounts: csr_array) -> csr_array:
         """(rules, observations) -> (rules, rows of the likelihood)."""
@@ -61,111 +75,121 @@ class Evidence(ABC):
 class Rated(Evidence):
     """Examples that were chosen among or scored. Each row is an example less the mean of some others."""
 
-    sample: Sample
+    examples: Sequence[Example]
     likelihood: Likelihood
     example: Ints  # per row
     baseline: Ints  # per row
     baselines: csr_array  # (examples, baselines): the chosen example, or the mean of a group
 
+    @cached_property
+    def table(self) -> Table:
+        return Sample(self.examples).table()
+
     @property
     def observations(self) -> int:
-        return len(self.sample)
-
-    def readings(self, rule: Rule) -> Readings:
-        rows = ground(rule, self.sample.stack)
-        values = _per_case(rule, rows, rows.values(self.sample.batch.values))
-        exists = np.bincount(rows.case, minlength=len(values)) > 0
-        example = self.sample.batch.example[rows.member]
-        case, layer = np.nonzero(exists[:, None] & (example >= 0))
-        return Readings(len(values), case, example[case, layer], _counted(rule, values[case, layer]))
+        return len(self.examples)
 
     @cached_property
-    def _selectors(self) -> tuple[csr_array, csr_array]:
-        return one_hot(self.example, len(self.sample)), one_hot(self.baseline, self.baselines.shape[1])
+    def _batch(self) -> Batch:
+        return Batch.of(self.examples)
+
+    def readings(self, source: Rule | Measured) -> Readings:
+        if isinstance(source, Measured):
+            values = source.signal.values if source.cases is None else source.signal.values[source.cases]
+            return Readings(len(values), np.arange(len(values)), source.example, values)
+        rows = ground(source, self._batch.stack)
+        values = rows.values(self._batch.values)
+        if source.force is not Force.MINIMISE:
+            values = excess(values, rows.low[:, None], rows.high[:, None])
+        values = _counted(source, one_hot(rows.case, len(rows.member)) @ np.nan_to_num(values))
+        exists = np.bincount(rows.case, minlength=len(values)) > 0
+        example = self._batch.example[rows.member]
+        case, layer = np.nonzero(exists[:, None] & (example >= 0))
+        return Readings(len(values), case, example[case, layer], values[case, layer])
+
+    @cached_property
+    def _differences(self) -> csr_array:
+        shared = self.baselines @ one_hot(self.baseline, self.baselines.shape[1]) if self._is_sparse else 0
+        return one_hot(self.example, len(self.examples)) - shared
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        """No baseline is the mean of very many examples, so that one matrix can take them off."""
+        return bool(self.baselines.nnz <= 20 * self.baselines.shape[1])
 
     def in_rows(self, amounts: csr_array) -> csr_array:
-        own, shared = self._selectors
-        return amounts @ own - (amounts @ self.baselines) @ shared
+        rows = amounts @ self._differences
+        if self._is_sparse:
+            return rows
+        return rows - (amounts @ self.baselines) @ one_hot(self.baseline, self.baselines.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
 class Unrivalled(Evidence):
-    """Good solutions. Each row is an allowed change that was not made."""
+    """Good solutions. Each row is an allowed change that was not made, and its unit is its example."""
 
-    sample: Sample
+    changed: Table
     likelihood: Choices
-    delta: csc_array  # (decisions of the sample's stack, changes)
-    layer: Ints  # per change
+    delta: csc_array  # (rows of the table, changes)
 
     @staticmethod
-    def of(sample: Sample, delta: csc_array, example: Ints, weight: Floats) -> "Unrivalled":
-        layer = places(sample)[1][example]
-        return Unrivalled(sample, Choices(np.arange(len(example)), weight, example), delta, layer)
+    def of(table: Table, delta: csc_array, example: Ints, weight: Floats) -> "Unrivalled":
+        return Unrivalled(table, Choices(np.arange(len(example)), weight, example), delta)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "examples", self.changed.sample.examples)
+
+    @property
+    def table(self) -> Table:
+        return self.changed
 
     def with_rivals(self, rivals: Sequence[tuple[int, Floats]], weight: float) -> "Unrivalled":
         """With whole other solutions, each given with the position of the example that it rivals."""
-        starts, columns = self.sample.stack.starts[places(self.sample)[0]], [self.delta]
+        columns, examples = [self.delta], []
         for example, values in rivals:
-            step = values - self.sample.examples[example].values
+            step = values - self.examples[example].values
             changed = np.flatnonzero(step)
-            entries = step[changed], starts[example] + changed, [0, len(changed)]
-            columns.append(csc_array(entries, (self.delta.shape[0], 1)))
-        return Unrivalled.of(
-            self.sample,
-            hstack(columns, "csc"),
-            np.append(self.likelihood.unit, np.array([example for example, _ in rivals], np.int64)),
-            np.append(self.likelihood.weight, np.full(len(rivals), weight)),
+            rows = position_in(self.table.cells, self.table.sample.stack.starts[example] + changed)
+            if (rows >= 0).all():
+                columns.append(csc_array((step[changed], rows, [0, len(rows)]), (len(self.table), 1)))
+                examples.append(example)
+        return replace(
+            self,
+            delta=hstack(columns, "csc"),
+            likelihood=Choices(
+                np.arange(len(self.likelihood) + len(examples)),
+                np.append(self.likelihood.weight, np.full(len(examples), weight)),
+                np.append(self.likelihood.unit, np.array(examples, np.int64)),
+            ),
         )
 
     @property
     def observations(self) -> int:
-        return len(self.layer)
+        return len(self.likelihood)
 
     @cached_property
     def _trial(self) -> Trial:
-        values = self.sample.batch.values[:, : self.layer.max(initial=0) + 1]
-        return replace(Trial.of(self.delta, self.layer, self.sample), values=values.T.ravel())
+        return Trial(self.delta)
 
-    def readings(self, rule: Rule) -> Readings:
-        rows, layers = ground(rule, self.sample.stack), self._trial.layers
-        values = rows.values(self.sample.batch.values[:, :layers])
-        when = self.sample.present[rows.member[rows.case], :layers]
-        low, high = np.full(len(values), -np.inf), np.full(len(values), values.min(initial=0) + _FAR_BELOW)
-        found = effects(Watched(rows, np.arange(len(values)), low, high, when), self._trial)
-        row, layer = (index[found.place] for index in np.nonzero(when))
-        old = values[row, layer]
-        new = (old + found.worsens).round(_DECIMALS)
+    def readings(self, source: Rule | Measured) -> Readings:
+        measured = source if isinstance(source, Measured) else self._measured(source)
+        cases = np.arange(len(measured.example)) if measured.cases is None else measured.cases
+        case, change, step = Signal.entries(measured.signal, self._trial, cases)
+        before = measured.signal.values[cases[case]]
+        return Readings(len(cases), case, change, (before + step).round(_DECIMALS), before.round(_DECIMALS))
+
+    def _measured(self, rule: Rule) -> Measured:
+        rows = ground(rule, self.table.sample.stack)
+        signal = grounded(rows, self.table)
         if rule.force is not Force.MINIMISE:
-            old, new = (excess(value, rows.low[row], rows.high[row]) for value in (old, new))
-        moved = np.flatnonzero(new != old)
-        keys, which = np.unique(
-            rows.case[row[moved]] * self.observations + found.change[moved], return_inverse=True
-        )
-        case, change = np.divmod(keys, self.observations)
-        before = _per_case(rule, rows, values)[case, self.layer[change]]
-        after = before + np.bincount(which, (new - old)[moved], len(keys))
-        return Readings(len(rows.member), case, change, _counted(rule, after), _counted(rule, before))
-
-
-def places(sample: Sample) -> tuple[Ints, Ints]:
-    """Each example's member and layer."""
-    member, layer = np.nonzero(sample.present)
-    order = np.argsort(sample.batch.example[member, layer])
-    return member[order], layer[order]
+            signal = Applied(lambda inputs, at: excess(inputs[0], rows.low[at], rows.high[at]), [signal])
+        per_case = Mix([(1, signal, one_hot(rows.case, len(rows.member)))])
+        return Measured(Applied(lambda inputs, _: _counted(rule, inputs[0]), [per_case]), rows.member)
 
 
 def one_hot(index: Ints, size: int) -> csr_array:
     """(size, len(index)), with a 1 in each column."""
     return csr_array((np.ones(len(index)), (index, np.arange(len(index)))), (size, len(index)))
-
-
-def _per_case(rule: Rule, rows: Rows, values: Floats) -> Floats:
-    """(rows, layers) -> (cases, layers): the quantity, or the units missed."""
-    if rule.force is Force.MINIMISE:
-        amounts = np.nan_to_num(values)
-    else:
-        amounts = excess(values, rows.low[:, None], rows.high[:, None])
-    return np.asarray(one_hot(rows.case, len(rows.member)) @ amounts)
 
 
 def _counted(rule: Rule, amounts: Floats) -> Floats:

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from unwritten.checking.implied import absence_rules
 from unwritten.data.examples import Examples
 from unwritten.errors import InputError
+from unwritten.evidence.sample import is_learnable
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.ground.rows import Floats
+from unwritten.io.history import without_history
 from unwritten.learning.preferences.alternatives import changed_cells, small_changes
 from unwritten.learning.preferences.cutting_planes import Rivals
 from unwritten.learning.preferences.evidence import Evidence, Unrivalled
@@ -22,7 +25,6 @@ from unwritten.learning.preferences.stages import Stages
 from unwritten.learning.preferences.study import Study, Told
 from unwritten.learning.preferences.validation import HeldOut, held_out
 from unwritten.learning.preferences.weights import fitted, rounded
-from unwritten.learning.sample import Sample, is_learnable
 from unwritten.rules.build import number
 from unwritten.rules.syntax import Force, Model, Rule
 
@@ -31,7 +33,6 @@ _BEATEN = 0.02
 # With fewer small changes than this for each example, the solver supplies other solutions.
 _FEWEST_CHANGES = 5
 _RESELECTIONS = 2
-_MEASURING = "Measuring preferences", 0.35, 0.6
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,19 @@ def learn(
 ) -> Preferred:
     """The given hard rules say what else would have been allowed. `hunches` are tried as preferences."""
     hard = [rule for rule in given.active if rule.force is Force.MUST] if given else []
+    hard += absence_rules(examples)
+    examples = replace(examples, items=tuple(map(without_history, examples)))
     source, study, stages = Source.of(method, given, hunches), Study.of(examples, hard), Stages(effort)
     groups = study.affordable(effort.seed)
     good = study.favourites(groups, effort.seed)
     effort.progress("Generating preferences", 0.3)
     with stages.share(0.3) as stage:
         evidence = _evidence(study.told, [good] if study.told is Told.GOOD else groups, hard, stage)
-    with stages.share(0.3) as stage:
-        families = source.families(evidence.sample, good, stage)
 
     def selected(evidence: Evidence) -> tuple[Pool, list[Rule]]:
-        with stages.share(0.5) as stage:
-            pool = Pool(evidence, source.refused).extended(families, stage, _MEASURING)
+        effort.progress("Measuring preferences", 0.35)
+        with stages.share(0.6) as stage:
+            pool = Pool(evidence, source.refused).extended(source.families(evidence, good, stage), stage)
         effort.progress("Choosing preferences", 0.6)
         with stages.share(0.7) as stage:
             return pool, source.selector(pool, np.ones(len(evidence.likelihood), bool), stage)
@@ -93,8 +95,12 @@ def _evidence(told: Told, groups: Sequence[Group], hard: Sequence[Rule], effort:
         return scored(groups) if told is Told.SCORES else chosen_among(groups)
     examples = groups[0]
     evidence: Evidence | None
+    if examples[0].instance.decided:
+        raise InputError(
+            'with decided values, preferences need "score", or "group" and "chosen", in the data'
+        )
     if is_learnable(examples[0].instance.decisions):
-        evidence = small_changes(Sample(examples), hard, effort.seed)
+        evidence = small_changes(examples, hard, effort.seed)
         if evidence.observations < _FEWEST_CHANGES * len(examples):
             rivals = Rivals(evidence, hard, effort.seed)
             rivals.scatter(_FEWEST_CHANGES, effort)

@@ -1,8 +1,9 @@
 """Candidates with their amounts in every row of the evidence."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import takewhile
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -10,8 +11,8 @@ from scipy.sparse import csr_array, vstack
 from unwritten.findings import Effort
 from unwritten.ground.arrays import TooLarge
 from unwritten.ground.rows import Floats, Ints
-from unwritten.learning.preferences.candidates.family import Candidate, Family, price_of
 from unwritten.learning.preferences.evidence import Evidence, Readings
+from unwritten.learning.preferences.family import Candidate, Family, Pick, price_of
 from unwritten.rules.syntax import Rule
 
 # A pool holds at most so many candidates, and so many amounts of 8 bytes. The dearest make room.
@@ -35,20 +36,15 @@ class Pool:
     def __len__(self) -> int:
         return len(self.candidates)
 
-    def extended(
-        self, families: Iterable[Family], effort: Effort, stage: tuple[str, float, float] | None = None
-    ) -> "Pool":
-        """A pool with these too, after its own. `stage` has a name, and the progress before and after."""
-        pool, families = copy.copy(self), list(families)
+    def extended(self, families: Iterable[Family], effort: Effort) -> "Pool":
+        """A pool with these too, after its own."""
+        pool = copy.copy(self)
         pool._prints = dict(self._prints)
         batch = _Batch(pool._prints, _MOST_AMOUNTS // (1 + bool(len(self))))
-        for done, family in enumerate(families):
-            if effort.expired:
-                break
-            if stage:
-                effort.progress(stage[0], stage[1] + (stage[2] - stage[1]) * done / len(families))
+        for family in takewhile(lambda _: not effort.expired, families):
             with suppress(TooLarge):
-                for candidates, prices, amounts in self._members(family, batch.ceiling):
+                if members := self._members(family, batch.ceiling):
+                    candidates, prices, amounts = members
                     batch.add(candidates, prices, *self._print(amounts), self._banned)
         batch.trim()
         pool.candidates = [*self.candidates, *batch.candidates]
@@ -69,40 +65,47 @@ class Pool:
         amounts.data *= np.repeat(np.sqrt(filled) / lengths, filled)
         return amounts.astype(np.float32), list(map(tuple, prints.tolist()))
 
-    def _members(self, family: Family, ceiling: float) -> Iterator[tuple[list[Candidate], Floats, csr_array]]:
+    def _members(self, family: Family, ceiling: float) -> tuple[list[Candidate], Floats, csr_array] | None:
+        """Those that cost less than the ceiling, with their prices and amounts."""
         picks = [pick for pick in family.picks if family.price + price_of(pick) < ceiling]
-        if not picks:
-            return
-        readings = self.evidence.readings(family.rule)
-        if not len(readings.case):
-            return
+        if not picks or not len((readings := self.evidence.readings(family.source)).case):
+            return None
         prices = family.price + np.array([price_of(pick) for pick in picks])
-        cases = np.unique(readings.case)
-        masks = {
-            f: self.evidence.sample.facts(family.rule.scope, f.test).values[cases] == 1
-            for f in dict.fromkeys(f for pick in picks for f in pick)
-        }
-        passed = [cases[np.logical_and.reduce([masks[f] for f in pick])] if pick else cases for pick in picks]
-        ends = np.cumsum([0, *map(len, passed)])
-        picked = csr_array((np.ones(ends[-1]), np.concatenate(passed), ends), (len(picks), readings.cases))
+        picked = _picked(family, picks, readings.cases)
+        candidates, own_prices, blocks = [], [], []
         for shape in family.shapes(readings):
+            affordable = np.flatnonzero(prices + shape.price < ceiling)
+            if not len(affordable):
+                continue
             costs = shape.cost(readings.value, readings.case)
             if readings.before is not None:
                 costs = costs - shape.cost(readings.before, readings.case)
-            affordable = np.flatnonzero(prices + shape.price < ceiling)
-            if len(affordable) and costs.any():
+            if costs.any():
                 some = picked if len(affordable) == len(picks) else picked[affordable]
-                amounts = self.evidence.in_rows(some @ self._by_case(readings, costs))
-                members = [Candidate(family, shape, picks[at]) for at in affordable.tolist()]
-                yield members, prices[affordable] + shape.price, amounts
+                blocks.append(some @ self._by_case(readings, costs))
+                origin = None if family.is_final else (family, shape)
+                candidates += [Candidate(shape.write, picks[at], origin) for at in affordable.tolist()]
+                own_prices.append(prices[affordable] + shape.price)
+        if not blocks:
+            return None
+        return candidates, np.concatenate(own_prices), self.evidence.in_rows(vstack(blocks, "csr"))
 
     def _by_case(self, readings: Readings, costs: Floats) -> csr_array:
-        """(cases, observations). Readings come in the order of their cases."""
+        """(cases, observations)."""
         some = np.flatnonzero(costs)
-        ends = np.searchsorted(readings.case[some], np.arange(readings.cases + 1))
-        return csr_array(
-            (costs[some], readings.observation[some], ends), (readings.cases, self.evidence.observations)
-        )
+        ends = np.append(0, np.bincount(readings.case[some], minlength=readings.cases).cumsum())
+        shape = readings.cases, self.evidence.observations
+        return csr_array((costs[some], readings.observation[some], ends), shape)
+
+
+def _picked(family: Family, picks: list[Pick], cases: int) -> csr_array:
+    """(picks, cases)."""
+    masks = {test: family.passes(test) for test in {test for pick in picks for test in pick}}
+    passed = [
+        np.flatnonzero(np.all([masks[t] for t in pick], 0)) if pick else np.arange(cases) for pick in picks
+    ]
+    ends = np.cumsum([0, *map(len, passed)])
+    return csr_array((np.ones(ends[-1]), np.concatenate(passed), ends), (len(picks), cases))
 
 
 class _Batch:

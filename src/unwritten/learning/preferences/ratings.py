@@ -9,7 +9,6 @@ from unwritten.data.examples import Example
 from unwritten.errors import InputError
 from unwritten.learning.preferences.evidence import Rated, one_hot
 from unwritten.learning.preferences.likelihood import Choices, Scores
-from unwritten.learning.sample import Sample
 
 Group = Sequence[Example]
 
@@ -62,9 +61,7 @@ def chosen_among(groups: Sequence[Group]) -> Rated:
         examples += group
     winner, other, units = np.array(rows).T
     likelihood = Choices(winner, np.ones(len(rows)), units)
-    return Rated(
-        Sample(examples), likelihood, other, winner, one_hot(np.arange(len(examples)), len(examples))
-    )
+    return Rated(examples, likelihood, other, winner, one_hot(np.arange(len(examples)), len(examples)))
 
 
 def scored(groups: Sequence[Group]) -> Rated:
@@ -80,4 +77,4 @@ def scored(groups: Sequence[Group]) -> Rated:
     # A few judges cannot be held out whole.
     unit = unit if len(groups) >= 10 else own
     likelihood = Scores(target / spread, unit, spread, 1 - len(sizes) / len(examples))
-    return Rated(Sample(examples), likelihood, own, baseline, means)
+    return Rated(examples, likelihood, own, baseline, means)

@@ -89,7 +89,7 @@ def by_growing(pool: Pool, rows: Mask, effort: Effort) -> list[Rule]:
 
 def _with_minor_terms(view: _View, chosen: Ints, effort: Effort) -> Ints:
     """In a survey most columns matter a little. None of them pays its price alone, but together they do."""
-    plain = [at for at, candidate in enumerate(view.pool.candidates) if candidate.family.plain]
+    plain = [at for at, candidate in enumerate(view.pool.candidates) if candidate.is_plain]
     if not plain or not len(chosen):
         return chosen
     listed = np.array(list(dict.fromkeys([*chosen.tolist(), *plain])))

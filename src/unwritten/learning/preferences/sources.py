@@ -1,17 +1,18 @@
 """Where each method takes its candidates from, and how it chooses among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from unwritten.data.examples import Example
 from unwritten.errors import InputError
+from unwritten.evidence.sample import is_learnable
 from unwritten.findings import Effort
-from unwritten.learning.candidates import basic_sources, further_sources, generate
-from unwritten.learning.candidates.schema import Schema
-from unwritten.learning.preferences.candidates import families
-from unwritten.learning.preferences.candidates.family import Family, as_written
+from unwritten.learning.hard.study import Study, on_this_machine
+from unwritten.learning.preferences.columns import Columns
+from unwritten.learning.preferences.evidence import Evidence
+from unwritten.learning.preferences.family import Family, as_written
 from unwritten.learning.preferences.selection import Selector, all_of_them, by_growing, by_one_norm
-from unwritten.learning.sample import Sample, is_learnable
+from unwritten.learning.preferences.softening import MOST, softened, vocabulary_of
 from unwritten.rules.syntax import Force, Model, Rule, Status
 
 # A person who lists no more preferences than this means them all. A longer list is one of candidates.
@@ -47,17 +48,24 @@ class Source:
     def discovers(self) -> bool:
         return self.method in ("combined", "two-step") or not self.stated
 
-    def families(self, sample: Sample, good: Sequence[Example], effort: Effort) -> list[Family]:
-        """`good` examples are those that the hard learner's generator is run on."""
-        found = [as_written(replace(rule, comment=""), _GIVEN_PRICE) for rule in self.stated]
+    def families(self, evidence: Evidence, good: Sequence[Example], effort: Effort) -> Iterator[Family]:
+        """`good` examples are those that the two-step method sifts the hard learner's candidates by."""
+        yield from (as_written(replace(rule, comment=""), _GIVEN_PRICE) for rule in self.stated)
         if not self.discovers:
-            return found
-        found += [as_written(replace(rule, status=Status.ON), _HUNCH_PRICE) for rule in self.hunches]
+            return
+        yield from (as_written(replace(rule, status=Status.ON), _HUNCH_PRICE) for rule in self.hunches)
         if self.method != "two-step" or not is_learnable(good[0].instance.decisions):
-            return found + families(sample)
-        schema = Schema(Sample(good))
-        for candidate in generate([*basic_sources(schema), *further_sources(schema)], effort):
-            found += [
-                as_written(replace(rule, force=Force.PREFER), candidate.price) for rule in candidate.rules
-            ]
-        return found
+            yield from discovered(evidence)
+            return
+        study = Study(good, effort.seed)
+        for candidates in (some for plain in (True, False) for some in on_this_machine(study, plain, effort)):
+            yield from (as_written(rule, one.price) for one in candidates for rule in one.rules)
+
+
+def discovered(evidence: Evidence, most: float = MOST) -> Iterator[Family]:
+    decisions = evidence.examples[0].instance.decisions
+    if not any(decision.dimensions for decision in decisions):
+        return iter(sorted(Columns(evidence.examples).families(), key=lambda family: family.price))
+    if len(decisions) > 1 or not is_learnable(decisions):
+        raise InputError("preferences are discovered for one decision, or for a table. List some in --given")
+    return softened(vocabulary_of(evidence.table, most))

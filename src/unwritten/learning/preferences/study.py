@@ -8,14 +8,13 @@ import numpy as np
 
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Instance
 from unwritten.errors import InputError
+from unwritten.evidence.sample import draw
 from unwritten.learning.preferences.ratings import Group, choices_in, scores_in
-from unwritten.learning.sample import draw
 from unwritten.rules.syntax import Rule, Sort
 
-# Rules are selected on at most so many examples, decisions in them, and decisions in their instances.
-_MOST_EXAMPLES, _MOST_VALUES, _MOST_WIDTH = 30_000, 1_500_000, 120_000
+# Rules are selected on at most so many examples, with so many cells of a table, or decisions over dimensions.
+_MOST_EXAMPLES, _MOST_CELLS, _MOST_DECISIONS = 30_000, 1_500_000, 400_000
 
 
 class Told(Enum):
@@ -55,17 +54,11 @@ class Study:
 
     def affordable(self, seed: int) -> list[Group]:
         """As many groups as a search can afford, at random but in their order."""
-        instances: set[Instance] = set()
-        drawn, examples, values, width = [], 0, 0, 0
-        for at in np.random.default_rng(seed).permutation(len(self.groups)).tolist():
-            drawn.append(at)
-            for example in self.groups[at]:
-                examples, values = examples + 1, values + example.instance.width
-                width += example.instance.width * (example.instance not in instances)
-                instances.add(example.instance)
-            if len(drawn) > 1 and (examples > _MOST_EXAMPLES or values > _MOST_VALUES or width > _MOST_WIDTH):
-                break
-        return [self.groups[at] for at in sorted(drawn)]
+        order = np.random.default_rng(seed).permutation(len(self.groups))
+        sizes = np.array([[len(group), sum(e.instance.width for e in group)] for group in self.groups])
+        most = _MOST_DECISIONS if self.groups[0][0].instance.decisions[0].dimensions else _MOST_CELLS
+        fitting = int((sizes[order].cumsum(0) <= (_MOST_EXAMPLES, most)).all(1).sum())
+        return [self.groups[at] for at in sorted(order[: max(fitting, 2)].tolist())]
 
     def favourites(self, groups: Sequence[Group], seed: int) -> list[Example]:
         """The chosen examples, or the better half; no more than the hard learner would look at."""

@@ -1,23 +1,25 @@
-"""What may matter in a solution, read from the types of its objects and facts."""
+"""What may matter in a solution: the grammar's totals and patterns, and a value for each object."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 
 import numpy as np
 
 from unwritten.data.constants import constant
-from unwritten.data.examples import Example
+from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
+from unwritten.evidence.sample import Sample, is_learnable
+from unwritten.grammar.groups import Groups
+from unwritten.grammar.tests import Test
 from unwritten.ground.rows import Floats, Ints
-from unwritten.learning.candidates.schema import Axis, Schema
+from unwritten.io.history import without_history
 from unwritten.learning.preferences import soft_candidates
-from unwritten.learning.sample import Sample, is_learnable
+from unwritten.learning.preferences.softening import vocabulary_of
 from unwritten.rules import syntax as s
-from unwritten.rules.build import ANY, compare, count, fold, number
+from unwritten.rules.build import ANY, call, compare, count, fold, number
 from unwritten.rules.printer import rule_id
-from unwritten.rules.walk import names
 
+_PLAIN = 4.0  # bits: the decisions that pass a test no dearer than this have a total of their own
 _MOST_PATTERNS = 120  # each is grounded before the first question
 _MOST_OBJECTS = 200  # a few dozen answers say nothing about more values than this
 
@@ -26,14 +28,15 @@ _MOST_OBJECTS = 200  # a few dozen answers say nothing about more values than th
 class Tariff:
     """A value for each object of one dimension. Its features count each object's true decisions."""
 
-    axis: Axis
+    variable: s.Name
     atom: s.Call
     labels: tuple[s.Constant, ...]
     position: Ints  # per decision: its object
 
     def counts(self, solutions: Floats) -> Floats:
         """(solutions, decisions) -> (solutions, objects)."""
-        return np.array([np.bincount(self.position, values, len(self.labels)) for values in solutions])
+        rows = solutions[:, : len(self.position)]
+        return np.array([np.bincount(self.position, values, len(self.labels)) for values in rows])
 
     @property
     def count(self) -> s.Rule:
@@ -44,7 +47,7 @@ class Tariff:
         """It lists rewards or penalties, whichever most of them are."""
         sign = -1 if np.median(costs) < 0 else 1
         entries = tuple((label, number(sign * cost)) for label, cost in zip(self.labels, costs, strict=True))
-        return _objective(fold(s.Fold.SUM, s.Lookup(entries, self.axis.variable), self.atom), sign)
+        return _objective(fold(s.Fold.SUM, s.Lookup(entries, self.variable), self.atom), sign)
 
 
 @dataclass(frozen=True)
@@ -65,24 +68,38 @@ class Guesses:
 
 def guesses_from(instance: Instance, solutions: Floats) -> Guesses:
     is_table = not is_learnable(instance.decisions)
-    examples = [Example(str(i), instance, one if is_table else one == 1) for i, one in enumerate(solutions)]
-    patterns = soft_candidates(examples, None, _MOST_PATTERNS) if len(examples) > 1 else []
-    patterns = list(filterfalse(_pairs_objects, patterns))
+    examples = [Example(str(i), instance, one) for i, one in enumerate(solutions)]
     if is_table:
-        return Guesses([rule for one in instance.decisions for rule in _of_column(one)], patterns)
-    schema = Schema(Sample(examples))
-    shape = instance.shape(schema.decision)
+        totals = [rule for one in instance.decisions for rule in _of_column(one)]
+        return Guesses(totals, soft_candidates(examples, _MOST_PATTERNS))
+    examples = list(Examples(tuple(map(without_history, examples))).without_values())
+    sample, first = Sample(examples[:1]), instance.decisions[0]
+    vocabulary = vocabulary_of(sample.table(np.arange(sample.stack.width)))
+    schema, whole = vocabulary.schema, Groups(vocabulary, (), 0)
+    sums = [whole.total(), *(whole.total((), feature.term) for feature, _ in whole.weights)]
+    sums += [whole.total([test]) for test in whole.tests if test.price <= _PLAIN and _is_positive(test)]
+    for line in instance.decided:
+        value = call(line.name, *(schema.axes[at].variable for at in instance.axes(line)))
+        sums += [fold(kind, value, schema.atom(named=schema.axes)) for kind in (s.Fold.SUM, s.Fold.MAX)]
     tariffs = [
         Tariff(
-            axis,
+            axis.variable,
             schema.atom(named=[axis]),
-            tuple(map(constant, instance.sets[axis.set].labels)),
-            np.indices(shape)[axis.index].ravel(),
+            tuple(map(constant, objects.labels)),
+            np.indices(instance.shape(first))[axis.index].ravel(),
         )
         for axis in schema.axes
-        if 1 < axis.size <= _MOST_OBJECTS
+        if 1 < axis.size <= _MOST_OBJECTS and not (objects := instance.sets[axis.set]).history
     ]
-    return Guesses([_objective(term) for term in _totals(schema)], patterns, tariffs)
+    return Guesses(list(map(_objective, sums)), soft_candidates(examples, _MOST_PATTERNS), tariffs)
+
+
+def _is_positive(test: Test) -> bool:
+    """A total's weight may have either sign, so the opposite test would add nothing."""
+    match test.condition:
+        case s.Not() | s.Member() | s.Compare(_, ("!=" | "<",)):
+            return False
+    return True
 
 
 def _objective(term: s.Expression, weight: float = 1) -> s.Rule:
@@ -105,29 +122,3 @@ def category_tests(column: s.Decision) -> list[s.Rule]:
 
 def _of_column(column: s.Decision) -> list[s.Rule]:
     return category_tests(column) or [_objective(s.Name(column.name))]
-
-
-def _pairs_objects(rule: s.Rule) -> bool:
-    """Such a pattern is slow to ground, and has too many variants for a few answers to tell apart."""
-    sets = [binder.collection for binder in rule.scope.binders if isinstance(binder, s.Each)]
-    return len(set(sets)) < len(sets)
-
-
-def _totals(schema: Schema) -> Iterator[s.Expression]:
-    def atom(term: s.Expression) -> s.Call:
-        return schema.atom(named=[axis for axis in schema.axes if axis.variable.name in names(term)])
-
-    yield count(schema.atom())
-    for term in schema.numbers(schema.axes):
-        yield fold(s.Fold.SUM, term, atom(term))
-    tests = [test for axis in schema.axes for test in schema.tests(axis) if not _is_negation(test)]
-    tests += [row for row, used in schema.relations(schema.axes) if len(used) > 1]
-    for test in tests:
-        yield count(atom(test), where=test)
-    for axis in schema.codes:
-        for label in schema.labels(axis):
-            yield count(schema.atom({axis: label}))
-
-
-def _is_negation(test: s.Expression) -> bool:
-    return isinstance(test, s.Not) or (isinstance(test, s.Compare) and test.operators == ("!=",))

@@ -7,10 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
+from unwritten.data.examples import Example
+from unwritten.grammar.prices import choice
 from unwritten.ground.rows import Floats
-from unwritten.learning.candidates.candidate import choice
-from unwritten.learning.preferences.candidates.family import Family, Quantity, as_written
-from unwritten.learning.sample import Sample
+from unwritten.learning.preferences.family import Bounds, Family, as_written
 from unwritten.learning.tables.literals import Among, Bound, bounds_between
 from unwritten.learning.tables.table import FEW_VALUES
 from unwritten.rules import syntax as s
@@ -28,9 +28,9 @@ class _Test:
 
 
 class Columns:
-    def __init__(self, sample: Sample) -> None:
-        self.sample, self.decisions = sample, sample.examples[0].instance.decisions
-        values = np.array([example.values for example in sample.examples], float).T
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.rows, self.decisions = len(examples), examples[0].instance.decisions
+        values = np.array([example.values for example in examples], float).T
         self.price = choice(len(self.decisions))
         self.tests = [
             test for at, cells in enumerate(values) for test in self._about(at, cells[~np.isnan(cells)])
@@ -62,15 +62,17 @@ class Columns:
             name = s.Name(self.decisions[column].name)
             quantity = as_written(s.Rule(s.Scope(), name, s.Force.MINIMISE), self.price)
             yield replace(quantity, offspring=partial(self._only_if, column), plain=True)
-            bounded = Quantity(self.sample, s.Scope(), name).family(self.price + 1)
-            yield replace(bounded, offspring=partial(self._only_if, column))
+            bounds = Bounds(s.Scope(), name)
+            yield Family(
+                quantity.source, self.price + 1, bounds.shapes, offspring=partial(self._only_if, column)
+            )
         for test in self.tests:
             wish = as_written(s.Rule(s.Scope(), test.literal.expression(self.decisions)), test.price)
             clauses = partial(self._clauses, [(other, test) for other in self.tests])
             yield replace(wish, offspring=clauses, plain=isinstance(test.literal, Among))
         plain = [test for test in self.tests if isinstance(test.literal, Among)]
         for tests in (self.tests, plain):
-            if len(tests) ** 2 / 2 <= min(_MOST_PAIRS, _PAIR_CELLS / len(self.sample)):
+            if len(tests) ** 2 / 2 <= min(_MOST_PAIRS, _PAIR_CELLS / self.rows):
                 yield from self._clauses(list(combinations(tests, 2)))
                 break
 
