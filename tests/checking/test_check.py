@@ -172,3 +172,33 @@ def test_an_export_names_the_fact_that_its_rules_lack(tmp_path):
     checked(tmp_path, DUTY + rule, solutions=ROWS, job="job,pay mop,4 cook,5 iron,")
     exported = unwritten.export(unwritten.Rules.parse(f"unwritten 1\n{DUTY}{rule}"), tmp_path, to="lp")
     assert ['"pay" is empty for job iron' in note for note in exported.notes] == [True]
+
+
+def spans(folder, titles, late, rule):
+    tables = {"solutions": ROWS, "job": f"job,{titles} mop,09:00,09:30 cook,{late}"}
+    return checked(folder, DUTY + rule, **tables)
+
+
+@pytest.mark.parametrize(
+    "titles", ["desde,hasta", "od,do", "on,off", "departure,arrival", "arrival,departure"]
+)
+def test_a_night_is_known_by_its_titles_and_a_stay_by_its_length(tmp_path, titles):
+    start, end = titles.split(",")
+    rule = f"sum(j.`{end}` - j.`{start}` for j in job) = 4.5"
+    results = spans(tmp_path, titles, "21:00,01:00", rule)
+    assert (results[0].valid, results.notes) == (True, ())
+
+
+def test_a_length_that_comes_out_negative_is_named(tmp_path):
+    rule = "for j in job: j.b - j.a <= 3"
+    assert [
+        "j.b - j.a is negative" in note for note in spans(tmp_path, "a,b", "21:00,01:00", rule).notes
+    ] == [True]
+    assert spans(tmp_path, "a,b", "21:00,20:55", rule).notes == ()
+
+
+@pytest.mark.parametrize(("jobs", "is_warned"), [(("mop", "cook"), True), (("j9", "j10"), False)])
+def test_a_step_among_names_without_an_order_is_named(tmp_path, jobs, is_warned):
+    rule = "for p in who, j in job: does(p, j) -> not does(p, j + 1)"
+    results = checked(tmp_path, DUTY + rule, solutions="who,job Al,{} Bo,{}".format(*jobs))
+    assert any("that of the alphabet" in note for note in results.notes) is is_warned

@@ -200,3 +200,105 @@ def test_the_rules_remember_options_for_what_new_data_leave_open(write):
     for cell, day in (("01/02/2025", date(2025, 1, 2)), ("13/02/2025", date(2025, 2, 13))):
         examples = read_examples(write("a.csv", f"By,Room,On\nAnn,x,{cell}\n"), model=model)
         assert examples.items[0].instance.sets["day"].labels == (day,)
+
+
+@pytest.mark.parametrize("error", ["#¡VALOR!", "#NOM?", "#Н/Д", "#VERW!", "#ERROR!", "#DZIEL/0!"])
+def test_an_error_is_known_in_any_language(error):
+    with pytest.raises(InputError, match="holds the error"):
+        labels(["mop", error])
+    assert labels(["#12", "#red!"]) == ["#12", "#red!"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["7h 30min", "45 min", "40h"],
+        ["7:30 h", "0:45 h", "40:00 h"],
+        ["7 h 30", "0,75 h", "40 h"],
+        ["PT7H30M", "PT0H45M", "PT40H"],
+    ],
+)
+def test_a_length_of_time_is_a_number_of_hours(cells):
+    assert attributes(paid=cells) == {"paid": [7.5, 0.75, 40]}
+
+
+@pytest.mark.parametrize(
+    ("starts", "ends"), [(["21.45", "13.00"], ["05.30", "21.45"]), (["2145", "1300"], ["0530", "2145"])]
+)
+def test_starts_and_ends_need_no_colon(starts, ends):
+    assert attributes(begin=starts, finish=ends, price=starts) == {
+        "begin": [time(21, 45), time(13)],
+        "finish": [time(5, 30), time(21, 45)],
+        "price": [*map(float, starts)],
+    }
+
+
+@pytest.mark.parametrize("names", [["2.10", "2.20", "3.15"], ["4.0", "4.1"], ["11-02-03", "11-02-04"]])
+def test_a_room_is_no_number_and_no_date(names):
+    assert labels(names, "room") == names
+
+
+def test_a_size_is_a_number_and_so_is_a_data_frames_whole_id():
+    assert labels(["0.50", "0.75"], "size") == [0.5, 0.75]
+    assert labels(["1.0", "2.0"], "room") == [1, 2]
+
+
+def test_days_in_other_spellings_are_in_calendar_order():
+    assert labels(["1.5", "29.4", "30.4", "2.5"], "day") == ["29.4", "30.4", "1.5", "2.5"]
+    assert labels(["20240501", "20240430"], "day") == [date(2024, 4, 30), date(2024, 5, 1)]
+
+
+def test_a_weekday_that_no_row_has_is_named_and_does_not_turn_the_week():
+    week = ["Mon", "Tue", "Thu", "Fri", "Sat", "Sun"]
+    assert labels(week, "day") == week
+    assert (
+        'none between "Tue" and "Thu"' in read_examples([{"day": day, "who": "Al"} for day in week]).notes[0]
+    )
+
+
+def test_names_that_look_alike_are_one_or_are_named():
+    assert labels(["D'Arcy", "D’Arcy", "D'Arcy"]) == ["D'Arcy"]
+    examples = read_examples([{"who": name, "job": "mop"} for name in ("Zoë Lee", "Zoe Lee")])
+    assert examples.notes == ('who "Zoë Lee" is kept apart from "Zoe Lee".',)
+
+
+DATED = "who,day Al,2024-05-01 Al,2024-05-02 Bo,2024-05-03"
+
+
+@pytest.mark.parametrize(
+    ("solutions", "leave", "order"),
+    [
+        ("who,day Al,1 Al,2 Bo,3", "who,end,start Al,2,0", ["start", "end"]),
+        ("who,day Al,1 Al,2 Bo,3", "who,bis,von Al,2,1", ["von", "bis"]),
+        (DATED, "who,from,reason,to Al,2024-04-01,flu,2024-05-02", ["from", "to", "reason"]),
+        (DATED, "who,a,b Al,2024-05-02T23:59,2024-04-01", ["b", "a"]),
+    ],
+)
+def test_a_spell_comes_first_among_a_relations_values(folder, solutions, leave, order):
+    examples = read_examples(folder(solutions=solutions, leave=leave))
+    assert list(examples.items[0].instance.relations["leave"].values) == order
+
+
+@pytest.mark.parametrize(
+    ("last", "said"), [("", "lacks its start or its end"), ("2024-04-02", "ends before it starts")]
+)
+def test_a_spell_without_any_day_is_named(folder, last, said):
+    leave = f"who,from,to Bo,2024-05-01,2024-05-02 Al,2024-05-01,{last}"
+    assert any(f"line 3 {said}" in note for note in read_examples(folder(solutions=DATED, leave=leave)).notes)
+
+
+def test_a_fact_at_some_time_of_a_day_is_about_that_day(folder):
+    instance = read_examples(folder(solutions=DATED, dentist="who,day Bo,2024-05-02T09:30")).items[0].instance
+    assert instance.relations["dentist"].rows == ((1, 1),)
+    assert {*map(type, instance.sets["day"].labels)} == {date}
+
+
+def test_a_last_row_called_mean_is_a_person_unless_it_is_the_mean(folder):
+    for hours, names in ((20, ["Al", "Bo", "Mean"]), (35, ["Al", "Bo"])):
+        examples = read_examples(folder(solutions=DATED, who=f"who,hours Al,30 Bo,40 Mean,{hours}"))
+        assert list(examples.items[0].instance.sets["who"].labels) == names
+
+
+def test_a_row_of_units_may_describe_its_columns_of_text(folder):
+    examples = read_examples(folder(solutions=DATED, who="who,hours name,hh:mm Al,30:00 Bo,37:30"))
+    assert examples.items[0].instance.sets["who"].attributes["hours"].values == (30, 37.5)

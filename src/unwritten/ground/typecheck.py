@@ -1,5 +1,6 @@
 """Check rules against the data's sets, attributes and relations, before anything is grounded."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
@@ -7,10 +8,12 @@ from typing import Any, NoReturn
 from unwritten.data.constants import read_as
 from unwritten.data.instance import Column, Instance, Kind
 from unwritten.errors import InputError, did_you_mean
+from unwritten.ground.midnight import backwards
 from unwritten.ground.operators import OF_FACTS
 from unwritten.ground.scopes import is_several, kind_of
 from unwritten.ground.stack import KINDS
 from unwritten.ground.terms import TESTS
+from unwritten.io.titles import DAYS
 from unwritten.rules import syntax as s
 from unwritten.rules.expand import RUNS, run_limit
 from unwritten.rules.names import normal
@@ -53,7 +56,7 @@ _Variables = Mapping[str, _Type]
 
 
 def typecheck(rules: Sequence[s.Rule], instances: Sequence[Instance], file: str | None = None) -> list[str]:
-    """Raise InputError at the first mistake. Returns warnings about names that no instance has."""
+    """Raise InputError at the first mistake. Returns warnings about what is allowed but looks like one."""
     checker = _Checker(instances, file)
     for rule in rules:
         checker.rule(rule)
@@ -84,6 +87,7 @@ class _Checker:
                 s.Scope((s.Each(run.variable, s.Name(run.set, at=rule.body.at)),)), variables
             )
             self.condition(run.condition, inner)
+            self.ordered(rule.body, run.set)
         elif rule.force is s.Force.MINIMISE:
             self.quantity(rule.body, variables)
         else:
@@ -92,6 +96,20 @@ class _Checker:
                 self.arithmetic(s.Arithmetic("-", *rule.body.operands), variables)
             if rule.force is s.Force.PREFER_NEAR and not isinstance(rule.body, s.Compare):
                 self.fail(rule.body, '"per unit" needs a comparison, such as count(...) <= 2')
+        for length in backwards(rule, self.instances):
+            self.warn(
+                length,
+                f"{expression_text(length)} is negative where one ends before it starts. If that is on the "
+                'next day, call the columns "start" and "end", and write the times as 22:00',
+            )
+
+    def ordered(self, node: s.Node, name: str) -> None:
+        """Names that the data do not list are in alphabetical order, which suits "n2" and "n10" alone."""
+        for objects in (instance.sets[name] for instance in self.instances):
+            stems = {re.sub(r"\d+", "", str(label)) for label in objects.labels}
+            if objects.kind is Kind.TEXT and not objects.listed and len(stems) > 1:
+                cause = f"nothing gives the order of each {name}, so it is that of the alphabet"
+                return self.warn(node, f"{cause}. List them in order in {name}.csv")
 
     def scope(self, scope: s.Scope, outer: _Variables) -> tuple[_Variables, bool]:
         """The variables inside the scope, and whether its cases depend on decisions."""
@@ -148,6 +166,9 @@ class _Checker:
         ]
         if name in keys:
             return self.object_of(keys[name])
+        if name not in parts[0] and name in ("weekday", "week", "weekend") and table in DAYS:
+            advice = "Give the days their dates, or put the month and the year in a title above a grid"
+            self.fail(node, f'{table} has no column "{name}". {advice}')
         if name not in parts[0]:
             self.unknown(node, f"{table} has no column", name, [*keys, *parts[0]])
         return _Type(next((p[name].kind for p in parts if any(v is not None for v in p[name].values)), None))
@@ -366,6 +387,7 @@ class _Checker:
         ):
             if left.kind is Kind.TEXT:
                 self.known(expression.right, right, "a step")
+                self.ordered(expression, str(left.set))
             return _Type(left.kind, decided=True) if right.decided else left
         if left.kind not in _QUANTITIES:
             self.quantity(expression.left, variables)

@@ -13,6 +13,8 @@ Meanings = frozenset[tuple[str, int]]  # languages, each with a month from 1, or
 
 _WORD_FOR_DAY = re.compile("^(星期|礼拜|禮拜|周|週|ال|יום|วัน)(?=.)")
 _ENGLISH = ("en",)
+_REGIONAL = {"de_AT", "ar_SY", "ar_DZ"}  # where the months have names of their own
+_OLDER = {"mrz": "marz"}  # as German spreadsheets still write it
 
 
 def letters(text: str) -> str:
@@ -56,7 +58,7 @@ def weekend(language: str) -> tuple[int, ...]:
 
 
 def _look_up(text: str, unit: str, english: bool, shortest: int) -> Meanings:
-    word = letters(text)
+    word = _OLDER.get(word := letters(text), word)
     if not word or word.isdecimal():
         return frozenset()
     names, starts = _index(_ENGLISH if english else _languages())[unit]
@@ -74,7 +76,7 @@ def _languages() -> tuple[str, ...]:
 
     spoken = (item for place in get_global("territory_languages").values() for item in place.items())
     official = {name for name, about in spoken if about["official_status"]}
-    return tuple(sorted(filter(localedata.exists, official)))
+    return tuple(sorted(filter(localedata.exists, official | _REGIONAL)))
 
 
 _Words = Mapping[str, set[tuple[str, int]]]

@@ -28,7 +28,8 @@ MAX_LINE = 1_000_000  # characters
 
 MARK = "unwritten_codes"  # a named range on each grid written here; spreadsheets keep it up to date
 
-_ERROR = re.compile(r"#(N/A|NAME\?|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NV|WERT!|BEZUG!|#{3,})|Err:5\d\d")
+# Spreadsheets translate their errors, but keep the shape: #VALUE!, #¿NOMBRE?, #Н/Д.
+_ERROR = re.compile(r"#([¡¿]?[^\W\da-z]{3}[^\sa-z]*[!?]|[^\W\d]/[^\W\d]|NV|YOK|#{3,})|Err:5\d\d")
 _BLOCK = 1000  # rows; larger blocks outlive the garbage collector's young generation, and are slower
 _SEPARATORS = "\t;,|"  # of two that fit equally the earlier wins, since commas also occur in numbers
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))

@@ -15,6 +15,7 @@ from unwritten.io.cells import Cell
 
 ORDERS = ("dmy", "mdy", "ymd")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+SATURDAY_SUNDAY = (5, 6)
 
 _SERIALS = range(30_000, 70_000)  # the years 1982 to 2091
 _SERIAL_ZERO = date(1899, 12, 30).toordinal()
@@ -22,6 +23,11 @@ _SERIAL_ZERO = date(1899, 12, 30).toordinal()
 _TIME = re.compile(
     r"(?P<hour>\d{1,4})(?:[:h](?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?|(?= ?[ap]))"
     r"(?: ?(?P<half>[ap])\.? ?m\.?| uhr)?(?: ?(?P<zone>z|utc|gmt|[-+](?:0\d|1[0-4])(?::?(?:00|30|45))?))?",
+    re.IGNORECASE,
+)
+_DURATION = re.compile(
+    r"(?:PT)?(?:(?P<hours>\d{1,4}(?:[.,]\d\d?)?)(?::(?P<after>[0-5]\d))? ?(?:h|hrs?|hours?|std\.?))? ?"
+    r"(?:(?P<minutes>\d{1,4}) ?(?(hours)(?:m|mins?|minutes?)?|(?:mins?|minutes?)))?",
     re.IGNORECASE,
 )
 _AND_TIME = re.compile(r"(.{6,}?\S)(T|,? (?:at )?)(\d\d?:\d\d.*)")
@@ -47,6 +53,14 @@ def parse_time(text: str) -> time | Hours | None:
         hour = hour % 12 + 12 * (match["half"].lower() == "p")
     seconds = hour * 3600 + int(match["minute"] or 0) * 60 + float((match["second"] or "0").replace(",", "."))
     return Hours.of(seconds) if hour >= 24 else (datetime.min + timedelta(seconds=seconds)).time()
+
+
+def parse_duration(text: str) -> Hours | None:
+    """Of "7h 30min", "7 h 30", "7:30 h", "7.5 hrs" or "45 min"."""
+    if not (match := _DURATION.fullmatch(text)) or not (match["hours"] or match["minutes"]):
+        return None
+    minutes = int(match["after"] or 0) + int(match["minutes"] or 0)
+    return Hours.of(3600 * float((match["hours"] or "0").replace(",", ".")) + 60 * minutes)
 
 
 def offset(cell: Cell) -> timedelta | None:
@@ -81,7 +95,10 @@ def date_readings(cell: Cell, languages: Collection[str] = ()) -> dict[str, date
 
 
 def from_serial(number: object) -> date | None:
-    """The date that a spreadsheet stores as this number."""
+    """The date that a spreadsheet stores as this number, or that a database writes as 20250131."""
+    if isinstance(number, int) and re.fullmatch(r"(19|20)\d{6}", str(number)):
+        with suppress(ValueError):
+            return date.fromisoformat(str(number))
     return date.fromordinal(_SERIAL_ZERO + number) if isinstance(number, int) and number in _SERIALS else None
 
 
@@ -92,12 +109,14 @@ def likely_orders(cell: Cell) -> Sequence[str]:
 
 def calendar(dates: Sequence[date]) -> dict[str, Column]:
     """The attributes that ascending dates have without being given them."""
-    days = [day.toordinal() - 1 for day in dates]  # ordinal 1 is a Monday
-    return {
-        "weekday": Column(Kind.TEXT, tuple(WEEKDAYS[day % 7] for day in days)),
-        "week": Column(Kind.NUMBER, tuple(day // 7 - days[0] // 7 + 1 for day in days)),
-        "weekend": Column(Kind.BOOLEAN, tuple(day % 7 >= 5 for day in days)),
-    }
+    facts = [day_facts(day.toordinal() - 1, dates[0].toordinal() - 1) for day in dates]  # 1 is a Monday
+    kinds = {"weekday": Kind.TEXT, "week": Kind.NUMBER, "weekend": Kind.BOOLEAN}
+    return {name: Column(kind, tuple(own[name] for own in facts)) for name, kind in kinds.items()}
+
+
+def day_facts(day: int, first: int, weekend: Sequence[int] = SATURDAY_SUNDAY) -> dict[str, Cell]:
+    """Both days count from a Monday."""
+    return {"weekday": WEEKDAYS[day % 7], "week": day // 7 - first // 7 + 1, "weekend": day % 7 in weekend}
 
 
 def _split(cell: str) -> tuple[str, str]:

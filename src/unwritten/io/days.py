@@ -15,33 +15,36 @@ _WEEK = 7
 _MOST_MISSING = 0.25  # of the days between the first and the last; with more, they are no run of days
 
 
-def calendar_order(names: Sequence[str], date_order: str | None, are_days: bool) -> list[str] | None:
-    """Weekdays, months, dates without a year and spans such as "1-2 Mar 2025" in order; None for other names.
+def calendar_order(names: Sequence[str], date_order: str | None, are_days: bool) -> dict[str, int]:
+    """Weekdays, months, dates without a year or spans such as "1-2 Mar 2025": how far each is from the first.
 
-    Unless a title says that they `are_days`, only English is tried, and "1-2" and "1.2" are not dates.
+    Other names give nothing. Unless a title says that they `are_days`, only English is tried, and "1-2" and
+    "1.2" are not dates.
     """
     if len(names) < 2:
-        return None
+        return {}
     for look_up, period in ((weekdays, 7), (months, 12)):
         for english in (True, False)[: 1 + are_days] if len(names) <= period else ():
             meant = [dict(sorted(look_up(name, english))) if name.isalpha() else {} for name in names]
             for language in sorted(set.intersection(*map(set, meant))):
                 places = [one[language] for one in meant]
                 if len(set(places)) == len(names) and (are_days or min(map(len, names)) > 1):
-                    return _round(names, places, period)[1]
+                    return dict(zip(names, around(places, period), strict=True))
     dated = []
     for name in names:
-        dated.append(_completed(name, are_days))
+        dated.append(completed(name, are_days))
         if not dated[-1]:
-            return None
+            return {}
     orders = [date_order] if date_order in ("dmy", "mdy") else ["mdy"] if date_order else ["dmy", "mdy"]
     fitting = [
         [found[o].toordinal() for found in dated] for o in orders if all(o in found for found in dated)
     ]
-    return min((_round(names, places, 366) for places in fitting), default=(0, None))[1]
+    return dict(
+        zip(names, min((around(places, 366) for places in fitting), key=max, default=()), strict=False)
+    )
 
 
-def _completed(name: str, are_days: bool) -> dict[str, date]:
+def completed(name: str, are_days: bool) -> dict[str, date]:
     """The readings of a name, once it has a day, a month and a year."""
     name = re.sub(r"^(\d\d?)\.? ?[-–&] ?\d\d?\b(?=\.? ?[^\W\d]|[./]\d)", r"\1", name)
     marks = re.findall(r"(?<=\d)[-/.](?=\d)", name)
@@ -53,12 +56,15 @@ def _completed(name: str, are_days: bool) -> dict[str, date]:
     return next(filter(None, (date_readings(text, () if are_days else ("en",)) for text in whole)), {})
 
 
-def _round(names: Sequence[str], places: list[int], period: int) -> tuple[int, list[str]]:
-    """How far they spread, and their order. A week or a year may turn, so they begin after the widest gap."""
-    ordered = sorted(zip(places, names, strict=True))
-    gaps = [ordered[0][0] + period - ordered[-1][0], *(b[0] - a[0] for a, b in pairwise(ordered))]
-    first = gaps.index(max(gaps)) if gaps[0] > 0 else 0
-    return period - gaps[first], [name for _, name in ordered[first:] + ordered[:first]]
+def around(places: Sequence[int], period: int) -> list[int]:
+    """How far each lies after the first. A week or a year may turn, so they begin after the widest gap."""
+    ordered = sorted(places)
+    gaps = [ordered[0] + period - ordered[-1], *(later - earlier for earlier, later in pairwise(ordered))]
+    first = ordered[gaps.index(max(gaps))]
+    is_midweek = period == _WEEK and max(gaps) == 2 and 2 <= first <= 4  # no week ends on one of those days
+    if gaps[0] <= 0 or is_midweek:
+        return [place - ordered[0] for place in places]
+    return [(place - first) % period for place in places]
 
 
 def missing_days(days: Sequence[Value], any_step: bool = False) -> list[Value]:

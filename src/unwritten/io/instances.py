@@ -58,7 +58,8 @@ class Assembler:
         }
         self.off = {name: self._coded(name, reader.options.off) for name in self.universes}
         self.away = self._coded(code_set(schema.decision), away) if away else None
-        self.relations = Relations([link for part in schema.parts for link in part.links], reader)
+        counts_days = any(name in DAYS and x.kind is Kind.NUMBER for name, x in self.universes.items())
+        self.relations = Relations([x for part in schema.parts for x in part.links], reader, counts_days)
         self.ids = {part: part.folder.examples() for part in schema.parts}
         self.pooled: dict[str, Ids] = {}  # what every example has
         self.whole: dict[str, Ids] = {}  # what an example has, unless it is a smaller instance

@@ -10,13 +10,14 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from unwritten.data.instance import Hours, Kind, Value
+from unwritten.io.calendars import letters
 from unwritten.io.cells import Cell, clean, spell
 from unwritten.io.conventions import AmbiguityError, Conventions
-from unwritten.io.dates import date_readings, from_serial, offset, parse_time
+from unwritten.io.dates import date_readings, from_serial, offset, parse_duration, parse_time
 from unwritten.io.numbers import is_code, readings, split_unit
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import UNKNOWN, Field
-from unwritten.io.titles import COUNTED, DAYS, DURATIONS, EVENTS, is_moment
+from unwritten.io.titles import COUNTED, DAYS, DURATIONS, EVENTS, LABELS, SIZES, is_measure, is_moment
 from unwritten.rules.names import normal
 
 # What spreadsheets write in their main languages, and what people type.
@@ -45,8 +46,8 @@ class Typed:
 
 
 def fold(text: str) -> str:
-    """Equal for texts that differ only in letter case or character width."""
-    return unicodedata.normalize("NFKC", text).casefold()
+    """Equal for texts that differ only in letter case, character width or the style of an apostrophe."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
 
 
 def truth(cell: Cell) -> bool | None:
@@ -75,6 +76,8 @@ class Interpreter:
             return self.texts(fields)
         if all(fold(spell(cell)) in UNKNOWN for field in fields for cell in field.cells):
             return self.texts(fields)
+        if all(map(_lacks_colons, fields)):
+            return self.times(fields)
         if plain := self._plain_numbers(fields) or self.ticks(fields):
             return self._serial_dates(plain) or plain
         nearest, share = None, 0.5  # the kind that most cells have
@@ -111,7 +114,7 @@ class Interpreter:
 
     def objects(self, fields: Sequence[Field], listing: Sequence[Field], spellings: Collection[str]) -> Typed:
         """Names of objects. If some fields are a `listing`, these settle the kind and the spelling."""
-        if self._is_text(fields) or are_codes(fields):
+        if self._is_text(fields) or are_codes(fields) or _are_ids(fields):
             return self.texts(fields, spellings)
         for typed in self._readings(fields, measured=False):
             typed = self._serial_dates(typed) or typed
@@ -155,6 +158,7 @@ class Interpreter:
                     meant[other] = usual
                 verdict = "is read as" if is_slip else "is kept apart from"
                 self.notes.append(f'{fields[0].title} "{other}" {verdict} "{usual}".')
+        self.notes.extend(f"{fields[0].title} {pair}" for pair in _look_alikes(uses.keys() - meant.keys()))
         meant |= _unpadded(fields)
         return Typed(
             Kind.TEXT,
@@ -170,7 +174,8 @@ class Interpreter:
         cells = {field: field.cells for field in fields}
         if measured:
             split = {c: split_unit(c) for field in fields for c in field.cells if isinstance(c, str)}
-            if len({unit for _, unit in split.values() if unit}) == 1:
+            has_lengths = any(not unit and _length(c) is not None for c, (_, unit) in split.items())
+            if len({unit for _, unit in split.values() if unit}) == 1 and not has_lengths:
                 cells = {f: [split[c][0] if isinstance(c, str) else c for c in f.cells] for f in fields}
         return Typed(Kind.NUMBER, {field: self._numbers(field, cells[field], measured) for field in fields})
 
@@ -193,7 +198,10 @@ class Interpreter:
         """None for each cell that is not a time. If one lies outside the day, all are `Hours`."""
         values: dict[Field, Values] = {}
         for field in fields:
-            clocks = ((_time(cell), self._shift(field, cell).total_seconds()) for cell in field.cells)
+            cells = field.cells
+            if _lacks_colons(field):
+                cells = [f"{text[:2]}:{text[-2:]}" for text in map(spell, cells)]
+            clocks = ((_time(cell), self._shift(field, cell).total_seconds()) for cell in cells)
             values[field] = [
                 Hours.of(Hours.at(clock) * 3600 + shift).clock if shift and clock is not None else clock
                 for clock, shift in clocks
@@ -237,7 +245,7 @@ class Interpreter:
         has_clocks = any(_time(cell) is not None for cell in sample)
         if has_clocks and not (measured and _are_durations(fields)):
             yield self.times(fields)
-        if (has_clocks and measured) or any(_looks_numeric(cell) for cell in sample):
+        if any(_looks_numeric(cell) or (measured and _length(cell) is not None) for cell in sample):
             yield self.numbers(fields, measured)
         if any(date_readings(cell) for cell in sample):
             yield self.dates(fields)
@@ -259,8 +267,8 @@ class Interpreter:
         conventions = Conventions(cells, self.options, field.table.separator, table)
 
         def read(cell: Cell) -> Value | None:
-            if measured and (clock := _time(cell)) is not None:
-                return clean(float(Hours.at(clock)))
+            if measured and (hours := _length(cell)) is not None:
+                return clean(float(hours))
             if isinstance(cell, str):
                 return conventions.number(cell)
             return cell if type(cell) in (int, float) else None
@@ -272,9 +280,9 @@ def are_serials(field: Field) -> bool:
     """Whether it is called a date, and holds numbers such as a spreadsheet stores for dates."""
     name = field.name
     is_called = name in DAYS and "per" not in name.split("_")  # `pay_per_day` is a number
-    numbers = (re.fullmatch(r"(\d{5})(\.0)?", spell(cell)) for cell in field.cells if cell != "")
+    numbers = (re.fullmatch(r"(\d{5}|\d{8})(\.0)?", spell(cell)) for cell in field.cells if cell != "")
     years = range(30_000, 70_000) if is_called else _THESE_YEARS if is_moment(name) or name in EVENTS else ()
-    return bool(years) and all(match and int(match[1]) in years for match in numbers)
+    return bool(years) and all(match and (len(match[1]) == 8 or int(match[1]) in years) for match in numbers)
 
 
 def are_codes(fields: Sequence[Field]) -> bool:
@@ -295,6 +303,28 @@ def are_codes(fields: Sequence[Field]) -> bool:
     return False
 
 
+def _are_ids(fields: Sequence[Field]) -> bool:
+    """Whether they are names such as room 1.10 or article 12-01-05, where the title is no amount or date."""
+    names = [field.name for field in fields]
+    if COUNTED.among(names) or SIZES.among(names) or any(map(is_measure, names)):
+        return False
+    texts = {cell for field in fields for cell in field.cells if isinstance(cell, str) and cell}
+    if texts and all(re.fullmatch(r"\d\d?([-.])\d\d?\1\d\d?", text) for text in texts):
+        return LABELS.among(names)
+    parts = [re.fullmatch(r"\d+(?:[.,](\d+))?", text) for text in texts]
+    decimals = {match[1] for match in parts if match and match[1]}
+    # 1.0 and 2.0 alone are whole numbers, as a data frame writes them.
+    return all(parts) and any(map(int, decimals)) and any(part.endswith("0") for part in decimals)
+
+
+def _look_alikes(texts: Iterable[str]) -> Iterator[str]:
+    """Names that differ only in accents, spaces or hyphens may be one, but may also be two."""
+    first: dict[str, str] = {}
+    for text in sorted(texts):
+        if len(key := letters(text)) > 3 and key.isalpha() and first.setdefault(key, text) != text:
+            yield f'"{text}" is kept apart from "{first[key]}".'
+
+
 def _unpadded(fields: Sequence[Field]) -> dict[str, str]:
     """A spreadsheet turns 007 into 7. In a column without such codes, 7 stands for another's 007."""
     padded = [{text for text in map(spell, f.cells) if text.isdecimal() and is_code(text)} for f in fields]
@@ -313,6 +343,20 @@ def _are_durations(fields: Sequence[Field]) -> bool:
     hours = [Hours.at(clock) for clock in map(_time, cells) if clock is not None]
     is_formatted = all(isinstance(cell, Hours) for cell in cells)  # a spreadsheet's [h]:mm
     return name in DURATIONS or is_formatted or max(hours) > _LATEST or min(hours) >= 24
+
+
+def _lacks_colons(field: Field) -> bool:
+    """Whether it is among a table's starts and ends, and these are times such as 06.30 or 0630."""
+    moments = [column for column in field.table.titled if is_moment(column.name)] * is_moment(field.name)
+    texts = [spell(cell) for column in moments for cell in column.cells if cell != ""]
+    are_clocks = all(re.fullmatch(r"([01]\d|2[0-4])\.?[0-5]\d", text) for text in texts)
+    return are_clocks and any(text.startswith("0") for text in texts)
+
+
+def _length(cell: Cell) -> Hours | None:
+    if (clock := _time(cell)) is not None:
+        return Hours.at(clock)
+    return parse_duration(cell) if isinstance(cell, str) else None
 
 
 def _read(field: Field, cells: Sequence[Cell], read: Callable[[Any], Value | None]) -> Values:

@@ -154,7 +154,7 @@ def _binary(file: Path) -> Iterator[tuple[str, Markup]]:
     with file.open("rb") as stream:
         if stream.read(4) != b"\xd0\xcf\x11\xe0":  # as an .xls file begins
             return
-    import xlrd  # type: ignore[import-untyped]
+    import xlrd
 
     for sheet in xlrd.open_workbook(str(file), formatting_info=True, logfile=StringIO()).sheets():
         errors = {

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from itertools import pairwise
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,11 @@ from numpy.typing import NDArray
 
 from unwritten.data.constants import read_as
 from unwritten.data.instance import Hours, Kind, Value
-from unwritten.errors import InputError, did_you_mean
+from unwritten.errors import InputError, did_you_mean, some
 from unwritten.io.cells import spell
 from unwritten.io.dates import date_readings
 from unwritten.io.days import calendar_order
-from unwritten.io.kinds import Interpreter, fold
+from unwritten.io.kinds import Interpreter, Typed, fold
 from unwritten.io.tables import Field, Rows, Table
 from unwritten.io.titles import CALENDAR, DAYS
 from unwritten.rules.syntax import Text
@@ -135,13 +136,15 @@ def find_universe(
     for field in fields:
         field.refuse_errors()
     numbered = _numbered(name, fields, facts)
-    fields, listing = ([field for field in some if field not in numbered] for some in (fields, listing))
+    fields, listing = ([field for field in part if field not in numbered] for part in (fields, listing))
     spellings = {spell(cell) for field in listing for cell in field.cells} | set(map(spell, known))
     is_mixed = are_codes and not all(spell(cell).isdecimal() for field in fields for cell in field.cells)
-    if is_mixed or any(map(_is_name, known)):
+    if is_mixed or any(map(_is_name, known)) or (name in DAYS and _are_dotted(fields)):
         typed = reader.texts(fields, spellings)
     else:
         typed = reader.objects(fields, listing, spellings)
+    if typed.kind is Kind.DATE:
+        typed = _whole_days(typed, facts)
     seen = {value for values in typed.values.values() for value in values if value is not None}
     kind = typed.kind if seen or not known or isinstance(known[0], str) else Kind.NUMBER
     padded = {spell(label).lstrip("0"): label for label in seen} if kind is Kind.TEXT else {}
@@ -153,15 +156,12 @@ def find_universe(
         declared = [Hours.at(value) if isinstance(value, time) else value for value in declared]
     seen.update(declared)
     labels = sorted(seen | _between(seen, name in DAYS), key=_rank)
-    ordered = None
+    ordered = {}
     if kind is Kind.TEXT and not are_codes:
         ordered = calendar_order(list(map(str, labels)), reader.options.date_order, name in CALENDAR)
     if ordered and not listing:
-        labels = list(ordered)
-        reader.notes.append(
-            f'Each {name} follows the one before it in the calendar, from "{labels[0]}" to "{labels[-1]}". '
-            f"If any are left out, list them all in {name}.csv, or write whole dates."
-        )
+        labels = [*sorted(ordered, key=ordered.__getitem__)]
+        reader.notes.append(_in_calendar(name, ordered))
     position: dict[Value | None, int] = {label: i for i, label in enumerate(labels)} | {None: -1}
     if kind is Kind.TIME:
         position |= {label.clock: i for i, label in enumerate(labels) if isinstance(label, Hours)}
@@ -173,6 +173,34 @@ def find_universe(
     cells |= {field: np.array([int(spell(c) or -1) for c in field.cells], np.intp) for field in numbered}
     return Universe(
         kind, labels, cells, ids(declared), are_codes, np.sort(ids(seen)), bool(ordered), numbered
+    )
+
+
+def _are_dotted(fields: Sequence[Field]) -> bool:
+    """Whether all are a day and a month, such as 31.1, which would pass for a number."""
+    cells = {cell for field in fields for cell in field.cells} - {""}
+    return all(isinstance(x, str) and re.fullmatch(r"[0-3]?\d\.(0?[1-9]|1[0-2])", x) for x in cells) and bool(
+        cells
+    )
+
+
+def _whole_days(typed: Typed, facts: Collection[Field]) -> Typed:
+    """Where the examples go by days, a fact at some time of a day is about that day."""
+    own = [value for field, values in typed.values.items() if field not in facts for value in values]
+    if not own or any(isinstance(value, datetime) and value.time() != time() for value in own):
+        return typed
+    days = {f: [x.date() if isinstance(x, datetime) else x for x in xs] for f, xs in typed.values.items()}
+    return Typed(Kind.DATE, days)
+
+
+def _in_calendar(name: str, places: Mapping[str, int]) -> str:
+    labels = sorted(places, key=places.__getitem__)
+    steps = {f'"{a}" and "{b}"': places[b] - places[a] for a, b in pairwise(labels)}
+    gaps = [pair for pair, step in steps.items() if step > 1 == median_low(steps.values())]
+    return (
+        f'Each {name} follows the one before it in the calendar, from "{labels[0]}" to "{labels[-1]}". '
+        + f"There is none between {some(gaps, 3)}, so these count as neighbours. " * bool(gaps)
+        + f"If any are left out, list them all in {name}.csv, or write whole dates."
     )
 
 

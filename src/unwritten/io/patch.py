@@ -152,8 +152,13 @@ def _between(xml: str, earlier: str, later: str, element: str) -> str:
     raise KeyError(earlier)
 
 
+def storable(text: str) -> str:
+    """With the workbook's own escapes for what XML cannot hold, and for what looks like such an escape."""
+    return _UNSAFE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
 def _text(text: str) -> str:
-    return escape(_UNSAFE.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+    return escape(storable(text))
 
 
 def _address(at: At) -> str:

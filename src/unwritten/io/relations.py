@@ -2,25 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 
-from unwritten.data.instance import Column, Kind, Relation
+from unwritten.data.instance import Column, Kind, Relation, number_of
 from unwritten.errors import InputError, some
 from unwritten.io.cells import spell
 from unwritten.io.kinds import Interpreter, Typed
 from unwritten.io.objects import Ids, Members
 from unwritten.io.schema import Link
 from unwritten.io.tables import Field, Rows, Table
-from unwritten.io.titles import is_span
+from unwritten.io.titles import DAYS, is_span
 from unwritten.rules.syntax import Dimension
 
 
 class Relations:
     """Every relation of any source. An example has them all, empty where it has no table."""
 
-    def __init__(self, links: Sequence[Link], reader: Interpreter) -> None:
+    def __init__(self, links: Sequence[Link], reader: Interpreter, counts_days: bool) -> None:
         self.links = list(dict.fromkeys(links))
         first: dict[str, Link] = {}
         for link in self.links:
@@ -31,9 +32,15 @@ class Relations:
         self.keys: dict[str, tuple[Dimension, ...]] = {
             name: tuple(first[name].keys) for name in sorted(first)
         }
-        self.values = {
-            name: _in_order(reader.by_name(x.values for x in self.links if x.name == name)) for name in first
-        }
+        self.values: dict[str, dict[str, Typed]] = {}
+        for name, keys in self.keys.items():
+            own = [link for link in self.links if link.name == name]
+            values = reader.by_name(link.values for link in own)
+            titles = _spell(values, counts_days and not DAYS.among(key.set for key in keys))
+            self.values[name] = {title: values[title] for title in (*titles, *values)}
+            for link in own if titles and is_span(*titles) else ():
+                if link.values.keys() >= {*titles}:
+                    _check_spells(link, values, titles, reader.notes)
         self.notes = reader.notes
         self.used = {link: np.zeros(link.table.last_line + 1, bool) for link in self.links}  # by line
         self.sides: dict[Link, set[bool]] = defaultdict(set)  # whether other days lie before one, or after it
@@ -129,16 +136,35 @@ class Relations:
                 )
 
 
-def _in_order(values: dict[str, Typed]) -> dict[str, Typed]:
-    """Alphabetical, except that of two dates the earlier comes first."""
-    names = list(values)
-    dated = [at for at, name in enumerate(names) if values[name].kind is Kind.DATE]
-    if len(dated) == 2:
-        one, other = (names[at] for at in dated)
-        days: list[list[Any]] = [
-            [v for column in values[name].values.values() for v in column if v] for name in (one, other)
+def _spell(values: Mapping[str, Typed], counts_days: bool) -> Sequence[str]:
+    """The first and the last day, if the values have them. Day numbers are known only by their titles."""
+    kinds = (Kind.DATE, Kind.NUMBER) if counts_days else (Kind.DATE,)
+    days = [name for name, typed in values.items() if typed.kind in kinds]
+    for pair in permutations(days, 2):
+        if is_span(*pair):
+            return pair
+
+    def extent(name: str) -> tuple[float, float]:
+        numbers = [number_of(day) for column in values[name].values.values() for day in column if day]
+        return min(numbers), max(numbers)
+
+    dated = [name for name in days if values[name].kind is Kind.DATE]
+    return sorted(dated, key=extent) if len(dated) == 2 else ()
+
+
+def _check_spells(link: Link, values: Mapping[str, Typed], titles: Sequence[str], notes: list[str]) -> None:
+    """No day lies within a spell that lacks an end, or that ends before it starts."""
+    rows = link.table.rows()
+    first, last = (
+        np.array(list(map(number_of, values[title].values[link.values[title]])))[
+            rows[:, link.values[title].index]
         ]
-        is_later = (min(days[0]), max(days[0])) > (min(days[1]), max(days[1]))
-        if is_span(other, one) or (is_later and not is_span(one, other)):
-            names[dated[0]], names[dated[1]] = other, one
-    return {name: values[name] for name in names}
+        for title in titles
+    )
+    for lines, fault in (
+        (np.isnan(first + last), "lacks its start or its end"),
+        (last < first, "ends before it starts"),
+    ):
+        if lines.any():
+            where = some(map(str, rows[lines, -1].tolist()))
+            notes.append(f"{link.table.place}: the spell on line {where} {fault}, so no day is within it.")

@@ -28,10 +28,11 @@ TOTAL = re.compile(
     r"итого|всего|合計|合计|总计|計|합계|المجموع)\b:?",
     re.IGNORECASE,
 )
+_ALSO_NAMES = ("sum", "suma", "summa", "somme", "mean")
 UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 _NUMERIC = re.compile(r"[-+]?\d[\d.,:/ T-]*")
 _BARE = re.compile(r"[\w.,+-]*", re.ASCII)
-_UNIT = re.compile(r"[(\[].{1,20}[)\]]|units?:?|-|")
+_UNIT = re.compile(r"[(\[].{1,20}[)\]]|units?:?|name|text|string|code|id|label|category|n/?a|-|")
 _HEADER_WITHIN = 40  # filled rows
 _SCAN = 50_000  # rows held at a time
 
@@ -395,7 +396,7 @@ def _is_footer(row: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
     label, *rest = _filled(row)
     if type(label) is not str or any(label in other for other in above):
         return False
-    if label.casefold() in ("suma", "summa") and not _adds_up(row, above):  # these are people's names too
+    if label.casefold() in _ALSO_NAMES and not _adds_up(row, above):
         return False
     if TOTAL.fullmatch(label):
         return len(row) > 1 and not any(map(_is_word, rest))
@@ -407,4 +408,6 @@ def _adds_up(row: Sequence[Any], above: Sequence[Sequence[Any]]) -> bool:
     columns = (
         [readings(spell(clean(cell)))[0] or 0 for cell in column] for column in zip(row, *above, strict=True)
     )
-    return len(above) > 1 and any(total and np.isclose(total, sum(parts)) for total, *parts in columns)
+    return len(above) > 1 and any(
+        total and np.isclose(total, [sum(parts), np.mean(parts)], 0.005).any() for total, *parts in columns
+    )

@@ -27,20 +27,22 @@ DURATIONS = Words("hours hrs duration length contract contracted stunden dauer h
 LENGTHS = Words("minutes mins hours days duration length service processing dauer minuten durée")
 STARTS = Words(
     "start starts begin begins from first since open opens earliest von beginn anfang début du desde inicio "
-    "van inizio dal od"
+    "van inizio dal od entrada alku начало 開始 starttime startzeit dienstbeginn arbeitsbeginn"
 )
 ENDS = Words(
     "end ends finish finishes to until till through last close closes latest bis ende fin au hasta tot einde "
-    "fine al do slut"
+    "fine al do slut eind salida saída loppu конец 終了 endtime endzeit dienstende arbeitsende"
 )
 EVENTS = Words("hired joined left due deadline release released expires expiry")
-TRAVELS = Words("departure depart departs dep arrival arrive arrives arr abfahrt ankunft")
+DEPARTURES = Words("departure depart departs dep abfahrt")
+ARRIVALS = Words("arrival arrive arrives arr ankunft")
 AMOUNTS = Words(
     "amount quantity qty units count volume weight mass dose dosage load output production produced made "
     "ordered shipped flow share percent pct ratio rate level heads headcount pieces pallets trucks "
     "minutes mins seconds days weeks kg grams mg tonnes tons litres liters ml mw mwh kw kwh menge anzahl "
     "quantité cantidad aantal"
 )
+SIZES = Words("size length width height depth price cost value grade factor")
 POSITIONS = Words("stop position pos order sequence seq rank place visit leg reihenfolge ordre orden")
 LABELS = Words(
     f"{_DAYS} {_PERIODS} year hour period slot timeslot round session sitting shift id no nr number code "
@@ -51,7 +53,7 @@ LABELS = Words(
 
 
 def is_moment(name: str) -> bool:
-    return name in STARTS or name in ENDS or name in TRAVELS
+    return name in STARTS or name in ENDS or name in DEPARTURES or name in ARRIVALS
 
 
 def is_measure(name: str) -> bool:

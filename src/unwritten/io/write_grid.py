@@ -136,6 +136,8 @@ def changes(example: Example) -> dict[At, Value | None]:
         order = sorted(zip(slots, had, strict=True), key=lambda pair: wanted.keys() >= {*pair[1]})
         for slot, own in order:
             added = [code for code in new if slot.shift is None or code == finder[slot.shift]]
+            if roster.has_people_inside and slot is not order[-1][0]:  # a duty's places take one person each
+                added = added[: not wanted.keys() & {*own}]
             new = [code for code in new if code not in added]
             if (now := [code for code in own if code in wanted] + added) != own:
                 labels = [codes.labels[code] for code in now if code is not None]

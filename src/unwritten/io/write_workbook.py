@@ -21,14 +21,13 @@ from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Hours, Value
 from unwritten.errors import InputError
 from unwritten.io.cells import MARK, Area, Row, Sheet, read_sheets, spell
-from unwritten.io.patch import Edit, patched
+from unwritten.io.patch import Edit, patched, storable
 from unwritten.io.write_grid import At, changes, with_margins
 
 # Excel's limits.
 _MAX_ROWS, _MAX_COLUMNS, _MAX_NAME, _MAX_TEXT, _MAX_DIGITS = 1_048_576, 16_384, 31, 32_767, 15
 _FIRST_DAY = date(1900, 3, 1)
 _EPOCH = datetime(1980, 1, 1)  # the earliest that a zip file can say; the real time would make runs differ
-_ESCAPED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 _Page = tuple[Sheet, dict[At, Value | None]]  # a sheet that was read, and what changes on it
 
@@ -136,7 +135,7 @@ def _storable(value: Value) -> Value | timedelta:
     is_long = isinstance(value, int) and len(str(value)) > _MAX_DIGITS
     if not (is_early or is_long or isinstance(value, str | Hours)):
         return value
-    if len(text := _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", spell(value))) > _MAX_TEXT:
+    if len(text := storable(spell(value))) > _MAX_TEXT:
         raise InputError(f'the name "{text[:20]}..." is too long for a workbook. Write a .csv file')
     return text
 

@@ -70,7 +70,11 @@ def _day_rows(cells: Cells, options: DataOptions) -> dict[int, Days]:
 
 def _is_like(cells: Cells, at: int, days: Days, best_at: int, best: Days) -> bool:
     """Whether a row is a header as the best one is, and not somebody whose codes happen to count upwards."""
-    if days.form is not best.form or abs(days.columns[0] - best.columns[0]) > 7:
+    if (
+        days.form is not best.form
+        or days.is_loose > best.is_loose
+        or abs(days.columns[0] - best.columns[0]) > 7
+    ):
         return False
     margin = min(days.columns[0], best.columns[0])
     has_same_margin = cells[at][:margin] == cells[best_at][:margin]

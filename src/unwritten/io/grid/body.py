@@ -20,7 +20,8 @@ _NAME_TITLE = re.compile(
 )
 _REMARK = re.compile(
     r"(notes?|remarks?|comments?|events?|(public |bank )?holidays?|legende?|key|week|signed|signature|"
-    r"approved|bemerkung(en)?|hinweise?|notizen|unterschrift|remarques?|notas|observaciones|opmerkingen|"
+    r"approved|(be|an)merkung(en)?|hinweise?|notizen|kommentare?|unterschrift|remarques?|commentaires?|"
+    r"observations|notas|observaciones|observações|opmerkingen|uwagi|poznámky|примечани[ея]|"
     r"(grand |sub ?)?totals?|備考|行事)\W*"
 )
 _LEGEND = re.compile(r".*[=:：].*")
@@ -211,7 +212,8 @@ def _with_familiar_codes(
         repeats = len(set(cells)) < len(cells)
         is_next = not kept or all(names[above] for above in range(kept[-1], row))
         if not name:  # kept only to be refused
-            is_person = familiar[row] >= _FAMILIAR and len(cells) > 2 and not all(map(_is_number, cells))
+            is_among = len(cells) > 2 or min(sure, default=row) < row < max(sure, default=row)
+            is_person = familiar[row] >= _FAMILIAR and is_among and not all(map(_is_number, cells))
         elif hints.labels.get(fold(name)):
             is_person = True
         elif _is_about_the_day(cells, familiar[row], set(names.values()), users):
@@ -267,7 +269,9 @@ def _without_footer(
 
 
 def _is_phrase(name: str) -> bool:
-    return name.endswith(":") or len(name.split()) > 3 or (" " in name and name.split()[-1].islower())
+    words = name.split()
+    is_dated = len(words) > 2 and any(map(str.isdecimal, words))  # as "Printed 20 Feb" is
+    return name.endswith(":") or len(words) > 3 or is_dated or (len(words) > 1 and words[-1].islower())
 
 
 def _is_about_the_day(cells: list[str], familiar: float, names: set[str], users: Counter[str]) -> bool:

@@ -17,6 +17,7 @@ from unwritten.rules.walk import descendants
 
 _FULL = 0.9  # of the cells. Nobody works nine days in ten, so in a fuller grid some code means off
 _RARE = 0.15  # of the cells: about a day a week
+_MANY_CODES = 15  # a week of three people; among more, a code that is used once stands out
 _DAY_OFF = {*re.findall(r"\S+", "off rest free frei repos libre riposo vrij folga 休 公休 - – —"), "day off"}
 _LEAVE = {
     *re.findall(r"\S+", "leave a/l holiday hol vacation vac pto sick ill maternity urlaub krank congé"),
@@ -169,7 +170,10 @@ def _doubts(
     elif are_shifts_known:
         reason = "The rules do not name these codes, which"
     else:
-        reason = "These codes look like leave or days off, but"
-        codes = [code for code in codes if fold(code) in OFF_WORDS or usage.is_unsteady(fold(code))]
+        reason = "These codes look like leave, days off or slips, but"
+        usual = OFF_WORDS | {initials for initials in LEAVE_INITIALS if len(initials) > 1}
+        uses = Counter(code for code, *_ in usage.heads.elements())
+        usual |= {code for code, times in uses.items() if times == 1 and uses.total() > _MANY_CODES}
+        codes = [code for code in codes if fold(code) in usual or usage.is_unsteady(fold(code))]
     if codes:
         yield f"{reason} count as a {name}: {some(codes)}. If one is no work, pass it with --off."

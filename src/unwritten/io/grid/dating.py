@@ -2,7 +2,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from unwritten.io.calendars import months
 from unwritten.io.cells import Cell, spell
-from unwritten.io.dates import WEEKDAYS, date_readings
-from unwritten.io.grid.header import day_facts
+from unwritten.io.dates import WEEKDAYS, date_readings, day_facts
+from unwritten.io.days import around
 from unwritten.io.grid.roster import Roster
 from unwritten.io.kinds import fold
 
@@ -20,8 +20,14 @@ _FULL_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _IN_FIGURES = [
     re.compile(r"(?<!\d)(?P<year>20\d\d) ?[-_/.年년] ?(?P<month>0?[1-9]|1[0-2])(?!\d)"),
     re.compile(r"(?<!\d)(?P<month>0?[1-9]|1[0-2])[-_/.](?P<year>20\d\d)(?!\d)"),
+    re.compile(r"(?<!\d)(?P<year>20\d\d)(?P<month>0[1-9]|1[0-2])(?!\d)"),
+    re.compile(
+        r"(?:month|monat|mois|mes|tháng):? (?P<month>0?[1-9]|1[0-2]),? (?:\w+:? )?(?P<year>20\d\d)(?!\d)"
+    ),
 ]
-_WORD = re.compile(r"(?:(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)? ?)?([^\W\d_]{3,})\.?(?=[ '-]?(\d\d?)(?!\d)|)")
+_WORD = re.compile(
+    r"(?:(?<!\d)(\d\d?)(?:st|nd|rd|th|\.)? ?)?([^\W\d_]{3,})\.?(?=(?: '|[ '-])?(\d\d?)(?!\d)|)"
+)
 _STARTING = re.compile(r"(from|starting|beginning|commencing|w/c|ab|du) (\w+ )?$")
 _ANY_YEARS = (2023, 2024)  # a common year and a leap year
 
@@ -44,7 +50,7 @@ def date_days(rosters: Sequence[Roster], notes: list[str], are_counted: bool) ->
     blank = [r for r in rosters if dated and r not in dated and not any(slot.codes for slot in r.slots)]
     notes += (f"{roster.sheet.place}: has neither a month nor codes; left out." for roster in blank)
     are_dated = not are_counted and len(dated) + len(blank) == len(rosters)
-    last, ordinal = None, 0
+    yearless = {roster: dates for roster, (dates, has_year) in found.items() if dates and not has_year}
     for roster, (dates, has_year) in found.items():
         if not dates:
             continue
@@ -55,19 +61,33 @@ def date_days(rosters: Sequence[Roster], notes: list[str], are_counted: bool) ->
                 facts |= {} if "weekend" in facts else day_facts(day - 1, ordinals[roster.history] - 1)
         if are_dated:
             roster.rename_days(dict(zip(roster.days, dates, strict=True)))
-            continue
-        if not has_year:  # then sheets follow one another if their months do
-            follows = last is not None and dates[roster.history].month == last.month % 12 + 1
-            shift = ordinal + (1 if follows else 100) - ordinals[roster.history]
-            ordinals = [day + shift for day in ordinals]
-            last, ordinal = dates[-1], ordinals[-1]
-        roster.ordinals = ordinals
+        else:
+            roster.ordinals = ordinals
+    _chain(yearless)
     return [roster for roster in rosters if roster not in blank]
+
+
+def _chain(yearless: Mapping[Roster, Sequence[date]]) -> None:
+    """Without years, sheets follow one another if their months do. A full year keeps its given order."""
+    rosters = list(yearless)
+    numbers = [dates[roster.history].month for roster, dates in yearless.items()]
+    if 0 < len(set(numbers)) == len(rosters) < 12:
+        rosters.sort(key=dict(zip(rosters, around(numbers, 12), strict=True)).__getitem__)
+    month, end = 0, 0
+    for roster in rosters:
+        first = yearless[roster][roster.history]
+        start = end + (1 if first.month == month % 12 + 1 else 100)
+        roster.ordinals = [start + (day - first).days for day in yearless[roster]]
+        month, end = yearless[roster][-1].month, roster.ordinals[-1]
 
 
 def _dates(roster: Roster) -> tuple[list[date], bool]:
     """Of the days, if the titles leave no doubt; and whether their year is real."""
     titles = [*roster.titles, roster.sheet.name or ""]
+    if any(
+        spell(title).isdecimal() for title in roster.titles
+    ):  # "Month" and its number may have a cell each
+        titles.append(" ".join(map(spell, roster.titles)))
     stem = Path(roster.sheet.file).stem
     years = {int(year) for title in (*titles, stem) for year in _YEAR.findall(spell(title))}
     for texts in (titles, [stem]):

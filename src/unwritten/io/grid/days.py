@@ -4,19 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import IntEnum
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from unwritten.io import calendars
 from unwritten.io.cells import Cell, spell
-from unwritten.io.dates import ORDERS, date_readings, from_serial
+from unwritten.io.dates import ORDERS, SATURDAY_SUNDAY, date_readings, from_serial
+from unwritten.io.days import completed
+from unwritten.io.titles import DAYS
 
 FEWEST_DAYS = 3
-SATURDAY_SUNDAY = (5, 6)
 _FEWEST_WEEKDAYS = 5  # fewer could be anybody's codes
 _LONGEST_GAP = 4  # days from one column to the next, as over a long weekend
 _FORTNIGHT = 14
+_TWO_MONTHS = 62  # days from one meeting, match or service to the next
 _LOOK_AHEAD = 13  # columns; a day may span one per shift, and a week may be followed by its totals
 
 
@@ -38,6 +40,7 @@ class Days:
     columns: Sequence[int]
     numbers: Sequence[int]
     offsets: Sequence[int]
+    is_loose: bool = False  # they only ascend, as dates of any other kind may do by chance
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -52,7 +55,10 @@ def find_days(row: Sequence[Cell], date_order: str | None) -> Days | None:
     if len(set(row) - {""}) < FEWEST_DAYS:
         return None
     runs = [run for form, numbers in _readings(row, date_order) for run in _runs(form, numbers)]
-    return max(runs, key=lambda run: run.merit, default=None)
+    best = max(runs, key=lambda run: run.merit, default=None)
+    if best and best.offsets[-1] < 2 * len(best) and 2 * len(best) > len(set(row) - {""}):
+        return best
+    return max([*runs, *_occasions(row, date_order)], key=lambda run: run.merit, default=None)
 
 
 def find_weekdays(row: Sequence[Cell]) -> Days | None:
@@ -104,6 +110,7 @@ def _weekdays(row: Sequence[Cell], words: Sequence[str], english: bool) -> Days 
         len(best) < _FEWEST_WEEKDAYS + (is_terse and len(best) < len(words) - 1) * 2
         or len(named_so) < 4
         or not is_most
+        or all(spell(word)[-1].isdigit() for word in named_so)  # P1 to P5 are weekdays somewhere, but seldom
     ):
         return None
     offsets = [day - best[0][1] for _, day in best]
@@ -123,7 +130,9 @@ def _readings(row: Sequence[Cell], date_order: str | None) -> Iterator[tuple[For
     texts = [
         unicodedata.normalize("NFKC", spell(c)) if not d else "" for c, d in zip(row, dates, strict=True)
     ]
-    bare = [int(m[1]) if (m := re.fullmatch(r"(\d{1,5})(?:\.0?|,0)?", text)) else None for text in texts]
+    bare = [
+        int(m[1]) if (m := re.fullmatch(r"(\d{1,5}|\d{8})(?:\.0?|,0)?", text)) else None for text in texts
+    ]
     yield Form.NUMBER, [None if from_serial(n) else n for n in bare]
     yield Form.DATE, [day.toordinal() if day else None for day in map(from_serial, bare)]
     digits = [
@@ -161,6 +170,31 @@ def _runs(form: Form, numbers: list[int | None]) -> Iterator[Days]:
         if len(columns) >= FEWEST_DAYS and (2 * steps.count(1) > len(steps) or form is Form.DATE):
             taken.update(columns)
             yield Days(form, columns, values, offsets)
+
+
+def _occasions(row: Sequence[Cell], date_order: str | None) -> Iterator[Days]:
+    """Dates side by side at any intervals. Those without a year are names."""
+    are_days = any(spell(cell) in DAYS for cell in row[:3])
+    dated = [date_readings(cell) for cell in row]
+    readings = dated if any(dated[1:]) else [completed(spell(cell), are_days) for cell in row]
+    for order in ([date_order] if date_order else ORDERS) if any(readings) else ():
+        days = {
+            at: x[order].toordinal() for at, x in enumerate(readings) if at and type(x.get(order)) is date
+        }
+        runs: list[list[int]] = []
+        for at, day in days.items():
+            step = day - days.get(at - 1, day)
+            if not 0 < (step if readings is dated else step % 366) <= _TWO_MONTHS:
+                runs.append([])
+            runs[-1].append(at)
+        for run in runs:
+            steps = [days[later] - days[earlier] for earlier, later in pairwise(run)]
+            if len(run) < FEWEST_DAYS or 2 * steps.count(1) > len(steps):
+                continue  # among daily dates, a leap is a slip
+            if readings is dated:
+                yield Days(Form.DATE, run, [days[at] for at in run], [0, *accumulate(steps)], True)
+            else:
+                yield Days(Form.LABEL, run, range(1, len(run) + 1), range(len(run)), True)
 
 
 def _step(form: Form, earlier: int, later: int) -> int:

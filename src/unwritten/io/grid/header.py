@@ -8,12 +8,12 @@ from itertools import pairwise
 
 from unwritten.io.calendars import month
 from unwritten.io.cells import Cell, spell
-from unwritten.io.dates import WEEKDAYS
-from unwritten.io.grid.days import SATURDAY_SUNDAY, Days, Form, first_weekday
+from unwritten.io.dates import SATURDAY_SUNDAY, day_facts
+from unwritten.io.grid.days import Days, Form, first_weekday
 
 Cells = Sequence[Sequence[Cell]]
 
-_CARRIED = 7  # days at most, from the month before or into the month after
+_CARRIED = 7  # days at most, from the month before or into the month after; twice that if only before
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ def main_month(days: Days) -> range:
     longest = max((range(start, stop) for start, stop in pairwise(turns)), key=len)
     last = days.numbers[longest[-1]]
     is_full = date.fromordinal(last + 1).day == 1 if is_dated else last >= 28
-    if is_full and numbers[longest[0]] == 1 and max(longest.start, len(days) - longest.stop) <= _CARRIED:
+    after = len(days) - longest.stop
+    if is_full and numbers[longest[0]] == 1 and max(longest.start, after) <= _CARRIED * (1 if after else 2):
         return longest
     return whole
 
@@ -145,8 +146,3 @@ def week_facts(header: Header, kept: range, first: int) -> list[dict[str, Cell]]
     else:
         return [{} for _ in kept]
     return [day_facts(start + offsets[i], start + offsets[first], weekend) for i in kept]
-
-
-def day_facts(day: int, first: int, weekend: Sequence[int] = SATURDAY_SUNDAY) -> dict[str, Cell]:
-    """Both days count from a Monday."""
-    return {"weekday": WEEKDAYS[day % 7], "week": day // 7 - first // 7 + 1, "weekend": day % 7 in weekend}

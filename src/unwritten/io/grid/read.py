@@ -13,7 +13,8 @@ from statistics import median
 
 from unwritten.errors import InputError
 from unwritten.io.cells import Cell, Sheet, clean, held_blocks, read_sheets, spell
-from unwritten.io.files import WORKBOOK_SUFFIXES
+from unwritten.io.dimensions import are_names, singulars
+from unwritten.io.files import WORKBOOK_SUFFIXES, table_files
 from unwritten.io.folders import Folder, Opener, Source, files_in, is_path, sheet_ids
 from unwritten.io.grid.blocks import HOW_TO_SETTLE
 from unwritten.io.grid.body import Hints
@@ -24,7 +25,7 @@ from unwritten.io.grid.marked import marked_roster
 from unwritten.io.grid.roles import axes, grid_dimensions, has_people_inside
 from unwritten.io.grid.roster import Axes, Facts, Roster
 from unwritten.io.grid.rosters import read_rosters
-from unwritten.io.grid.view import TOP, view_of
+from unwritten.io.grid.view import TOP, surely_days, view_of
 from unwritten.io.history import HISTORY_DAYS
 from unwritten.io.kinds import fold
 from unwritten.io.options import DataOptions
@@ -46,6 +47,12 @@ class Grids:
 
 def is_plainly_a_grid(source: Source, opener: Opener, model: Model | None) -> bool:
     """Whether a file was written as a grid; or else has days along it, and no header that suits the rules."""
+    wanted = set(map(normal, opener.expected))
+    if is_path(source) and Path(source).is_dir():
+        files = table_files(Path(source))
+        names = {name for file in files for name in singulars(normal(file.stem))}
+        is_folder = not names.isdisjoint({"solutions", *wanted})
+        return bool(files) and not is_folder and all(is_plainly_a_grid(x, opener, model) for x in files)
     if not is_path(source) or not Path(source).is_file():
         return False
     is_workbook = Path(source).suffix.lower() in WORKBOOK_SUFFIXES
@@ -56,9 +63,10 @@ def is_plainly_a_grid(source: Source, opener: Opener, model: Model | None) -> bo
     if any(sheet.marked for sheet in sheets):
         return True
     tops = (next(sheet.blocks(), ((), ()))[1][:TOP] for sheet in sheets if may_be_one)
-    cleaned = [[list(map(clean, row)) for row in top if len(row) > 3] for top in tops]
+    # A list of matches has two columns of the same names beside its dates, as a rota of two duties has.
+    narrowest = 3 if model and len({x.set for x in model.decisions[0].dimensions}) == 3 else 4
+    cleaned = [[list(map(clean, row)) for row in top if len(row) >= narrowest] for top in tops]
     rows = [row for top in cleaned for row in top]
-    wanted = set(map(normal, opener.expected))
     if any(wanted <= {normal(spell(cell)) for cell in row} for row in rows):
         return False
     order = opener.options.date_order
@@ -70,11 +78,16 @@ def is_plainly_a_grid(source: Source, opener: Opener, model: Model | None) -> bo
 
 def _has_days_down(rows: list[list[Cell]], date_order: str | None) -> bool:
     """A list may have a row for each day too, but its columns do not share their words."""
-    days = find_days([row[0] for row in rows], date_order)
-    if not days or days.form is not Form.DATE or len(days) <= days.columns[-1] - days.columns[0]:
+    days = surely_days([row[0] for row in rows], date_order, is_alone=True)
+    if not days or len(days) <= days.columns[-1] - days.columns[0]:
         return False
     columns = Counter(cell for _, cell in {x for at in days.columns for x in enumerate(rows[at][1:])})
-    return 2 * sum(n > 1 for cell, n in columns.items() if cell != "") >= len(columns.keys() - {""})
+    words = [
+        n
+        for cell, n in columns.items()
+        if cell != "" and (days.form is Form.DATE or are_names([spell(cell)]))
+    ]
+    return 2 * sum(n > 1 for n in words) >= len(words) > 0
 
 
 def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Model | None) -> Grids:
@@ -106,6 +119,8 @@ def read_grids(sources: Sequence[tuple[str, Source]], opener: Opener, model: Mod
     is_inside = has_people_inside(rosters, dimensions, options.columns, model)
     for roster in rosters:
         roster.has_people_inside = is_inside and bool(roster.notes)
+        if roster.namesakes and not roster.has_people_inside:  # but a duty may have several places
+            raise roster.namesakes
         roster.axes = Axes(*order[::-1]) if roster.has_people_inside else order
     notes: list[str] = []
     ignored, away = sort_codes(rosters, options, model, dimensions[order.inside].set, notes)
@@ -172,17 +187,26 @@ def _earlier(
     sheets: Sequence[Sheet], rosters: Sequence[Roster], options: DataOptions, hints: Hints
 ) -> list[Roster]:
     """Those on hidden or unnamed sheets that end just before one of the others, for its history."""
-    starts = [day for roster in rosters if isinstance(day := list(roster.days)[roster.history], date)]
-    read, earlier = {roster.sheet for roster in rosters}, []
-    for sheet in sheets if starts else ():
+    are_dated = all(isinstance(next(iter(roster.days)), date) for roster in rosters)
+    read, spare = {roster.sheet for roster in rosters}, []
+    for sheet in sheets if are_dated or any(roster.ordinals for roster in rosters) else ():
         if sheet not in read and (options.sheets or sheet.hidden):
             with suppress(InputError):  # which may be why it was not asked for
-                earlier += date_days(read_rosters(view_of(sheet, options), options, hints), [], False)
-    for roster in earlier:
-        last = next(reversed(roster.days))
-        is_near = isinstance(last, date) and any(0 < (start - last).days <= HISTORY_DAYS for start in starts)
-        roster.is_history = is_near and any(slot.codes for slot in roster.slots)
-    return [roster for roster in earlier if roster.is_history]
+                found = read_rosters(view_of(sheet, options), options, hints)
+                spare += date_days(found, [], False) if are_dated else found
+    if spare and not are_dated:  # months without a year are placed by one another
+        place = {sheet: at for at, sheet in enumerate(sheets)}
+        date_days(sorted([*rosters, *spare], key=lambda roster: place.get(roster.sheet, -1)), [], True)
+    starts = [days[roster.history] for roster in rosters if (days := _ordinals(roster, are_dated))]
+    for roster in spare:
+        ends = _ordinals(roster, are_dated)[-1:]
+        is_near = any(0 < start - end <= HISTORY_DAYS for start in starts for end in ends)
+        roster.is_history = is_near and not roster.namesakes and any(slot.codes for slot in roster.slots)
+    return [roster for roster in spare if roster.is_history]
+
+
+def _ordinals(roster: Roster, are_dated: bool) -> list[int]:
+    return [day.toordinal() for day in roster.days if isinstance(day, date)] if are_dated else roster.ordinals
 
 
 def _mark_unplanned(rosters: Sequence[Roster], are_named: bool, model: Model | None) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from unwritten.errors import InputError
 from unwritten.io.cells import Cell, Sheet, spell
 from unwritten.io.kinds import fold
 
@@ -45,6 +46,7 @@ class Roster:
     history: int = 0  # days at the start that are carried over
     notes: list[str] = field(default_factory=list)  # none if nothing was guessed
     corner: str = ""
+    namesakes: InputError | None = None  # to be raised if the names turn out to be people
     # What may date the days: their numbers as written, if they may be a month's, and the titles around them.
     numbers: list[int] = field(default_factory=list)
     titles: list[Cell] = field(default_factory=list)

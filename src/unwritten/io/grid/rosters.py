@@ -1,10 +1,13 @@
 """A sheet's grids as rosters: people, days, and who has which code when."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from unwritten.errors import some
 from unwritten.io.cells import Area, Cell, spell
 from unwritten.io.dates import WEEKDAYS
+from unwritten.io.days import missing_days
 from unwritten.io.grid.blocks import HOW_TO_SETTLE, Block, find_blocks
 from unwritten.io.grid.body import Hints
 from unwritten.io.grid.days import Form
@@ -23,7 +26,7 @@ def read_rosters(view: View, options: DataOptions, hints: Hints) -> list[Roster]
     used: set[At] = set()
     before = None
     for block in find_blocks(view, options, hints):
-        roster = _roster(block, view, options, used)
+        roster = _roster(block, view, options, hints, used)
         has_same_days = before and before.header.days.numbers == block.header.days.numbers
         if has_same_days and rosters[-1].names.keys().isdisjoint(roster.names):
             latest = list(rosters[-1].days)[-len(roster.days) :]
@@ -41,7 +44,7 @@ def read_rosters(view: View, options: DataOptions, hints: Hints) -> list[Roster]
     return rosters
 
 
-def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Roster:
+def _roster(block: Block, view: View, options: DataOptions, hints: Hints, used: set[At]) -> Roster:
     """Adds the cells that it reads to `used`."""
     header, body, cells = block.header, block.body, view.cells
     _check_columns(block, view, 0 if options.grid_range else 1)
@@ -64,9 +67,11 @@ def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Ro
     )
     if header.days.form is Form.WORDED:  # "3 March" names the month too
         roster.titles.append(cells[header.row][header.days.columns[first]])
-    alone = {spell(cells[row][column]) for row, column in filled}
+    uses = Counter(spell(cells[row][column]) for row, column in filled)
+    alone, unmarked = set(uses), _unmarked(uses, hints)
+    roster.notes += (f'"{marked}" is read as "{code}".' for marked, code in unmarked.items())
     is_binary = bool(header.shifts) or alone in ({"0", "1"}, {"true", "false"})
-    names = _names(block, view, rows, options, roster.notes)
+    names = _names(block, view, rows, options, roster)
     for at, row in enumerate(body.people):
         if row not in names:
             continue
@@ -77,7 +82,8 @@ def _roster(block: Block, view: View, options: DataOptions, used: set[At]) -> Ro
         for column, day in days.items():
             cell, shift = cells[row][column], header.shifts.get(column, _ON) if is_binary else None
             if cell == "" or shift is None:
-                codes: list[Cell] = [*_codes(spell(cell), alone, options)] if cell != "" else []
+                text = unmarked.get(spell(cell), spell(cell))
+                codes: list[Cell] = [*_codes(text, alone, options)] if text else []
             else:
                 codes = _ticked(view, row, column, shift, options)
             place = view.line(row, column), *view.at(row, column)
@@ -99,7 +105,7 @@ def _kept_days(block: Block, view: View, filled: set[int], options: DataOptions)
 
 
 def _names(
-    block: Block, view: View, rows: list[int], options: DataOptions, notes: list[str]
+    block: Block, view: View, rows: list[int], options: DataOptions, roster: Roster
 ) -> Mapping[int, Cell]:
     """Each row's person. Two rows may be one person's, but two full rows are more likely namesakes."""
     column, cells = block.body.name_column, view.cells
@@ -122,13 +128,13 @@ def _names(
         )
         differs = any(cells[row][c] not in ("", cells[first][c]) for c in block.body.columns)
         if (len(one & other) > 1 and 3 * len(one & other) > len(one | other)) or (differs and one & other):
-            raise view.error(
+            roster.namesakes = roster.namesakes or view.error(
                 f'"{name}" in {view.column(column)} is also on {view.row(first)}, with codes on the same '
                 'days. If they are two, give them different names; if one, share a cell, as in "E,L"',
                 row,
                 column,
             )
-        notes.append(f'Read as one person: "{name}" on {view.rows([first, row])}.')
+        roster.notes.append(f'Read as one: "{name}" on {view.rows([first, row])}.')
     return names
 
 
@@ -165,6 +171,16 @@ def _check_columns(block: Block, view: View, reach: int) -> None:
                 header.row,
                 column,
             )
+
+
+def _unmarked(uses: Counter[str], hints: Hints) -> dict[str, str]:
+    """The code in "E*" or "E (swap)", unless that is in regular use, or the rules name it."""
+    plain = {text: re.sub(r" ?(\(.*\)|[*?!†]+)$", "", text) for text in uses if fold(text) not in hints.words}
+    return {
+        text: code
+        for text, code in plain.items()
+        if code != text and code in uses and uses[text] <= max(1, uses[code] / 4)
+    }
 
 
 def _codes(text: str, alone: set[str], options: DataOptions) -> list[str]:
@@ -214,6 +230,8 @@ def _account(block: Block, view: View, roster: Roster, rows: list[int], columns:
         yield f"Hidden, but read: {view.rows(hidden)} ({names})."
     if hidden := [column for column in columns if column in view.hidden_columns]:
         yield f"Hidden, but read: {view.columns(hidden)}."
+    if header.days.form in (Form.DATE, Form.NUMBER) and (skipped := missing_days(list(roster.days))):
+        yield f"It skips the day {some(map(spell, skipped))}, for which no rule is checked."
     if roster.history:
         yield f"Carried over, as history: {view.columns(columns[: roster.history])}."
 
@@ -237,7 +255,7 @@ def _left_out(view: View, used: set[At]) -> Iterator[str]:
 
 
 def _some(cells: list[Cell]) -> str:
-    return ", ".join(f'"{spell(cell)[:30]}"' for cell in cells[:6]) + ", ..." * (len(cells) > 6)
+    return some((f'"{spell(cell)[:30]}"' for cell in cells), 6)
 
 
 def _gap(before: Block, block: Block) -> int:
@@ -277,6 +295,7 @@ def _extend(roster: Roster, more: Roster) -> None:
             roster.days[day] = facts
     roster.names |= {name: facts for name, facts in more.names.items() if name not in roster.names}
     roster.slots += more.slots
+    roster.namesakes = roster.namesakes or more.namesakes
     roster.notes += [
         f"It goes on in {more.notes[0].split()[-1]}",
         *(x for x in more.notes[1:] if x not in roster.notes),

@@ -9,11 +9,20 @@ from unwritten.io.cells import Area, Cell, Sheet, column_letters, is_error, spel
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
 from unwritten.io.grid.header import Cells
 from unwritten.io.options import DataOptions
+from unwritten.io.titles import CALENDAR
 from unwritten.rules.english.words import is_time
+from unwritten.rules.names import normal
 
 _MARGIN = 3  # columns at the left, in which days may run down even though a row counts upwards
 TOP = 30  # rows from the top, in which days that run across would be
 _WEEK = 7
+_CLAIMS = (
+    Form.LABEL,
+    Form.WORDED,
+    Form.NUMBER,
+    Form.WEEKDAY,
+    Form.DATE,
+)  # to be days; people may be numbered
 UNREAD = "#?"  # stands in for a cell that has no value to read
 TALLY = "0.00"  # and for a total that has none, so that it looks like the others
 _COUNTING = re.compile(r"the formula =\W*(COUNT|SUM)", re.IGNORECASE)
@@ -130,22 +139,33 @@ def _days_down(cells: Cells, date_order: str | None) -> tuple[int, Days] | None:
     forms = set()
     for row in cells[:TOP]:
         if across := find_days(row, date_order) or find_weekdays(row):
-            if across.form is Form.DATE:
+            if _claim(across) == _CLAIMS.index(Form.DATE):
                 return None
-            forms.add(across.form)
+            forms.add(Form.LABEL if across.is_loose else across.form)
     margin = zip(*(row[: _MARGIN if forms - {Form.WEEKDAY} else TOP] for row in cells[:400]), strict=True)
-    found = [(at, days) for at, column in enumerate(margin) if (days := _surely_days(column, date_order))]
-    claims = [Form.LABEL, Form.WORDED, Form.NUMBER, Form.WEEKDAY, Form.DATE]  # people may be numbered
-    better = [pair for pair in found if claims.index(pair[1].form) > max(map(claims.index, forms), default=0)]
-    return max(better, key=lambda pair: (claims.index(pair[1].form), len(pair[1])), default=None)
+    found = [(at, x) for at, column in enumerate(margin) if (x := surely_days(column, date_order, not forms))]
+    better = [pair for pair in found if _claim(pair[1]) > max(map(_CLAIMS.index, forms), default=-1)]
+    return max(better, key=lambda pair: (_claim(pair[1]), len(pair[1])), default=None)
 
 
-def _surely_days(column: Sequence[Cell], date_order: str | None) -> Days | None:
-    """People may be numbered too, so numbers need a title such as "Day", or weekdays with them."""
-    days = find_days(column, date_order)
-    if days and len(days) >= (4 if days.form is Form.DATE else _WEEK - 2):
-        title = spell(column[days.columns[0] - 1]) if days.columns[0] else ""
+def _claim(days: Days) -> int:
+    return _CLAIMS.index(Form.LABEL if days.is_loose else days.form)
+
+
+def surely_days(column: Sequence[Cell], date_order: str | None, is_alone: bool) -> Days | None:
+    """People may be numbered too, so numbers need a title such as "Day", or weekdays with them.
+
+    Less will do if it `is_alone`: if no days run across.
+    """
+    if days := find_days(column, date_order):
+        title = normal(spell(column[days.columns[0] - 1])) if days.columns[0] else ""
         words = [spell(column[i]).strip("0123456789. ") for i in days.columns]
-        if days.form is Form.DATE or is_time(title.casefold()) or find_weekdays(words):
-            return days
+        if days.form is Form.DATE or days.is_loose:
+            is_whole = is_alone and 2 * len(days) > sum(cell != "" for cell in column)
+            if is_whole or (len(days) >= 4 and not days.is_loose):
+                return days
+        elif len(days) >= _WEEK - 2:
+            is_month = is_alone and not title and days.numbers[0] == 1 and 28 <= len(days) <= 31
+            if is_month or title in CALENDAR or is_time(title) or find_weekdays(words):
+                return days
     return find_weekdays(column)
