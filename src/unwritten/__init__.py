@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from unwritten.api.exporting import Exported, export
     from unwritten.api.formulas import Formula, Recovered, WrongCell, formulas
     from unwritten.api.inferring import Belief, Inferred, infer
+    from unwritten.api.learned import Learned, Slip
     from unwritten.api.learning import learn
     from unwritten.api.preferring import Preferences, prefer
     from unwritten.api.repairing import Repair, Repaired, repair
@@ -35,6 +36,7 @@ __all__ = [
     "Formula",
     "Inferred",
     "InputError",
+    "Learned",
     "OutOfTime",
     "Preferences",
     "Reason",
@@ -44,6 +46,7 @@ __all__ = [
     "Report",
     "Rule",
     "Rules",
+    "Slip",
     "Solution",
     "Solved",
     "Violation",
@@ -74,6 +77,7 @@ _MODULES = {
     "exporting": ("Exported", "export"),
     "formulas": ("Formula", "Recovered", "WrongCell", "formulas"),
     "inferring": ("Belief", "Inferred", "infer"),
+    "learned": ("Learned", "Slip"),
     "learning": ("learn",),
     "preferring": ("Preferences", "prefer"),
     "repairing": ("Repair", "Repaired", "repair"),

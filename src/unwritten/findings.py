@@ -14,6 +14,7 @@ class Finding:
 
     rule: Rule
     bits: float
+    former: frozenset[str] = frozenset()  # the ids of the examples that began before the rule did
 
 
 @dataclass(frozen=True)

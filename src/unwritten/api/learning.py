@@ -8,14 +8,15 @@ import numpy as np
 
 from unwritten.api.data import Data, Reading, example_names, read, require_solutions
 from unwritten.api.effort import Progress, effort_of, time_limited
+from unwritten.api.learned import Learned
 from unwritten.api.rules import Rules, RulesSource, model_of
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Examples
 from unwritten.errors import InputError, did_you_mean
-from unwritten.findings import Effort, Findings
+from unwritten.findings import Effort, Finding, Findings
 from unwritten.rules.english import english
 from unwritten.rules.names import normal
-from unwritten.rules.syntax import Force, Known, Model, Status
+from unwritten.rules.syntax import Force, Known, Model, Rule, Status
 
 TABLE_METHODS = ("find-s", "k-cnf", "version-space", "sat", "local-search", "incalp")
 METHODS = ("auto", "urpils", *TABLE_METHODS)
@@ -35,7 +36,7 @@ def learn(
     scheduler: str | None = None,
     progress: Progress | None = None,
     **reading: Unpack[Reading],
-) -> Rules:
+) -> Learned:
     """Find the rules that past solutions keep.
 
     `given` rules are copied into the result, and only what they leave unexplained is sought. At the time
@@ -70,7 +71,7 @@ def learn(
         )
     else:
         findings = _findings(method, examples, model, effort)
-    return rules_from(findings, examples, model)
+    return Learned(rules_from(findings, examples, model), findings, examples, effort)
 
 
 def _read_all(data: Data, reading: Reading, given: Model | None) -> Examples:
@@ -120,13 +121,21 @@ def rules_from(findings: Findings, examples: Examples, given: Model | None) -> R
     good = [example for example in examples if example.valid is not False]
     names = np.array(example_names(good), object)
     judged = [r for r in rules if r.force is not Force.MINIMISE and (r.status is Status.ON or r in new)]
-    broken_in = {rule: tuple(names[row > 0]) for rule, row in zip(judged, amounts(judged, good), strict=True)}
-    bits = {finding.rule: finding.bits for finding in findings.found}
+    cases = dict(zip(judged, amounts(judged, good), strict=True))
+    found = {finding.rule: finding for finding in findings.found}
+
+    def evidence(rule: Rule) -> tuple[float, tuple[str, ...], int]:
+        finding, broken = found.get(rule, Finding(rule, 0)), cases.get(rule, np.zeros(len(good)))
+        slips = broken[[example.id not in finding.former for example in good]].sum() * (
+            rule.force is Force.MUST
+        )
+        return finding.bits, tuple(names[broken > 0]), int(slips)
+
     return Rules(
         replace(
             given, decisions=decisions, rules=rules, known=_merged(*given.known, *findings.known), file=None
         ),
-        {rule: (round(bits.get(rule, 0.0), 1), broken_in.get(rule, ())) for rule in rules},
+        {rule: evidence(rule) for rule in rules},
         (*examples.notes, *findings.notes),
         findings.complete,
     )

@@ -64,9 +64,16 @@ class Neighbourhood:
     `codes` are the dimensions, such as the shifts, of which some objects are simply commoner than others.
     """
 
-    def __init__(self, sample: Sample, codes: Sequence[int], boards: Mapping[int, Ints], seed: int) -> None:
+    def __init__(
+        self,
+        sample: Sample,
+        codes: Sequence[int],
+        boards: Mapping[int, Ints],
+        seed: int,
+        times: Sequence[int] = (),
+    ) -> None:
         self.sample, self._codes = sample, codes
-        self.table, self.changes, self.studied = small_changes(sample, boards, seed)
+        self.table, self.changes, self.studied = small_changes(sample, boards, times, seed)
         self._scarcity = _SCARCE * self.changes.per_kind()
         # Per change: it has not been tried against the rule, and it is not known to break it.
         self._verdicts: WeakKeyDictionary[Changes, dict[Candidate, tuple[Mask, Mask]]] = WeakKeyDictionary()
@@ -81,6 +88,8 @@ class Neighbourhood:
         changes = self.changes.thinned(entries, kept)
         equations = frozenset(c for c in hard if any((d.low == d.high).any() for d in c.in_force))
         is_scarce = self.changes.per_kind(kept=kept) < self._scarcity
+        # An equation other than a count ties decisions together, and those it ties can only move in pairs.
+        is_scarce |= not all(c.nature.is_plain or c.nature.is_structural for c in equations)
         if equations and is_scarce.any():
             pairs = self._paired(equations)
             changes = joined(

@@ -67,6 +67,12 @@ class Demand:
         """Per case: it is broken, or within one step of being so."""
         return self.slack < self.step - TOLERANCE
 
+    @property
+    def breakable(self) -> Mask:
+        """Per case: some choice of the table's rows would break it."""
+        least, most = (end[self.cases] for end in self.signal.extremes)
+        return (least < self.low - TOLERANCE) | (most > self.high + TOLERANCE)
+
     def where(self, kept: Mask) -> "Demand":
         parts = {name: getattr(self, name)[kept] for name in ("cases", "member", "low", "high")}
         return replace(self, **parts)
@@ -102,6 +108,7 @@ class Nature:
     is_plain: bool = False  # a count of decisions and no more; these are chosen first
     is_structural: bool = False  # "exactly" or "at most one": part of what a solution is
     is_total: bool = False  # it adds up the whole horizon, so what it implies depends on the horizon's length
+    grain: int = 0  # of an exact bound: the keys of its groups. Finer groups say more than their total
     is_run: bool = False  # a liking for short or long runs explains it away only in part
     is_fitted: bool = False  # its bound was read off the examples
     is_whole: bool = False  # people state it as one rule, though not each part of it is proven

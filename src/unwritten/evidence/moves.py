@@ -21,17 +21,23 @@ _TARGETS = 64
 _MOST_STUDIED, _STUDIED_TRUE = 64, 1_500
 # Up to this many decisions, the table simply has a row for each.
 _DENSE = 400_000
+# So many steps move together. That holds most runs whole, and most weekends.
+_STRETCH = 4
 
 
-def small_changes(sample: Sample, boards: Mapping[int, Ints], seed: int) -> tuple[Table, Changes, Ints]:
+def small_changes(
+    sample: Sample, boards: Mapping[int, Ints], times: Sequence[int], seed: int
+) -> tuple[Table, Changes, Ints]:
     """The table, the changes to it, and the studied examples.
 
     `boards` has, for a dimension whose objects lie in full rows and columns, each one's two coordinates.
+    `times` are the dimensions along which several steps running may move together.
     """
     places, random = _Places(sample, boards), np.random.default_rng(seed)
-    wanted = list(_exchanges(places.sets)) if len(places.example) else []
+    wanted = [*((moved, fixed, None) for moved, fixed in _exchanges(places.sets)), *places.stretches(times)]
+    wanted = wanted if len(places.example) else []
     entries = min(ENTRIES, _ALL_ENTRIES // (len(wanted) + 1))
-    kinds = [places.exchanges(moved, fixed, entries, random) for moved, fixed in wanted]
+    kinds = [places.exchanges(moved, fixed, coarse, entries, random) for moved, fixed, coarse in wanted]
     changes = joined([places.flips(entries, random), *kinds])
     delta = changes.delta
     if sample.stack.width <= _DENSE and sample.stack.width == sample.widths.sum():
@@ -101,19 +107,42 @@ class _Places:
         lots, ones = random.random(len(sites)), np.ones(len(sites))
         return Changes(delta, 0 * sites, example[order], sites, lots, share, ones, np.array([len(widths)]))
 
+    def stretches(
+        self, times: Sequence[int]
+    ) -> Iterator[tuple[tuple[int, ...], tuple[int, ...], int | None]]:
+        """Where rules tie days together, only a stretch of them can move: in time, or to someone else."""
+        for time in (coordinates[0] for k, (coordinates, _) in self._layout.items() if k in times):
+            others = [c for c in range(len(self.sets)) if c != time]
+            if others and self._extents[time].min() >= 3 * _STRETCH:
+                owner = max(others, key=lambda c: self._extents[c].sum())
+                yield from (((time,), (owner,), time), ((owner,), (time,), time))
+
     def exchanges(
-        self, moved: tuple[int, ...], fixed: tuple[int, ...], entries: int, random: np.random.Generator
+        self,
+        moved: tuple[int, ...],
+        fixed: tuple[int, ...],
+        coarse: int | None,
+        entries: int,
+        random: np.random.Generator,
     ) -> Changes:
-        """Two objects trade places in the `moved` coordinates, among the decisions that agree on `fixed`."""
-        decision = np.tile(np.arange(len(self.cell)), len(moved))
-        who = self.at[list(moved)].ravel()
-        line = groups([self.example[decision], *self.at[list(fixed)][:, decision]])[1]
-        most = int(self._extents[moved[0]].max())
+        """Two objects trade places in the `moved` coordinates, among the decisions that agree on `fixed`.
+
+        The `coarse` coordinate counts whole stretches.
+        """
+        places, extents, whole = self.at.copy(), self._extents.copy(), np.arange(len(self.cell))
+        if coarse is not None:
+            places[coarse] //= _STRETCH
+            extents[coarse] //= _STRETCH
+            whole = np.flatnonzero(places[coarse] < extents[coarse][self.member])
+        decision = np.tile(whole, len(moved))
+        who = places[list(moved)][:, whole].ravel()
+        line = groups([self.example[decision], *places[list(fixed)][:, decision]])[1]
+        most = int(extents[moved[0]].max())
         order = np.argsort(line * most + who, kind="stable")
         # A site is one object on one line, with all its decisions there.
         keys, starts, counts = np.unique((line * most + who)[order], return_index=True, return_counts=True)
         lead = decision[order[starts]]
-        others = self._extents[moved[0]][self.member[lead]] - 1
+        others = extents[moved[0]][self.member[lead]] - 1
         tried = np.minimum(others, _TARGETS)
         needed = np.maximum(3 * (tried * counts).sum(), 1)
         examples, fraction = quota(entries / needed, np.array([len(self.studied)]))
@@ -130,9 +159,11 @@ class _Places:
         change, touched = change % max(len(site), 1), decision[order[place]]
         if len(moved) > 1:  # a decision about both objects is listed under each
             change, touched = np.divmod(np.unique(change * len(self.cell) + touched), len(self.cell))
-        at, one, other = self.at[:, touched], source[change], target[change]
+        at, one, other = places[:, touched], source[change], target[change]
         for k in moved:
             at[k] = np.where(at[k] == one, other, np.where(at[k] == other, one, at[k]))
+        if coarse is not None:
+            at[coarse] = at[coarse] * _STRETCH + self.at[coarse, touched] % _STRETCH
         cells = np.concatenate([self.cell[touched], self._cells(self.member[touched], at)])
         entry = np.repeat([-1.0, 1.0], len(touched)), (cells, np.tile(change, 2))
         delta = csc_array(entry, (self.sample.stack.width, len(site)))

@@ -98,3 +98,8 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.cells)
+
+    @property
+    def is_whole(self) -> bool:
+        """Every decision has a row."""
+        return len(self.cells) == int(self.sample.widths.sum())

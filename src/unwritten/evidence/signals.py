@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial, reduce
-from operator import add
+from operator import add, mul
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from unwritten.ground.rows import Floats, Forms, Gates, Ints, Rows
 
 # Signals whose steps a trial holds on to. Those that share a part are made, and weighed, one after another.
 _REMEMBERED = 64
+_FAR = 1e30  # stands for no limit; infinity would not multiply with 0
 
 # For each case and each change that alters it: the case's place among those asked for, the change, the step.
 Entries = tuple[Ints, Ints, Floats]
@@ -55,6 +56,11 @@ class Signal(ABC):
     @abstractmethod
     def steps(self, trial: Trial) -> csr_array: ...
 
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        """Per case: no choice of the table's rows gives less than the first, or more than the second."""
+        return np.full(len(self.values), -_FAR), np.full(len(self.values), _FAR)
+
     def entries(self, trial: Trial, cases: Ints) -> Entries:
         """The steps of only some cases."""
         return _entries(trial.steps(self), cases)
@@ -86,11 +92,23 @@ class Tally(Signal):
         _, group, weights = self._terms(self.true, np.ones(len(self.true)))
         return np.bincount(group, weights, self.size).astype(float)
 
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        weights = reduce(mul, self.factors, np.ones(len(self.group)))
+        least, most = (
+            np.bincount(self.group + 1, part(weights, 0), self.size + 1) for part in (np.fmin, np.fmax)
+        )
+        return least[1:].astype(float), most[1:].astype(float)
+
     def steps(self, trial: Trial) -> csr_array:
         kept, group, weights = self._terms(trial.row, trial.sign)
         steps = csr_array((weights, (group, trial.change[kept])), (self.size, trial.size))
         steps.eliminate_zeros()
         return steps
+
+
+def _taken(whole: Any, at: Ints | csr_array | None) -> Any:
+    return whole if at is None else whole[at] if isinstance(at, np.ndarray) else at @ whole
 
 
 @dataclass(eq=False)
@@ -102,14 +120,23 @@ class Mix(Signal):
 
     def _combined(self, read: Callable[[Signal], Any]) -> Any:
         def term(factor: float, signal: Signal, at: Ints | csr_array | None) -> Any:
-            whole = read(signal)
-            taken = whole if at is None else whole[at] if isinstance(at, np.ndarray) else at @ whole
+            taken = _taken(read(signal), at)
             return taken if factor == 1 else taken * factor
 
         return reduce(add, (term(*parts) for parts in self.terms))
 
     def measure(self) -> Floats:
         return np.asarray(self._combined(lambda signal: signal.values) + self.offset)
+
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        least = most = np.zeros(len(self.values)) + self.offset
+        for factor, signal, at in self.terms:
+            if isinstance(at, csr_array) and at.data.min(initial=0) < 0:
+                return np.full(len(least), -_FAR), np.full(len(least), _FAR)
+            low, high = (factor * _taken(end, at) for end in signal.extremes[:: 1 if factor > 0 else -1])
+            least, most = least + low, most + high
+        return least, most
 
     def steps(self, trial: Trial) -> csr_array:
         return self._combined(trial.steps)
@@ -158,9 +185,16 @@ class Applied(Signal):
         return steps
 
 
+class _Present(Applied):
+    @cached_property
+    def extremes(self) -> tuple[Floats, Floats]:
+        least, most = self.inputs[0].extremes
+        return (least > 0.5).astype(float), (most > 0.5).astype(float)
+
+
 def present(count: Signal) -> Signal:
     """1 where the count is not 0."""
-    return Applied(lambda inputs, _: inputs[0] > 0.5, [count])
+    return _Present(lambda inputs, _: inputs[0] > 0.5, [count])
 
 
 def absent(state: Signal) -> Signal:

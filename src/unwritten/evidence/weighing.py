@@ -11,7 +11,7 @@ from unwritten.ground.rows import Floats, Ints
 
 # The expected number of violations may be too high by this factor. That matters little where none are
 # seen, but would pass for a tendency where many are.
-_CAUTION = 1.5
+_CAUTION = 1.25
 # Bits for saying that a rule has exceptions at all, and how often.
 _HAS_EXCEPTIONS = 2.0
 # A limit on runs causes a liking for short or long runs, so that liking explains only so much of it away.
@@ -36,7 +36,7 @@ def weigh(candidate: Candidate, alternatives: Alternatives) -> Evidence:
 
 
 def _weighed(candidate: Candidate, alternatives: Alternatives, rates: Rates) -> Evidence:
-    nats, at_risk = _surprise(candidate.demands, alternatives, rates)
+    nats, at_risk, undone = _surprise(candidate.demands, alternatives, rates)
     if not nats.any():
         return Evidence(0, float(candidate.exceptions > 0))
     totals = _scaled(nats, candidate, alternatives)
@@ -46,6 +46,8 @@ def _weighed(candidate: Candidate, alternatives: Alternatives, rates: Rates) -> 
         return Evidence(expected / math.log(2), float(candidate.exceptions > 0), expected / math.log(2))
     near = sum(math.inf if d.is_ban else int(np.sum(d.near & ~d.broken)) for d in candidate.demands)
     cases = min(max(at_risk[kind] * totals[kind] / nats[kind].sum(), near, 1), 1e9)
+    if undone[kind]:  # the exceptions show how easily chance would mend one, which is otherwise a guess
+        expected = min(expected, cases * math.log1p(candidate.exceptions / cases / undone[kind]))
     of_chance = candidate.exceptions / (cases * math.expm1(min(expected / cases, 30)))
     bits = bits_despite(candidate.exceptions, expected / _CAUTION, cases) - _HAS_EXCEPTIONS
     return Evidence(max(bits, 0), min(of_chance, 1), expected / math.log(2))
@@ -79,8 +81,11 @@ def _scaled(nats: Floats, candidate: Candidate, alternatives: Alternatives) -> F
     return np.asarray(seen + (seen - best) * np.minimum(*scales))
 
 
-def _surprise(demands: tuple[Demand, ...], alternatives: Alternatives, rates: Rates) -> tuple[Floats, Ints]:
-    """The nats per kind of change and studied example; and per kind, the cases that it could break.
+def _surprise(
+    demands: tuple[Demand, ...], alternatives: Alternatives, rates: Rates
+) -> tuple[Floats, Ints, Floats]:
+    """The nats per kind of change and studied example; and per kind, the cases that it could break, and
+    the flow that mends exceptions beside that which makes them. Left to chance, those two are equal.
 
     In a random walk that the other rules allow, a case is broken at the odds `flow out / flow back`. The flow
     back is by the changes that move the case inwards, or by another change at the site that broke it.
@@ -89,6 +94,7 @@ def _surprise(demands: tuple[Demand, ...], alternatives: Alternatives, rates: Ra
     kinds, studied = len(alternatives.changes.examples), len(alternatives.studied)
     changes, hit, inward, is_ban = [], [], [], []
     blocks: list[Ints] = []
+    made, mended, exceptions = np.zeros((3, kinds))
     for demand in demands:
         found = demand.effects(
             alternatives.trial, demand.watched[alternatives.is_tried[demand.member[demand.watched]]]
@@ -96,6 +102,13 @@ def _surprise(demands: tuple[Demand, ...], alternatives: Alternatives, rates: Ra
         breaking = np.flatnonzero(found.worsens > 0)
         if not len(breaking):
             continue
+        made += np.bincount(kind[found.change[breaking]], rates.flow[found.change[breaking]], kinds)
+        if (mends := found.worsens < 0).any():
+            mending = found.change[mends]
+            mended += np.bincount(kind[mending], rates.flow[mending], kinds)
+            exceptions += np.bincount(
+                np.unique(found.place[mends] * kinds + kind[mending]) % kinds, None, kinds
+            )
         # A group is one case under one kind of change. Those that nothing breaks all get the number 0.
         key = found.place * kinds + kind[found.change]
         keys, group = np.unique(key[breaking], return_inverse=True)
@@ -110,7 +123,7 @@ def _surprise(demands: tuple[Demand, ...], alternatives: Alternatives, rates: Ra
         blocks.append(np.zeros(len(keys), np.int64))
         blocks[-1][group] = kind[change] * studied + example[change]
     if not changes:
-        return np.zeros((kinds, studied)), np.zeros(kinds, np.int64)
+        return np.zeros((kinds, studied)), np.zeros(kinds, np.int64), mended
     change, block = np.concatenate(changes), np.concatenate(blocks)
     hits = np.bincount(change)
     forbidden, site = np.flatnonzero(hits), alternatives.site[change]
@@ -122,4 +135,6 @@ def _surprise(demands: tuple[Demand, ...], alternatives: Alternatives, rates: Ra
     odds = np.bincount(np.concatenate(hit), rates.flow[change] / hits[change] / ways_back, len(block))
     # The decisions that a ban forbids could each be true on their own.
     nats = np.bincount(block, np.where(np.concatenate(is_ban), odds, np.log1p(odds)), kinds * studied)
-    return nats.reshape(kinds, studied).astype(float), np.bincount(block // studied, minlength=kinds)
+    # A sample of the changes meets few exceptions, and each then stands for too many.
+    undone = mended / made.clip(1e-12) * exceptions / (exceptions + 1)
+    return nats.reshape(kinds, studied).astype(float), np.bincount(block // studied, minlength=kinds), undone

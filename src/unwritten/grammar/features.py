@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from unwritten.rules import syntax as s
 from unwritten.rules.build import ANY, call, number, plus
 
 ORDERED = (Kind.NUMBER, Kind.DATE, Kind.TIME)
-# Coordinates have at least this many different values.
-_SCATTERED = 8
+# Coordinates have at least this many different values, and one spreads at most so many times as far.
+_SCATTERED, _OBLONG = 8, 4
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Feature:
     @property
     def surcharge(self) -> float:
         """On any use but adding it up."""
-        return self.price + prices.ODD * self.is_length
+        return self.price + prices.ODD / 2 * self.is_length
 
     @property
     def name(self) -> str:
@@ -138,21 +138,20 @@ def are_alike(one: Feature, other: Feature, rows: Cases) -> bool:
     return bool(np.nanmin(ours) <= np.nanmax(theirs) and np.nanmin(theirs) <= np.nanmax(ours))
 
 
+def coordinates(own: list[Feature], rows: Cases) -> list[tuple[Feature, Feature]]:
+    """The pairs of attributes that may say where an object is: both vary widely, over like ranges."""
+    values = {f: rows.values(f.term) for f in own if f.name and f.kind is Kind.NUMBER}
+    spans = {f: np.nanstd(v) for f, v in values.items() if f.is_place or len(np.unique(v)) >= _SCATTERED}
+    return [
+        (x, y)
+        for x, y in combinations(spans, 2)
+        if x.axes == y.axes and max(spans[x], spans[y]) <= _OBLONG * min(spans[x], spans[y])
+    ]
+
+
 def _distances(own: list[Feature], rows: Cases) -> Iterator[Feature]:
-    """Between the objects of two axes, where both have a pair of coordinates."""
-    scattered = [
-        f
-        for f in own
-        if f.name
-        and f.kind is Kind.NUMBER
-        and (f.is_place or len(np.unique(rows.values(f.term))) >= _SCATTERED)
-    ]
-    twins = [
-        (a, b)
-        for a, b in permutations(scattered, 2)
-        if a.name == b.name and min(x.index for x in a.axes) < min(x.index for x in b.axes)
-    ]
-    for (x1, x2), (y1, y2) in combinations(twins, 2):
-        if x1.axes == y1.axes and x2.axes == y2.axes:
+    """Between the objects of two axes, where both have the same pair of coordinates."""
+    for (x1, y1), (x2, y2) in combinations(coordinates(own, rows), 2):
+        if x1.axes != x2.axes and (x1.name, y1.name) == (x2.name, y2.name):
             term = call("distance", x1.term, y1.term, x2.term, y2.term)
             yield Feature(term, x1.axes | x2.axes, Kind.NUMBER)

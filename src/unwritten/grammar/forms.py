@@ -34,6 +34,7 @@ class Quantity:
     is_strict: bool = False  # only "exactly" and "at most one" are tried
     has_constants: bool = True  # or only facts may bound it
     has_filters: bool = True  # its groups' filters and limits apply
+    top: float = math.inf  # to be at least this is to have one of each, which a plain count says better
 
     @property
     def scope(self) -> s.Scope:
@@ -98,21 +99,31 @@ def _absorbed(rule: s.Rule, test: s.Expression) -> s.Rule:
     rest = all_of(part for part in conjuncts(rule.scope.condition) if part != test)
     match test:
         case s.Compare((s.Name(variable), value), ("=",)) if variable in variables:
-            is_needed = any(
-                isinstance(n, s.Attribute | s.Arithmetic | s.Compare) and s.Name(variable) in _parts(n)
-                for n in descendants(s.Rule(s.Scope(rule.scope.binders, rest), rule.body))
-            )
+            is_needed = _is_opened(s.Rule(s.Scope(rule.scope.binders, rest), rule.body), variable)
             sets = {b.variable: b.collection for b in binders if isinstance(b, s.Each)}
             is_kin = isinstance(value, s.Name) and sets.get(value.name) == sets[variable]
             if (isinstance(value, s.Constant) or is_kin) and not is_needed:
                 del binders[variables.index(variable)]
                 return substitute(s.Rule(s.Scope(tuple(binders), rest), rule.body), {variable: value})
+        case s.Member(s.Name(variable), s.Listed() as some) if variable in variables and not _is_opened(
+            rule, variable
+        ):
+            binders[variables.index(variable)] = s.Each(variable, some)
+            return s.Rule(s.Scope(tuple(binders), rest), rule.body)
         case s.Call(_, arguments) if all(isinstance(a, s.Name) and a.name in variables for a in arguments):
             others = [
                 b for b, v in zip(binders, variables, strict=True) if v is None or s.Name(v) not in arguments
             ]
             return s.Rule(s.Scope((test, *others), rest), rule.body)
     return rule
+
+
+def _is_opened(rule: s.Rule, variable: str) -> bool:
+    """The rule asks for more of the variable than its name, so it must range over objects."""
+    return any(
+        isinstance(node, s.Attribute | s.Arithmetic | s.Compare) and s.Name(variable) in _parts(node)
+        for node in descendants(rule)
+    )
 
 
 def _parts(node: s.Attribute | s.Arithmetic | s.Compare) -> tuple[s.Expression, ...]:

@@ -168,6 +168,8 @@ class Groups(Cases):
     def tests(self) -> list[Test]:
         """Those that tell a group's rows apart, cheapest first."""
         terms = [key.term for key in self.keys]
+        # Where objects are grouped by an attribute, one that is named is in just one group.
+        terms += [axis.variable for key in self.keys if key.test for axis in key.axes]
         return [t for t in self.vocabulary.tests if t.axes & self.free and t.subject not in terms]
 
     @cached_property

@@ -19,6 +19,7 @@ NEGATED = 1.0  # "other than E"
 NUMERIC = 2.0  # a number against a constant
 SET = 2.0  # "E or L"
 END = 4.0  # the first or the last object
+PHASE = 3.0  # every other step; twice this for every third
 PERSON = 3.0  # one person by name
 RELATION = 1.0
 COMPARISON = 1.0  # two features of like type
@@ -59,6 +60,7 @@ THIRD_STEP = 2.0
 RUN = 0.0
 DIFFERENCE = 2.0
 NAMED_PAIR = 3.0
+CLASH = 2.0  # two objects whose facts keep them apart
 SYMMETRY = 2.0
 ARITHMETIC = 5.0  # on chosen numbers and their positions
 
@@ -70,5 +72,7 @@ EXCEPTED = 2.0  # everyone but one
 SINCE = 6.0  # a rule that began at some date
 TWINS = -1.0  # both diagonals, or both roles, are likelier than either alone
 
+# A rule up to this price is simple: a person would know at a glance whether it is one.
+SIMPLE = 8.0
 # No quantity is composed that is dearer than this. Its outer filters and its bound may add so much.
 MOST, FINISH = 13.0, 4.0

@@ -22,7 +22,8 @@ from unwritten.rules.walk import fresh
 
 WEEK = 7
 # Rules name the objects of a dimension freely if it has at most a week's worth, or if it is the smallest
-# dimension and has no more than a ward has shift codes. Beside only one other dimension, it must have fewer.
+# dimension and has no more than a ward has shift codes. Beside only one other dimension it must have fewer,
+# and no attributes to tell them apart by.
 _FEW, _MOST_CODES, _MOST_CODES_OF_TWO = WEEK, 32, 12
 # The share of cases that must bear a role out.
 _NEARLY_ALL = 0.9
@@ -138,17 +139,34 @@ class Schema:
             if axis.kind is not Kind.TEXT:
                 return axis.size == smallest and labels <= _FEW + 2 and len(self.axes) > 2
             is_small = axis.size == smallest or (has_calendar and self._fills_cells(axis))
-            most = _FEW if not is_small else _MOST_CODES if len(self.axes) > 2 else _MOST_CODES_OF_TWO
+            most = (
+                _MOST_CODES if len(self.axes) > 2 else _FEW if axis.objects.attributes else _MOST_CODES_OF_TWO
+            )
+            most = most if is_small else _FEW
             return labels <= most and (len(self.axes) > 2 or self._is_stable(axis))
 
         return [axis for axis in plain if len(self.axes) > 1 and is_code(axis)]
 
     def _is_stable(self, axis: Axis) -> bool:
-        """A name stands for the same thing in each example: it is in most of them, with the same facts."""
+        """A name means the same in each example: it is in most, and is a word or keeps its facts."""
         _, first, label = np.unique(axis.labels, return_index=True, return_inverse=True)
         facts = [np.nan_to_num(column.values[:-1]) for column in axis.objects.attributes.values()]
+        facts *= _are_ids(self.stack.instances[0].sets[axis.set].labels)
         is_same = np.all([label >= 0, *(values == values[first][label] for values in facts)], 0)
         return bool(is_same.sum() >= _NEARLY_ALL * len(first) * len(self.sample))
+
+    @cached_property
+    def regulars(self) -> list[Axis]:
+        """The people whose names mean the same in each example: most of their facts stay as they are."""
+
+        def stays(axis: Axis) -> bool:
+            order = np.argsort(axis.labels, kind="stable")
+            again = np.diff(axis.labels[order]) == 0
+            facts = [np.nan_to_num(column.values[order]) for column in axis.objects.attributes.values()]
+            kept = [np.mean(np.diff(values)[again] == 0) >= _NEARLY_ALL for values in facts if again.any()]
+            return bool(2 * sum(kept) >= len(kept))
+
+        return list(filter(stays, self.people))
 
     def _counts_without(self, axis: Axis) -> Ints:
         """How many of the axis's objects are chosen for each combination of the others that has any."""
@@ -158,7 +176,8 @@ class Schema:
 
     def _fills_cells(self, axis: Axis) -> bool:
         counts = self._counts_without(axis)
-        return bool(len(counts)) and bool(np.mean(counts == 1) > _NEARLY_ALL)
+        is_reused = len(counts) > 2 * len(axis.labels)
+        return is_reused and bool(np.mean(counts == 1) > _NEARLY_ALL)
 
     @cached_property
     def people(self) -> list[Axis]:
@@ -201,9 +220,8 @@ class Schema:
         if any((np.diff(values)[within] > 0).all() for values in numbers):
             return True
         is_linked = any([key.set for key in r.keys] == [axis.set] * 2 for r in self.stack.relations.values())
-        # Things that are numbered (table1, table2) are in the order of their ids, which means nothing.
-        are_ids = len({str(label).rstrip("0123456789") for label in longest}) == 1
-        is_thing = is_linked or (len(self.axes) < 3 and (are_ids or bool(axis.objects.attributes)))
+        # Things that are numbered are in the order of their ids, which means nothing.
+        is_thing = is_linked or (len(self.axes) < 3 and (_are_ids(longest) or bool(axis.objects.attributes)))
         return len(self.axes) > 1 and not is_thing and (axis not in self.codes or axis.size >= 5)
 
     @cached_property
@@ -273,6 +291,11 @@ class Schema:
         if not full or extents.min() < 2 or len(groups([member, rows, columns])[0]) < len(member):
             return []
         return [Board(axes, (row, column), first, (tuple(extents[0].tolist()), tuple(extents[1].tolist())))]
+
+
+def _are_ids(labels: Sequence[object]) -> bool:
+    """Such as table1, table2 and table3."""
+    return len({str(label).rstrip("0123456789") for label in labels}) == 1
 
 
 def usual_step(values: Floats) -> float:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def tests(schema: Schema, features: list[Feature], rows: Cases) -> list[Test]:
 def people(schema: Schema) -> list[Test]:
     """Those that name one person."""
     found = []
-    for axis in schema.people:
+    for axis in schema.regulars:
         labels = schema.constants(axis.objects.labels)
         price = prices.PERSON + choice(len(labels))
         for label in labels if len(labels) <= _MOST_PEOPLE else ():
@@ -89,12 +89,12 @@ def _against_constants(schema: Schema, feature: Feature, rows: Cases) -> Iterato
         if feature.kind is Kind.TEXT and 2 < len(values) <= _COMMON_CODES:
             yield from ((compare(term, "!=", value), price + prices.NEGATED) for value in values)
     if feature.kind is not Kind.TEXT:
-        cuts = (
-            values[1:] if len(values) <= _ALL_CUTS else _round_cuts(cases.values(term), feature.kind, schema)
-        )
-        for cut in cuts:
-            for sign in (">=", "<"):
-                yield compare(term, sign, cut), surcharge + 1 + choice(len(cuts))
+        is_few = len(values) <= _ALL_CUTS
+        cuts = values[1:] if is_few else _round_cuts(cases.values(term), feature.kind, schema)
+        # A round number itself is more often the last that is allowed than the first that is not.
+        signs: dict[s.Comparator, float] = {">=": 0, "<": 0} if is_few else {">": 0, "<": 0, ">=": 1, "<=": 1}
+        for cut, (sign, extra) in product(cuts, signs.items()):
+            yield compare(term, sign, cut), surcharge + 1 + choice(len(cuts)) + extra
 
 
 def _round_cuts(values: np.ndarray, kind: Kind, schema: Schema) -> list[s.Constant]:
@@ -111,10 +111,12 @@ def _of_objects(schema: Schema, axis: Axis) -> Iterator[Test]:
         labels = schema.constants(axis.objects.labels)
         price = choice(len(labels)) + prices.NUMERIC * (axis.kind is Kind.NUMBER)
         # Where every cell has a code, some codes mean rest, and work is "other than those".
-        other = 1 if len(schema.sample.true) * axis.size >= 0.9 * schema.sample.widths.sum() else prices.ODD
+        other = 1 if len(schema.sample.true) * axis.size >= 0.9 * schema.sample.widths.sum() else prices.SET
         for label in labels:
             yield Test(compare(variable, "=", label), only, price, variable, label)
-            yield Test(compare(variable, "!=", label), only, price + prices.NEGATED + other, variable)
+            rest = s.Listed(tuple(code for code in labels if code != label))
+            without = s.Member(variable, rest) if len(labels) == 3 else compare(variable, "!=", label)
+            yield Test(without, only, price + prices.NEGATED + other, variable)
         chosen = axis.labels[schema.sample.table().objects[axis.index]]
         uses = {label: np.sum(chosen == schema.stack.constants([label], axis.kind)) for label in labels}
         common = sorted(labels, key=lambda label: -uses[label])[:_COMMON_CODES]
@@ -123,8 +125,15 @@ def _of_objects(schema: Schema, axis: Axis) -> Iterator[Test]:
             yield Test(
                 s.Member(variable, s.Listed(pair)), only, prices.SET + choice(len(pairs)) + other, variable
             )
-    elif axis in schema.times and axis.kind is not Kind.DATE and axis not in schema.valued:
-        for end in ("first", "last"):
+    elif axis in schema.times and axis.kind is not Kind.DATE:
+        for period in (
+            (2, 3) if axis.kind is Kind.NUMBER and schema.times[axis] == 1 and not schema.boards else ()
+        ):
+            phase = s.Arithmetic("mod", variable, number(period))
+            signs: tuple[s.Comparator, ...] = ("=", "!=")
+            for k, sign in product(range(period if 2 * period <= axis.size else 0), signs):
+                yield Test(compare(phase, sign, number(k)), only, prices.PHASE * (period - 1), variable)
+        for end in ("first", "last") if axis not in schema.valued else ():
             yield Test(compare(variable, "=", call(end, s.Name(axis.set))), only, prices.END + 1, variable)
 
 

@@ -20,8 +20,8 @@ from unwritten.rules import syntax as s
 
 # A grouping with more groups than this is passed over: nearly all of them would be empty.
 MOST_GROUPS = 450_000
-# What falls short of its price by more bits than this is not even a hunch.
-_SHORTFALL = 0.0
+# Only simple forms are hunches. Dearer ones are of use only if they beat their price, by up to so many bits.
+_BEYOND_PRICE = 3.5
 
 
 class Vocabulary:
@@ -69,7 +69,8 @@ class Vocabulary:
         """Whether forms that could have so much evidence are worth making."""
         if not self.sifts:
             return np.asarray(price + 0 * bits <= self.most)
-        return np.asarray((bits >= np.maximum(price - _SHORTFALL, 2)) & (price <= self.most + prices.FINISH))
+        needed = np.maximum(price + np.clip(price - prices.SIMPLE + 1, 0, _BEYOND_PRICE), 2)
+        return np.asarray((bits >= needed) & (price <= self.most + prices.FINISH))
 
     @cached_property
     def groupings(self) -> list[tuple[tuple[Key, ...], float]]:

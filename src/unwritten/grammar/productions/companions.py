@@ -32,7 +32,7 @@ def of_groups(groups: Groups) -> Iterator[Form]:
         others = [other for other in groups.keys if other is not key]
         # To have the same codes at some time or other is not to be together.
         is_together = len(schema.axes) < 3 or not all(other.axis in schema.codes for other in others)
-        is_named = key.axis in schema.people and len(schema.sample) >= RECURRING and groups.vocabulary.sifts
+        is_named = key.axis in schema.regulars and len(schema.sample) >= RECURRING and groups.vocabulary.sifts
         meets = not (groups.free or key.axis.shared or key.axis in schema.valued) and key.axis.size > 2
         if (is_named and is_together) or meets:
             place = numbered([groups.member, *(groups.items[other] for other in others)])[1]

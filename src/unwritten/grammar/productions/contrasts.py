@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from unwritten.evidence.candidate import Demand, Nature
-from unwritten.evidence.cliffs import Edges, shortfall
+from unwritten.evidence.cliffs import Edges, cliff, shortfall
 from unwritten.evidence.signals import Mix
 from unwritten.grammar import prices
 from unwritten.grammar.forms import Claim, Form, Quantity
@@ -34,6 +34,7 @@ def of_groups(groups: Groups) -> Iterator[Form]:
     counts = np.array([groups.tally([test] if test else []).values for test in tests])
     for one, other in permutations(range(len(tests)), 2):
         yield from _compared(groups, tests[one], tests[other], counts[one], counts[other], one < other)
+    yield from _sums_compared(groups)
     for state in groups.states(tests[-1].price if tests[-1] else 0):
         yield from _premised(groups, state, tests, counts)
 
@@ -77,6 +78,38 @@ def _compared(
         gap = s.Arithmetic("-", groups.total(ours), groups.total(theirs))
         signal = Mix([(1, groups.tally(ours), None), (-1, groups.tally(theirs), None)])
         yield Quantity(groups, gap, signal, price + 1, Nature("contrast"), least=-np.inf, has_filters=False)
+
+
+def _sums_compared(groups: Groups) -> Iterator[Claim]:
+    """One total is at most another, or a share of it: of another amount, or of the same in all rows."""
+    vocabulary = groups.vocabulary
+    weights = [(f.term, price) for f, price in groups.weights if vocabulary.weights(f.term).min() >= 0]
+    pairs: list[tuple[list[Test], s.Expression, s.Expression, float]] = [
+        ([], one, other, price + more - prices.SUM)
+        for (one, price), (other, more) in permutations(weights, 2)
+    ]
+    pairs += [([test], term, term, price + test.price) for term, price in weights for test in groups.tests]
+    for tests, one, other, price in pairs if vocabulary.sifts else ():
+        if (price := price + groups.price + prices.CONTRAST) > vocabulary.most - prices.MULTIPLE:
+            continue
+        part, whole = groups.tally(tests, one), groups.tally((), other)
+        filled, step = whole.values > 0, float(vocabulary.weights(one).max())
+        if filled.sum() < 3 or part.values[~filled].any():
+            continue
+        ratios = part.values[filled] / whole.values[filled]
+        for side in (1, -1)[: 1 + bool(tests)] if np.ptp(ratios) else ():
+            limit, most = cliff(side * ratios, step / whole.values[filled].mean())
+            cost = price + prices.MULTIPLE * (limit != 1)
+            if limit and not (tests and limit == 1) and vocabulary.is_hopeful(most / math.log(2), cost):
+                total = groups.total((), other)
+                share = total if limit == 1 else s.Arithmetic("*", number(side * limit), total)
+                rule = s.Rule(
+                    groups.scope, compare(groups.total(tests, one), "<=" if side > 0 else ">=", share)
+                )
+                signal = Mix([(side, part, None), (-limit, whole, None)])
+                reach = max(step, abs(limit) * float(vocabulary.weights(other).max()))
+                demand = Demand.of(signal, np.arange(len(groups)), groups.member, -np.inf, 0, reach)
+                yield Claim(rule, demand, cost, Nature("contrast", is_fitted=True), groups, most=most)
 
 
 def _premised(groups: Groups, state: State, tests: list[Test | None], counts: Floats) -> Iterator[Claim]:

@@ -48,5 +48,7 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
             signal = Mix([(1, present(finer.tally(tests)), matrix)])
             nature = Nature("distinct", is_total=groups.is_total)
             wider = (groups.tally(tests),) * bool(key.term) + ((whole,) if whole else ())
-            yield Quantity(groups, term, signal, price + extra, nature, least=1, wider=wider)
+            yield Quantity(
+                groups, term, signal, price + extra, nature, least=1, wider=wider, top=key.sizes.max()
+            )
             whole = whole or signal

@@ -121,7 +121,9 @@ class _Patterns:
                 last = plus(move.key.variable, reach * move.steps * move.key.step)
                 conditions.append(s.Member(last, move.key.binder.collection))
         rule = narrowed_rule(s.Rule(self.link.scope, body), conditions)
-        return Claim(rule, demand, float(price), Nature((kind, self.steps)), self.groups, at)
+        return Claim(
+            rule, demand, float(price), Nature((kind, self.steps), is_whole=kind == "alike"), self.groups, at
+        )
 
     def _never(self, ends: list[tuple[int, Ints]], price: float, tests: Sequence[Test], cases: Ints) -> Claim:
         """The states, each one link further on, do not all hold."""

@@ -107,7 +107,7 @@ def _peaks(groups: Groups, axis: Axis, interval: Interval, price: float) -> Iter
         )
         under_way = s.Compare((begin, interval.start, end), ("<=", "<"))
         weights = [
-            (f.term, p)
+            (f.term, p + 1)
             for f, p in groups.weights
             if f.axes == {axis} and not margin and f.term not in (interval.start, interval.end)
         ]

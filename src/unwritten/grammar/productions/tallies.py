@@ -45,6 +45,7 @@ def counts(groups: Groups) -> Iterator[Quantity]:
 def of_groups(groups: Groups) -> Iterator[Quantity]:
     room = groups.vocabulary.most - groups.price
     for weight, price in groups.weights:
+        price += prices.ODD * groups.has_single_rows  # a ban says the same of a single row, and more plainly
         if price <= room:
             yield _tally(groups, (), weight, groups.price + price)
     if groups.is_geometric:
@@ -60,7 +61,7 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
         price = sum(prices.FILTER + test.price for test in some) + len(some) - 1
         if price <= room:
             yield _tally(groups, some, None, groups.price + price)
-        for weight, extra in groups.weights if len(some) == 1 else ():
+        for weight, extra in groups.weights if len(some) == 1 and not groups.has_single_rows else ():
             if price + extra <= room - 3 or (some[0].twin and price + extra <= room):
                 yield _tally(groups, some, weight, groups.price + price + extra)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Kind
 from unwritten.errors import InputError
@@ -42,9 +43,20 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     if invalid and not effort.expired:
         reject(selection, unrejected(rules(), invalid))
     effort.progress("Looking for hunches", 0.9)
-    found = [Finding(rule, selection.accepted[c].bits) for c in selection.hard for rule in c.rules]
+    found = [
+        Finding(rule, selection.accepted[c].bits, _former(c, selection))
+        for c in selection.hard
+        for rule in c.rules
+    ]
     doubtful = {
         rule: e.bits for c, e in hunches(selection).items() for rule in c.rules if rule not in rules()
+    }
+    # The search may have seen only some examples. One that keeps all the rules can refute a hunch.
+    valid = [example for example in examples if example.valid is not False]
+    broken = amounts([*rules(), *doubtful], valid) > 0
+    is_refuted = np.asarray((broken[len(rules()) :] & ~broken[: len(rules())].any(0)).any(1))
+    doubtful = {
+        rule: doubtful[rule] for rule, refuted in zip(doubtful, is_refuted, strict=True) if not refuted
     }
     found = tidy(
         [*found, *(Finding(replace(r, status=Status.HUNCH), bits) for r, bits in doubtful.items())], schema
@@ -138,6 +150,13 @@ def _preferences(selection: Selection) -> list[Finding]:
         for rule in c.rules
         if (e := selection.accepted[c]).of_chance
     ]
+
+
+def _former(candidate: Candidate, selection: Selection) -> frozenset[str]:
+    sample, since = selection.study.sample, candidate.era.since if candidate.era else -math.inf
+    return frozenset(
+        example.id for example, when in zip(sample.examples, sample.when, strict=True) if when < since
+    )
 
 
 def _changes(selection: Selection) -> list[str]:

@@ -23,13 +23,13 @@ from unwritten.learning.hard.limits import Sizes, own_limits
 from unwritten.rules import syntax as s
 from unwritten.rules.build import number, plus
 
-# Quantities up to this price are also tried with limits by size, by person, and since some date.
-_SIMPLE = 8.0
 # With more different values than this, filters are tried singly.
 _MANY_LEVELS = 40
 _MULTIPLES = (0.25, 0.5, 0.75, 0.8, 0.9, 1.5, 2, 3, 4, 5, 6, 8, 10)
 # A plain count may be a hunch with this many bits less: most plans have such limits.
 _PLAIN_CREDIT = 5.0
+# Chance may break a bound this many times as often within a filter as outside it.
+_UNLIKE = 1.5
 
 
 class Filters:
@@ -80,13 +80,17 @@ class Bounds:
 
     def claims(self) -> Iterator[Claim]:
         quantity = self.quantity
-        if len(self.values) < 2 or (self.values <= quantity.least).all():
+        if (
+            len(self.values) < 2
+            or (self.values <= min(quantity.least, 0)).all()
+            or (self.values >= quantity.top).all()
+        ):
             return
         stated = (
             [] if quantity.is_strict or self.is_part or not quantity.has_filters else list(self._from_facts())
         )
         yield from stated
-        if quantity.price <= _SIMPLE + 2 * quantity.is_strict and not self.is_part:
+        if quantity.price <= prices.SIMPLE + 2 * quantity.is_strict and not self.is_part:
             yield from self._from_sizes()
             yield from self._from_owners() if not quantity.is_strict and quantity.has_filters else ()
         for claim in self._constants() if quantity.has_constants else ():
@@ -135,7 +139,7 @@ class Bounds:
     def _constants(self) -> Iterator[Claim]:
         quantity, filters = self.quantity, self.filters
         levels, rank = self._levels(self.values)
-        is_dear = len(levels) > _MANY_LEVELS or quantity.price > _SIMPLE
+        is_dear = len(levels) > _MANY_LEVELS or quantity.price > prices.SIMPLE
         count = (
             1
             if quantity.is_strict or not quantity.has_filters
@@ -151,7 +155,7 @@ class Bounds:
         mode = counts.argmax(1)
         astray = total - counts[rows, mode]
         is_exact = (astray <= MOST_BROKEN * (total - astray)) & (levels[mode] > quantity.least) & (total > 0)
-        is_exact &= len(quantity.sides) == 2
+        is_exact &= (len(quantity.sides) == 2) & (levels[mode] < quantity.top)
         # A filter must say something that its parents do not: another value, or no exceptions.
         inherited = np.append(is_exact, False)[parents] & (mode[parents] == mode[:, None])
         inherited &= (astray[parents] == 0) | (astray[:, None] > 0)
@@ -171,7 +175,7 @@ class Bounds:
                 if quantity.is_strict
                 else side * ordered > (quantity.least if side < 0 else min(quantity.least, 0))
             )
-            bits = edges.bits * (heaps > 0) * is_useful
+            bits = edges.bits * (heaps > 0) * is_useful * (side * ordered < quantity.top)
             top = len(levels) - 1 - (heaps[:, ::-1] > 0).argmax(1)
             best = np.where(bits.max(1) > bits[rows, top], bits.argmax(1), top)
             for at in (top, best):
@@ -227,7 +231,9 @@ class Bounds:
             known = values[self.seen] > 0
             ours, theirs = self.values[known], values[self.seen][known]
             for pick in (
-                (np.max, np.min) if len(ours) and np.ptp(theirs) and self.quantity.price <= _SIMPLE else ()
+                (np.max, np.min)
+                if len(ours) and np.ptp(theirs) and self.quantity.price <= prices.SIMPLE
+                else ()
             ):
                 ratio, offset = round(float(pick(ours / theirs)), 9), float(pick(ours - theirs))
                 if ratio in _MULTIPLES and np.ptp(theirs[ours == ratio * theirs].tolist() or [0]):
@@ -242,7 +248,7 @@ class Bounds:
 
     def _from_facts(self) -> Iterator[Claim]:
         quantity, filters = self.quantity, self.filters
-        count = filters.singles if quantity.price <= _SIMPLE else 1
+        count = filters.singles if quantity.price <= prices.SIMPLE else 1
         for limit, bound in self._limits():
             facts = np.asarray(bound.values)[self.seen]
             gaps, step = self.values - facts, quantity.step - TOLERANCE
@@ -268,13 +274,19 @@ class Bounds:
                     reached = facts[
                         (filters.matrix[f, filters.classes[self.group]] > 0) & (np.abs(gaps) < step)
                     ]
-                    if not self._is_coincidence(limit, reached, has_low and has_high):
+                    if not (self._is_coincidence(limit, reached, has_low and has_high) or self._is_all(f)):
                         # The larger an unrelated fact, the less likely to lie within a step of the extreme.
                         luck = min(3, math.log2(1 + np.abs(reached).mean() / quantity.step))
+                        luck *= not self.groups.has_single_rows
                         own = replace(
                             bound, price=bound.price + (has_low != has_high) * prices.INEXACT - luck
                         )
                         yield self._claim(f, own if has_low else None, own if has_high else None)
+
+    def _is_all(self, f: int) -> bool:
+        """Under this filter its own test leaves nothing out, which a ban says better."""
+        kept = self.filters.matrix[f, self.filters.classes[self.group]] > 0
+        return any(np.allclose(w.values[self.seen][kept], self.values[kept]) for w in self.quantity.wider)
 
     def _is_implied(self, is_exact: bool, facts: Floats) -> bool:
         return not is_exact and any(
@@ -289,7 +301,8 @@ class Bounds:
             and limit.axes <= {*self.groups.schema.codes}
             and len(self.groups.schema.axes) > 2
         )
-        return self.is_count and ((of_codes and values < 3) or (is_exact and values < 2 and bool(limit.axes)))
+        is_chance = of_codes and values < 3 and not (values == 2 and min(a.size for a in limit.axes) > 3)
+        return self.is_count and (is_chance or (is_exact and values < 2 and bool(limit.axes)))
 
     def _from_sizes(self) -> Iterator[Claim]:
         """Bounds that differ between examples as an expression of their sizes does."""
@@ -313,7 +326,9 @@ class Bounds:
 
     def _from_owners(self) -> Iterator[Claim]:
         schema, filters = self.groups.schema, self.filters
-        for axis in (axis for axis in schema.people if axis in self.groups.axes and len(schema.sample) >= 3):
+        for axis in (
+            axis for axis in schema.regulars if axis in self.groups.axes and len(schema.sample) >= 3
+        ):
             labels = self.groups.values(axis.variable)[self.quantity.group]
             for f in range(filters.singles):
                 if filters.prices[f] > 3 or any(axis in test.axes for test in filters.tests[f]):
@@ -331,7 +346,11 @@ class Bounds:
                         term = s.Lookup(
                             tuple((constant(who), number(k)) for who, k in sorted(entries)), axis.variable
                         )
-                        bound = _Bound(term, values, prices.OWN_LIMITS + prices.OWN_LIMIT * len(table))
+                        bound = _Bound(
+                            term,
+                            values,
+                            prices.OWN_LIMITS + prices.OWN_LIMIT * len(table) + choice(axis.size) / 2,
+                        )
                         yield self._claim(f, *((None, bound) if side > 0 else (bound, None)))
 
     @cached_property
@@ -358,9 +377,9 @@ class Bounds:
         is_exact = bool(low and high)
         is_simple = self.is_count and (quantity.nature.is_plain or quantity.is_strict) and len(tests) < 2
         is_structural = is_simple and (is_exact or (not low and bound.term == number(1)))
-        least, most = (low.term if low else None), (high.term if high else None)
-        rule = bounded_rule(quantity.scope, [t.condition for t in tests], quantity.term, least, most)
-        twin = quantity.nature.twin and (quantity.nature.twin, least, most)
+        ends = (low.term if low else None), (high.term if high else None)
+        rule = bounded_rule(quantity.scope, [t.condition for t in tests], quantity.term, *ends)
+        twin = quantity.nature.twin and (quantity.nature.twin, *ends)
         nature = replace(
             quantity.nature,
             stem=(quantity.scope, quantity.term),
@@ -368,6 +387,8 @@ class Bounds:
             twin=twin,
             is_plain=quantity.nature.is_plain and len(tests) < 2 + is_exact,
             is_structural=is_structural,
+            is_total=quantity.nature.is_total and not (is_structural and bound.term == number(1)),
+            grain=len(self.groups.keys) if is_exact else 0,
             is_fitted=not is_structural
             and (bound.most < math.inf or isinstance(bound.term, s.Number | s.Lookup)),
         )
@@ -375,4 +396,12 @@ class Bounds:
             signal, cases, self.groups.member[group[cases]], lows[cases], highs[cases], quantity.step, reach
         )
         price = quantity.price + self.filters.prices[f] + bound.price
-        return Claim(rule, demand, float(price), nature, self.groups, group, float(bound.most))
+        # To say that these must go with those is to say, less well, that they go with no others.
+        price += prices.ODD * bool(low and len(tests) > 1 and self.groups.has_single_rows)
+        most = bound.most
+        if tests and price > prices.SIMPLE and len(cases) < len(values := signal.values[is_meant]):
+            # The cases that the filter leaves out show how often chance would break the bound.
+            broken = np.sum((values < lows[is_meant] - TOLERANCE) | (values > highs[is_meant] + TOLERANCE))
+            rate = (broken - demand.broken.sum() + 1) / (len(values) - len(cases) + 2)
+            most = min(most, -_UNLIKE * len(cases) * math.log1p(-rate))
+        return Claim(rule, demand, float(price), nature, self.groups, group, float(most))

@@ -14,7 +14,7 @@ from typing import Any
 from unwritten.errors import InputError
 from unwritten.evidence.candidate import Candidate
 from unwritten.findings import Effort
-from unwritten.learning.hard.study import Generator, Study
+from unwritten.learning.hard.study import Generator, Study, Tier
 
 # For the scheduler to answer, and then for a first worker to join it.
 _PATIENCE_SECONDS = 3
@@ -39,10 +39,10 @@ def connected(address: str) -> Iterator[Generator]:
             warnings.filterwarnings("ignore", "Sending large graph")
             return client.submit(_received, study, pure=False)
 
-    def generate(study: Study, is_plain: bool, effort: Effort) -> Iterator[list[Candidate]]:
-        numbers = range(len(study.sources[is_plain]))
+    def generate(study: Study, tier: Tier, effort: Effort) -> Iterator[list[Candidate]]:
+        numbers = range(len(study.sources[tier]))
         futures = [
-            client.submit(Study.candidates, sent(study), is_plain, k, Effort(), pure=False) for k in numbers
+            client.submit(Study.candidates, sent(study), tier, k, Effort(), pure=False) for k in numbers
         ]
         with suppress(TimeoutError):
             for future in futures:

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from unwritten.evidence.candidate import Candidate
+from unwritten.evidence.candidate import Candidate, Demand
 from unwritten.evidence.changes import Changes, joined
 from unwritten.evidence.signals import Trial
-from unwritten.evidence.weighing import Evidence
+from unwritten.evidence.weighing import Evidence, weigh
 from unwritten.learning.hard.selection import MARGIN, Selection
+from unwritten.rules.syntax import Comparator, Compare
 
 # Changes that only one rule forbids, on which stand-ins for it are tried.
 _WITNESSES = 60
@@ -19,6 +21,8 @@ _COVERED = 0.6
 _LEEWAY, _UNPROVEN = 2.0, 7.0
 # A rule without exceptions is preferred by so many bits to one with one, and again as they double.
 _EXCEPTION = 8.0
+# Half of an "exactly" needs this many bits of its own.
+_HALF = 3.0
 
 
 def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
@@ -43,6 +47,8 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             hit = np.bincount(owner, candidate.forbids(trial, roughly=True), len(rules))
             is_covered = (hit >= _COVERED * counts) & (counts > 0)
             covered = [rule for rule, is_it in zip(rules, is_covered, strict=True) if is_it]
+            if any(0 < candidate.nature.grain < rule.nature.grain for rule in covered):
+                continue  # the day's total would say the same only beside the other shifts' cover
             saving = sum(_cost(rule) for rule in covered) - candidate.price - MARGIN
             if covered and candidate.price > max(map(_cost, covered)) - MARGIN + (
                 _LEEWAY if len(covered) == 1 else 1
@@ -57,6 +63,27 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
         if not selection.effort.expired and all(rule in selection.accepted for rule in covered):
             changed |= _exchanged(selection, candidate, covered)
     return changed
+
+
+def loosen(selection: Selection) -> None:
+    """Where chance would keep one half of an "exactly" all the same, only the other half is a rule."""
+    for rule in selection.hard:
+        (whole, *_), (demand, *_) = rule.rules, rule.demands
+        is_equation = isinstance(whole.body, Compare) and whole.body.operators == ("=",)
+        if not is_equation or rule.nature.is_structural or len(rule.rules) > 1 or selection.effort.expired:
+            continue
+        assert isinstance(whole.body, Compare)
+        others, far = selection.alternatives(without=rule), np.full(len(demand.cases), np.inf)
+        signs: dict[Comparator, Demand] = {"<=": replace(demand, low=-far), ">=": replace(demand, high=far)}
+        halves = [
+            replace(
+                rule, rules=(replace(whole, body=replace(whole.body, operators=(sign,))),), demands=(half,)
+            )
+            for sign, half in signs.items()
+        ]
+        (less, _), (more, half) = sorted(((weigh(c, others).bits, c) for c in halves), key=lambda p: p[0])
+        if less < _HALF < rule.price + MARGIN < more:
+            selection.accepted = {half if c is rule else c: e for c, e in selection.accepted.items()}
 
 
 def _cost(rule: Candidate) -> float:
@@ -77,7 +104,7 @@ def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candi
     saving = -candidate.price - MARGIN
     for rule in rules:
         evidence = selection.evidence_for(rule)
-        if evidence.bits < rule.price + MARGIN and not selection.is_structure(rule, evidence):
+        if evidence.bits < rule.price + MARGIN and not selection.is_needed(rule, evidence):
             # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is worse
             # than a missing one.
             is_unproven = 1 < evidence.bits < _UNPROVEN and not rule.nature.is_whole

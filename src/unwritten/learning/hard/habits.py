@@ -1,6 +1,7 @@
 """Preferences of a roster: how evenly the work is shared out, and who mostly does what."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -78,6 +79,7 @@ def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]
                 level = (math.ceil if share > usual else math.floor)(20 * share) / 20
                 part = s.Arithmetic("*", number(level), people.total())
                 body = compare(people.total([test]), ">=" if share > usual else "<=", part)
+                body = body if level else compare(people.total([test]), "<=", number(0))
                 rule = s.Rule(s.Scope(), substitute(body, {axis.variable.name: name}), s.Force.PREFER_NEAR)
                 yield Finding(rule, nats / math.log(2)), name
 
@@ -109,25 +111,25 @@ def _spells(vocabulary: Vocabulary, axis: Axis) -> Iterator[Finding]:
     would make far longer runs than the past ever had.
     """
     schema = vocabulary.schema
-    for day in (
-        day
-        for day, step in schema.times.items()
-        if step == 1 and day.objects is (schema.sample.dates or day.objects)
-    ):
+    daily = [day for day, step in schema.times.items() if step == 1]
+    for day in [day for day in daily if day.objects is schema.sample.dates] or daily[:1]:
         cells = Groups(vocabulary, tuple(vocabulary.key_of(a.index) for a in (axis, day)), 0)
-        lines, usual = Lines(cells, cells.keys[1]), math.inf
+        lines, usual, limits = Lines(cells, cells.keys[1]), math.inf, defaultdict(list)
         for state in (state for state in cells.states(prices.MOST) if not state.test or state.test.label):
             lengths = lines.runs(state.signal)[1]
             limit = int(np.quantile(lengths, _USUAL_RUN[bool(state.test)], method="higher"))
             if 1 < limit < usual - 1 and len(lengths) >= _ENOUGH_RUNS:
-                run = fold(s.Fold.LONGEST_RUN, state.condition, day.binder)
-                yield Finding(
-                    s.Rule(
-                        schema.scope([axis]), compare(run, "<=", number(limit)), s.Force.PREFER, _SHARE_WEIGHT
-                    ),
-                    0,
-                )
+                limits[limit].append(state)
             usual = usual if state.test else limit
+        for limit, (state, *others) in limits.items():
+            binders, condition = [axis.binder], state.condition
+            if others and state.test:  # several codes with one limit
+                (code,) = state.test.axes
+                labels = s.Listed(tuple(o.test.label for o in (state, *others) if o.test and o.test.label))
+                binders.append(s.Each(code.variable.name, labels))
+                condition = schema.atom(named=(axis, day, code))
+            body = compare(fold(s.Fold.LONGEST_RUN, condition, day.binder), "<=", number(limit))
+            yield Finding(s.Rule(s.Scope(tuple(binders)), body, s.Force.PREFER, _SHARE_WEIGHT), 0)
 
 
 def _weights(people: Groups, axis: Axis) -> Iterator[s.Expression | None]:

@@ -1,15 +1,22 @@
 """Candidates that fall a little short, and that a reasonable person might confirm."""
 
 import heapq
+import math
 
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.weighing import Evidence, weigh
+from unwritten.grammar import prices
+from unwritten.grammar.schema import Schema
 from unwritten.learning.hard.selection import MARGIN, Selection
 
 MOST_HUNCHES = 10
-# A hunch's evidence exceeds its price by this many bits, so that chance alone seldom gives one.
-_MARGIN = 0.0
-# Most plans limit their plain counts, so a few such limits are offered on less evidence.
+# A hunch's evidence exceeds its price by this many bits, so that chance alone seldom gives one. Where there
+# are rules there are likely more, so each that is no plain count takes a bit off.
+_MARGIN = 3.0
+# What is not simple is a hunch only if it falls this little short of being a rule, and up to this price.
+_NEARLY, _DEAREST = 2.0, 11.0
+_FEWEST_BITS = 4.0
+# Most rosters limit how much each person works, so a few such limits are offered on less evidence.
 _PLAIN_SHORTFALL, _PLAIN_BITS, _MOST_PLAIN = 5.0, 0.4, 2
 
 
@@ -19,12 +26,19 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     A plain count is judged given the plain counts alone: a more elaborate guess must not hide it.
     """
 
+    schema = selection.study.schema
+    further = sum(not rule.nature.is_plain for rule in (*selection.given, *selection.hard))
+
     def lead(candidate: Candidate, evidence: Evidence) -> float:
-        return selection.gain(candidate, evidence) + MARGIN - _MARGIN
+        gain = selection.gain(candidate, evidence)
+        if candidate.price <= prices.SIMPLE or candidate.nature.is_tentative:
+            return gain + MARGIN - max(_MARGIN - further, 1)
+        return gain + _NEARLY if candidate.price <= _DEAREST else -math.inf
 
     def is_hopeful(candidate: Candidate, evidence: Evidence) -> bool:
-        shortfall = _PLAIN_SHORTFALL * candidate.nature.is_plain
-        return evidence.bits >= _PLAIN_BITS and lead(candidate, evidence) >= -shortfall
+        if schema.is_history and candidate.nature.is_plain and _is_about_people(candidate, schema):
+            return evidence.bits >= _PLAIN_BITS and lead(candidate, evidence) >= -_PLAIN_SHORTFALL
+        return evidence.bits >= _FEWEST_BITS and lead(candidate, evidence) >= 0
 
     heap = [
         (-lead(c, e), i, -1, c)
@@ -35,7 +49,12 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     found: dict[Candidate, Evidence] = {}
     latest: dict[Candidate, Evidence] = {}
     weak = 0
-    while heap and len(found) < MOST_HUNCHES and weak < _MOST_PLAIN and not selection.effort.expired:
+    while (
+        heap
+        and len(found) < MOST_HUNCHES
+        and not (heap[0][0] > 0 and weak >= min(_MOST_PLAIN, 1 + further))
+        and not selection.effort.expired
+    ):
         behind, i, weighed_at, candidate = heapq.heappop(heap)
         if weighed_at == len(found):
             found[candidate] = latest[candidate]
@@ -46,3 +65,7 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
         if is_hopeful(candidate, evidence):
             heapq.heappush(heap, (-lead(candidate, evidence), i, len(found), candidate))
     return found
+
+
+def _is_about_people(count: Candidate, schema: Schema) -> bool:
+    return any(axis.binder in count.rules[0].scope.binders for axis in schema.people)

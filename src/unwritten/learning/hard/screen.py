@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from unwritten.evidence.candidate import Candidate, Era
-from unwritten.evidence.cliffs import MOST_BROKEN
+from unwritten.evidence.cliffs import MOST_BROKEN, shortfall
 from unwritten.grammar import prices
 from unwritten.grammar.forms import Claim, Form, Quantity, narrowed_rule
 from unwritten.grammar.groups import Groups
@@ -26,6 +26,12 @@ from unwritten.rules.walk import names
 _DATED = 7.0
 # A filter explains a rule's exceptions if chance would leave it none of them at odds of 2 to this power.
 _EXPLAINED = 7.0
+# Only a claim up to this price is narrowed to be rid of its exceptions.
+_NARROWED = 9.5
+# A rule that is not simple has at most this many exceptions for each case that just keeps it.
+_SELDOM = 0.12
+# One case is at best worth so many nats: chance would have broken it nineteen times in twenty.
+_SUREST = 3.0
 
 
 class Screen:
@@ -65,19 +71,37 @@ class Screen:
         """The claim as it stands, unless a date, a filter or one person accounts for its exceptions."""
         demand = claim.demand
         if not demand.broken.any():
-            yield from [_candidate(claim)] * bool(demand.near.sum() >= 2 or demand.is_ban)
+            yield from self._at_risk(claim)
             return
         when = self._when(claim)
         if when is not None and (turn := turning_point(demand, when, self.vocabulary.table)):
             if turn.is_start:
                 yield self._since(claim, when, turn.moment, quantity, filters)
             return
-        if claim.groups and (narrower := self._without_exceptions(claim, claim.groups)):
-            yield _candidate(narrower)
+        if (
+            claim.groups
+            and claim.price <= _NARROWED
+            and (narrower := self._without_exceptions(claim, claim.groups))
+        ):
+            yield from self._at_risk(narrower)
             if not narrower.nature.is_tentative:
                 return
-        if demand.is_ban or demand.broken.sum() <= MOST_BROKEN * np.sum(demand.near & ~demand.broken):
-            yield _candidate(claim)
+        yield from self._at_risk(claim)
+
+    def _at_risk(self, claim: Claim) -> Iterator[Candidate]:
+        """The claim, if enough cases come close to breaking it. Those that never could do not count."""
+        demand = claim.demand
+        if not demand.is_ban:
+            close, broken = demand.near & ~demand.broken, int(demand.broken.sum())
+            near = int(np.sum(close & demand.breakable if self.vocabulary.table.is_whole else close))
+            is_simple = claim.price <= prices.SIMPLE
+            if near < 2 or broken > (MOST_BROKEN if is_simple else _SELDOM) * near:
+                return
+            claim = replace(claim, most=claim.most * (near / close.sum()))
+            bits = shortfall(broken, min(claim.most, _SUREST * near))
+            if (broken or not is_simple) and not self.vocabulary.is_hopeful(bits, claim.price):
+                return
+        yield _candidate(claim)
 
     def _group(self, claim: Claim) -> np.ndarray:
         return claim.demand.cases if claim.at is None else claim.at[claim.demand.cases]
@@ -104,7 +128,7 @@ class Screen:
         return replace(_candidate(now), era=era)
 
     def _without_exceptions(self, claim: Claim, groups: Groups) -> Claim | None:
-        demand, group, bound = claim.demand, self._group(claim), names(claim.rule.scope)
+        demand, group = claim.demand, self._group(claim)
         examples = len(np.unique(demand.member[demand.broken]))
         # Exceptions come in bunches, so that many in one example count as few.
         exceptions = min(demand.broken.sum(), 3 * examples)
@@ -118,13 +142,15 @@ class Screen:
                 claim, rule=rule, demand=demand.where(kept), price=claim.price + price, nature=nature
             )
 
-        for test in groups.filters:
-            kept = groups.holds(test.condition)[group]
-            if not kept[demand.broken].any() and names(test.condition) & {*groups.own} <= bound:
-                share = kept[demand.near].mean()
-                if 0.4 <= share < 1 and -exceptions * math.log2(1 - share) >= test.price + _EXPLAINED:
-                    return narrowed(test.condition, kept, test.price, False)
-        for axis in self.vocabulary.schema.people:
+        broken, near = group[demand.broken], group[demand.near]
+        for test in groups.filters if exceptions > 2 else ():
+            holds = groups.holds(test.condition)
+            if holds[broken].any() or not 0.4 <= (share := holds[near].mean()) < 1:
+                continue
+            is_bound = names(test.condition) & {*groups.own} <= names(claim.rule.scope)
+            if is_bound and -exceptions * math.log2(1 - share) >= test.price + _EXPLAINED:
+                return narrowed(test.condition, holds[group], test.price, False)
+        for axis in self.vocabulary.schema.regulars:
             if axis in groups.axes and axis.binder in claim.rule.scope.binders and axis.size > 3:
                 who = groups.facts(axis.variable).take(group)
                 culprit = who.take(np.flatnonzero(demand.broken))

@@ -12,11 +12,11 @@ from unwritten.evidence.candidate import Candidate, stated
 from unwritten.evidence.sample import draw
 from unwritten.findings import Effort
 from unwritten.ground.rows import Ints, Mask
-from unwritten.learning.hard.exchange import simplify
+from unwritten.learning.hard.exchange import loosen, simplify
 from unwritten.learning.hard.screen import with_twins
 from unwritten.learning.hard.selection import Selection
 from unwritten.learning.hard.slips import CLEAN_SHARE, FEWEST_CLEAN, slipped_on, unspoiled
-from unwritten.learning.hard.study import Generator, Study
+from unwritten.learning.hard.study import Generator, Study, Tier
 from unwritten.rules.syntax import Force, Rule, Status
 
 # Of searches, each on a better sample than the last; and of tidying within one.
@@ -82,24 +82,41 @@ class _Search:
         return [candidate for candidate in candidates if self.refused.isdisjoint(candidate.rules)]
 
     def count(self, is_noisy: bool) -> None:
-        """Plain counts come first, since they say what a solution is at all; and of those, totals last."""
+        """Plain counts come first, since they say what a solution is at all.
+
+        Each shift's cover comes before the day's, which it implies; and totals over the horizon come last.
+        """
         self.effort.progress("Counting", 0.1)
         selection = self.selection
         self.candidates = self._wanted(
-            [c for some in self.generate(self.study, True, self.effort) for c in some]
+            [c for some in self.generate(self.study, Tier.PLAIN, self.effort) for c in some]
         )
         self.candidates = with_twins(self.candidates)
         first = [c for c in self.candidates if c.nature.is_plain or c.nature.is_structural]
-        for is_total in (False, True):
-            plain = [c for c in first if c.nature.is_total is is_total]
+
+        def turn(candidate: Candidate) -> tuple[bool, int]:
+            nature = candidate.nature
+            return nature.is_total, -nature.grain * (nature.is_plain and nature.grain > 1)
+
+        for now in sorted(set(map(turn, first))):
+            plain = [candidate for candidate in first if turn(candidate) == now]
             selection.look_at(plain, selection.alternatives())
             selection.grow(plain)
         self._judge(is_noisy, is_final=False)
 
     def finish(self, is_noisy: bool) -> None:
+        """Data that keep no simple rule are not searched for elaborate ones."""
+        if not (self.selection.hard or self.selection.given):
+            self._compose(Tier.SIMPLE, is_noisy)
+        if self.selection.hard or self.selection.given:
+            self._compose(Tier.ALL, is_noisy)
+
+    def _compose(self, tier: Tier, is_noisy: bool) -> None:
         selection, effort = self.selection, self.effort
-        alternatives, sources = selection.alternatives(), len(self.study.sources[False])
-        for done, some in enumerate(self.generate(self.study, False, effort)):
+        alternatives, sources = selection.alternatives(), len(self.study.sources[tier])
+        known = {candidate.rules for candidate in self.candidates}
+        for done, some in enumerate(self.generate(self.study, tier, effort)):
+            some = [candidate for candidate in some if candidate.rules not in known]
             effort.progress("Composing candidates", 0.2 + 0.4 * done / sources)
             selection.look_at(some := self._wanted(some), alternatives)
             for candidate in some:
@@ -124,10 +141,12 @@ class _Search:
             selection.look_at(promising, selection.alternatives())
             selection.grow(self.candidates)
             if before == set(selection.accepted) and not changed:
+                selection.prune()
                 break
         else:
             selection.prune()
         self._judge(is_noisy, is_final=True)
+        loosen(selection)
 
     def _judge(self, is_noisy: bool, is_final: bool) -> bool:
         """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""

@@ -3,10 +3,14 @@
 import heapq
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from unwritten.evidence.alternatives import QUICK, THOROUGH, Alternatives
 from unwritten.evidence.candidate import Candidate
+from unwritten.evidence.signals import Trial
 from unwritten.evidence.weighing import Evidence, weigh
 from unwritten.findings import Effort
+from unwritten.grammar import prices
 from unwritten.learning.hard.study import Study
 
 # A rule must beat its price by this many bits: odds of 50 to 1, were the evidence exact.
@@ -33,6 +37,7 @@ class Selection:
         self.soft: set[Candidate] = set()
         self.last_seen: dict[Candidate, Evidence] = {}  # of the others, when each was last weighed
         self._dropped: set[Candidate] = set()
+        self._evident: set[Candidate] = set()  # accepted on ample evidence
 
     @property
     def hard(self) -> list[Candidate]:
@@ -65,6 +70,8 @@ class Selection:
 
     def accept(self, candidate: Candidate, evidence: Evidence) -> None:
         self.accepted[candidate] = evidence
+        if evidence.bits >= 2 * (candidate.price + MARGIN):
+            self._evident.add(candidate)
         self.soft |= {candidate} if evidence.of_chance > _TENDENCY else set()
 
     def grow(self, candidates: Sequence[Candidate]) -> None:
@@ -113,7 +120,7 @@ class Selection:
                 evidence = self.evidence_for(rule)
             if self.gain(rule, evidence) > 0:
                 self.accepted[rule] = evidence
-            elif not self.effort.expired and not self.is_structure(rule, evidence):
+            elif not self.effort.expired and not self.is_needed(rule, evidence):
                 self.drop(rule, evidence)
                 dropped = True
         return dropped
@@ -125,29 +132,54 @@ class Selection:
         self._dropped.add(rule)
         self.last_seen[rule] = evidence
 
-    def is_structure(self, candidate: Candidate, evidence: Evidence) -> bool:
-        """Where the rules leave hardly any small change, a rule can be needed though none shows it."""
-        if not candidate.nature.is_structural or candidate in self.soft:
+    def is_needed(self, candidate: Candidate, evidence: Evidence) -> bool:
+        """Where the rules leave hardly any small change, a rule can be needed though none shows it.
+
+        That is asked of a rule of structure, and of one that was evident until later rules hid it altogether.
+        """
+        if candidate in self.soft:
             return False
-        # Limits on runs and successions may hide a rule of structure, but do not imply one.
-        counts = [
-            c
-            for c in self.hard
-            if c is not candidate
-            and (c.nature.is_structural or c.nature.stem)
-            and c.nature.is_total <= candidate.nature.is_total
+        others = [
+            c for c in self.hard if c is not candidate and c.nature.is_total <= candidate.nature.is_total
         ]
-        hard = (*self.given, *counts)
-        if evidence.bits > 0 or weigh(candidate, self.study.neighbourhood.allowed(hard)).bits > 0:
+        if not candidate.nature.is_structural:
+            is_hidden = not evidence.unbroken and candidate in self._evident and not candidate.exceptions
+            return (
+                is_hidden
+                and not self._follows_from_one(candidate)
+                and self._can_be_broken(candidate, self.hard)
+            )
+        # Limits on runs and successions may hide a basic rule of structure, but do not imply one.
+        if candidate.price <= prices.SIMPLE - 2:
+            others = [c for c in others if c.nature.is_structural or c.nature.stem]
+        if (
+            evidence.bits > 0
+            or weigh(candidate, self.study.neighbourhood.allowed((*self.given, *others))).bits > 0
+        ):
             return True
+        return self._can_be_broken(candidate, others)
+
+    def _follows_from_one(self, candidate: Candidate) -> bool:
+        """Some one rule, with the rules of structure, forbids every change that this one does."""
+        basics = tuple(
+            c for c in self.hard if c.nature.is_structural and not c.nature.grain > 1 and c is not candidate
+        )
+        alternatives = self.study.neighbourhood.allowed(basics)
+        trial = Trial(
+            alternatives.changes.delta[:, np.flatnonzero(candidate.forbids(alternatives.trial, roughly=True))]
+        )
+        return any(rule.forbids(trial).all() for rule in (*self.given, *self.hard) if rule is not candidate)
+
+    def _can_be_broken(self, candidate: Candidate, others: Sequence[Candidate]) -> bool:
+        """The solver finds a plan that breaks it and keeps the others."""
         example = min(self.study.sample.examples, key=lambda example: example.instance.width)
         if example.instance.width > _PROOF_WIDTH:
-            return True
+            return candidate.nature.is_structural
         from unwritten.solving.implication import Found, counterexample  # the solver is slow to load
 
-        others = [rule for c in hard for rule in c.rules]
+        kept = [rule for c in (*self.given, *others) if c is not candidate for rule in c.rules]
         outcomes = (
-            counterexample(others, r, example.instance, near=example.values, work=_PROOF_WORK)
+            counterexample(kept, r, example.instance, near=example.values, work=_PROOF_WORK)
             for r in candidate.rules
         )
         return any(isinstance(outcome, Found) for outcome in outcomes)

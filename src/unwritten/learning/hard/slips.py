@@ -10,6 +10,7 @@ import numpy as np
 
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.signals import Trial
+from unwritten.grammar import prices
 from unwritten.grammar.groups import Groups
 from unwritten.ground.rows import Mask
 from unwritten.learning.hard.selection import MARGIN, Selection
@@ -20,7 +21,8 @@ from unwritten.learning.hard.study import Study
 _MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.05, 0.2
 # Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
 _SHORT = 0.06
-# Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times.
+# Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times,
+# unless it is simple and another of its kind does.
 _AMPLE = 1.5
 # A slip changes this many decisions at most: two games exchange their home teams, say.
 _SLIP, _SLIP_ENTRIES = 8, 6000
@@ -37,9 +39,14 @@ _GROSS = 0.75
 def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
     """The accepted rules with exceptions that are rules all the same. `is_noisy` if slips are known of."""
     suspects = {
+        c: e for c, e in selection.accepted.items() if c.exceptions and e.of_chance <= _MOST_OF_CHANCE
+    }
+    ample = [c for c, e in suspects.items() if e.bits >= _AMPLE * (c.price + MARGIN)]
+    kinds = {c.nature.kind for c in ample if c.price <= prices.SIMPLE}
+    suspects = {
         c: e
-        for c, e in selection.accepted.items()
-        if c.exceptions and e.of_chance <= _MOST_OF_CHANCE and e.bits >= _AMPLE * (c.price + MARGIN)
+        for c, e in suspects.items()
+        if c in ample or (c.nature.kind in kinds and c.price <= prices.SIMPLE)
     }
     if not suspects:
         return set()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from functools import cached_property
 from itertools import takewhile
 
@@ -11,10 +12,19 @@ from unwritten.evidence.alternatives import Neighbourhood
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.sample import Sample
 from unwritten.findings import Effort
+from unwritten.grammar import prices
 from unwritten.grammar.schema import Schema
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.arrays import TooLarge
 from unwritten.learning.hard.screen import Screen
+
+
+class Tier(Enum):
+    """How much of the grammar to draw on."""
+
+    PLAIN = auto()  # plain counts
+    SIMPLE = auto()  # the other forms, if they are cheap
+    ALL = auto()  # all other forms
 
 
 class Study:
@@ -28,44 +38,45 @@ class Study:
 
     @cached_property
     def neighbourhood(self) -> Neighbourhood:
-        return Neighbourhood(
-            self.sample, [axis.index for axis in self.schema.codes], self.schema.layouts, self.seed
-        )
+        schema = self.schema
+        times = [axis.index for axis in schema.times if schema.people and axis not in schema.valued]
+        return Neighbourhood(self.sample, [a.index for a in schema.codes], schema.layouts, self.seed, times)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.schema, self.neighbourhood.table)
 
     @cached_property
-    def sources(self) -> dict[bool, list[grammar.Source]]:
-        """By whether they are of plain counts."""
-        return {True: grammar.plain_sources(self.vocabulary), False: grammar.further_sources(self.vocabulary)}
+    def sources(self) -> dict[Tier, list[grammar.Source]]:
+        return {
+            Tier.PLAIN: grammar.plain_sources(self.vocabulary),
+            Tier.SIMPLE: grammar.further_sources(self.vocabulary.up_to(prices.SIMPLE + 1)),
+            Tier.ALL: grammar.further_sources(self.vocabulary),
+        }
 
     @cached_property
     def _screen(self) -> Screen:
         return Screen(self.vocabulary)
 
-    def candidates(self, is_plain: bool, number: int, effort: Effort) -> list[Candidate]:
+    def candidates(self, tier: Tier, number: int, effort: Effort) -> list[Candidate]:
         """Those of one source that there is time for. What would be too large to ground is passed over."""
         found: list[Candidate] = []
         with suppress(TooLarge):
-            forms = takewhile(lambda _: not effort.expired, self.sources[is_plain][number]())
+            forms = takewhile(lambda _: not effort.expired, self.sources[tier][number]())
             found += self._screen.candidates(forms) if not effort.expired else ()
         return found
 
 
 # Gives each source's candidates, in order, wherever they are worked out.
-Generator = Callable[[Study, bool, Effort], Iterator[list[Candidate]]]
+Generator = Callable[[Study, Tier, Effort], Iterator[list[Candidate]]]
 
 
-def on_this_machine(study: Study, is_plain: bool, effort: Effort) -> Iterator[list[Candidate]]:
-    numbers = range(len(study.sources[is_plain]))
+def on_this_machine(study: Study, tier: Tier, effort: Effort) -> Iterator[list[Candidate]]:
+    numbers = range(len(study.sources[tier]))
     if effort.jobs == 1:
-        return (study.candidates(is_plain, number, effort) for number in numbers)
+        return (study.candidates(tier, number, effort) for number in numbers)
     from joblib import Parallel, delayed
 
     parallel = Parallel(effort.jobs, require="sharedmem", return_as="generator")
-    found: Iterator[list[Candidate]] = parallel(
-        delayed(study.candidates)(is_plain, k, effort) for k in numbers
-    )
+    found: Iterator[list[Candidate]] = parallel(delayed(study.candidates)(tier, k, effort) for k in numbers)
     return found
