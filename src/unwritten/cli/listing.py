@@ -42,7 +42,9 @@ def show_rules(
         )
         if hunches:
             advice = 'switched off. To confirm one, delete "hunch:" in the rules file'
-            _show_list(hunches[:_HUNCHES_SHOWN], f"\n{counted(len(hunches), 'hunch', 'hunches')}, {advice}:")
+            _show_list(
+                hunches[:_HUNCHES_SHOWN], f"\n{counted(len(hunches), 'hunch', 'hunches')}, {advice}:", slips
+            )
         more = f"{len(hunches) - _HUNCHES_SHOWN} more hunches are in the file. " * (
             len(hunches) > _HUNCHES_SHOWN
         )
@@ -60,7 +62,7 @@ def _entry(rule: "Rule", slips: "Sequence[Slip]" = ()) -> dict[str, object]:
     return entry | {"exceptions": [vars(slip) for slip in slips]} if slips else entry
 
 
-def _show_list(rules: "Sequence[Rule]", heading: str, slips: "Mapping[str, Sequence[Slip]]" = {}) -> None:
+def _show_list(rules: "Sequence[Rule]", heading: str, slips: "Mapping[str, Sequence[Slip]]") -> None:
     show(heading)
     for number, rule in enumerate(rules, 1):
         facts = [f"{rule.bits:,.0f} bits"] if rule.bits else []

@@ -116,7 +116,8 @@ def _of_objects(schema: Schema, axis: Axis) -> Iterator[Test]:
             yield Test(compare(variable, "=", label), only, price, variable, label)
             rest = s.Listed(tuple(code for code in labels if code != label))
             without = s.Member(variable, rest) if len(labels) == 3 else compare(variable, "!=", label)
-            yield Test(without, only, price + prices.NEGATED + other, variable)
+            extra = prices.ODD - other if len(labels) > 3 and other > 1 else 0
+            yield Test(without, only, price + prices.NEGATED + other + extra, variable)
         chosen = axis.labels[schema.sample.table().objects[axis.index]]
         uses = {label: np.sum(chosen == schema.stack.constants([label], axis.kind)) for label in labels}
         common = sorted(labels, key=lambda label: -uses[label])[:_COMMON_CODES]

@@ -93,6 +93,8 @@ class Vocabulary:
                 price = prices.CELL
             elif not computed and len(schema.axes) > 2 and all(axis in schema.codes for axis in axes):
                 price += prices.ODD
+            elif schema.codes and len(schema.axes) > 2 and len(own) == 1 and own[0].axis in schema.times:
+                price += prices.ODD / 2  # a day's total over all shifts
             price += prices.ODD / 2 * (len(computed) > 1)
             if price <= self.most - 3 and self._go_together(own, computed) and self.count(own) <= MOST_GROUPS:
                 found.append((tuple(sorted(own, key=self._place)), price))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -118,6 +118,10 @@ class Lines:
                 yield fact, math.inf, bool(beyond)
         levels, counts = np.unique(side * lengths, return_counts=True)
         edges = Edges.of(levels.astype(float), counts[None].astype(float), 1)
+        # Leagues alternate home and away as far as they can, so long runs are rare, yet all limit them. They
+        # are therefore set against a tossed coin, and not against the shorter runs.
+        if side > 0 and any(axis.shared for axis in self.groups.axes):
+            edges = replace(edges, expected=np.maximum(edges.expected, edges.at))
         for at in {len(levels) - 1, int(edges.bits[0].argmax())}:
             length = side * levels[at]
             if (

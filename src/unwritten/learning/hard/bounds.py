@@ -226,6 +226,8 @@ class Bounds:
         """The facts, and an offset or a multiple of one where that is what the values reach."""
         limits = self.groups.limits
         for limit in limits:
+            if not self.groups.free and limit.axes < self.groups.axes:  # it is about many decisions, not one
+                continue
             values = self.groups.values(limit.term)[self.quantity.group]
             yield limit, _Bound(limit.term, values, choice(len(limits)))
             known = values[self.seen] > 0

@@ -70,7 +70,13 @@ def loosen(selection: Selection) -> None:
     for rule in selection.hard:
         (whole, *_), (demand, *_) = rule.rules, rule.demands
         is_equation = isinstance(whole.body, Compare) and whole.body.operators == ("=",)
-        if not is_equation or rule.nature.is_structural or len(rule.rules) > 1 or selection.effort.expired:
+        if (
+            not is_equation
+            or rule.nature.is_structural
+            or rule.nature.is_plain
+            or len(rule.rules) > 1
+            or selection.effort.expired
+        ):
             continue
         assert isinstance(whole.body, Compare)
         others, far = selection.alternatives(without=rule), np.full(len(demand.cases), np.inf)

@@ -46,7 +46,9 @@ def habits(vocabulary: Vocabulary, slips: bool) -> list[Finding]:
         return []
     (axis,) = schema.people
     people = Groups(vocabulary, (vocabulary.key_of(axis.index),), 0)
-    leanings = sorted(_leanings(people, axis), key=lambda found: -found[0].bits)
+    leanings = sorted(
+        _leanings(people, axis) if axis in schema.regulars else (), key=lambda found: -found[0].bits
+    )
     leanings = list({who: (f, who) for f, who in reversed(leanings)}.values())[::-1][:_MOST_HABITS]
     shares = list(_shares(people, axis, [who for _, who in leanings]))
     return [
@@ -71,7 +73,7 @@ def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]
             months = (work / np.maximum(all_work, 1))[(who == k) & (all_work > 0)]
             nats = total[k] / _STREAK * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
             if (
-                nats / math.log(2) >= _EVIDENT
+                nats / math.log(2) >= _EVIDENT + prices.choice(len(own) * 2)
                 and len(months) > 1
                 and np.mean((months > usual) == (share > usual)) >= 0.8
             ):

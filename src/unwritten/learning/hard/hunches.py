@@ -8,6 +8,8 @@ from unwritten.evidence.weighing import Evidence, weigh
 from unwritten.grammar import prices
 from unwritten.grammar.schema import Schema
 from unwritten.learning.hard.selection import MARGIN, Selection
+from unwritten.rules.syntax import Attribute
+from unwritten.rules.walk import descendants
 
 MOST_HUNCHES = 10
 # A hunch's evidence exceeds its price by this many bits, so that chance alone seldom gives one. Where there
@@ -16,6 +18,8 @@ _MARGIN = 3.0
 # What is not simple is a hunch only if it falls this little short of being a rule, and up to this price.
 _NEARLY, _DEAREST = 2.0, 11.0
 _FEWEST_BITS = 4.0
+# The first rule to use a column may fall short of its price by so many bits.
+_UNUSED = 4.0
 # Most rosters limit how much each person works, so a few such limits are offered on less evidence.
 _PLAIN_SHORTFALL, _PLAIN_BITS, _MOST_PLAIN = 5.0, 0.4, 2
 
@@ -27,6 +31,7 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     """
 
     schema = selection.study.schema
+    used = set[str]().union(*map(_columns, (*selection.given, *selection.hard)))
     further = sum(not rule.nature.is_plain for rule in (*selection.given, *selection.hard))
 
     def lead(candidate: Candidate, evidence: Evidence) -> float:
@@ -38,6 +43,9 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     def is_hopeful(candidate: Candidate, evidence: Evidence) -> bool:
         if schema.is_history and candidate.nature.is_plain and _is_about_people(candidate, schema):
             return evidence.bits >= _PLAIN_BITS and lead(candidate, evidence) >= -_PLAIN_SHORTFALL
+        # A column that no rule uses is there for a reason.
+        if further > 1 and candidate.price <= prices.SIMPLE and _columns(candidate) - used:
+            return evidence.bits >= _PLAIN_BITS * 2 and evidence.bits >= candidate.price - _UNUSED
         return evidence.bits >= _FEWEST_BITS and lead(candidate, evidence) >= 0
 
     heap = [
@@ -49,22 +57,27 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     found: dict[Candidate, Evidence] = {}
     latest: dict[Candidate, Evidence] = {}
     weak = 0
-    while (
-        heap
-        and len(found) < MOST_HUNCHES
-        and not (heap[0][0] > 0 and weak >= min(_MOST_PLAIN, 1 + further))
-        and not selection.effort.expired
-    ):
+    while heap and len(found) < MOST_HUNCHES and not selection.effort.expired:
         behind, i, weighed_at, candidate = heapq.heappop(heap)
+        is_weak = behind > 0 and not _columns(candidate) - used
+        if is_weak and not (candidate.nature.is_plain and weak < min(_MOST_PLAIN, 1 + further)):
+            continue
         if weighed_at == len(found):
             found[candidate] = latest[candidate]
-            weak += behind > 0
+            used |= _columns(candidate)
+            weak += is_weak
             continue
         given = [c for c in found if c.nature.is_plain or not candidate.nature.is_plain]
         latest[candidate] = evidence = weigh(candidate, selection.alternatives(also=given))
         if is_hopeful(candidate, evidence):
             heapq.heappush(heap, (-lead(candidate, evidence), i, len(found), candidate))
     return found
+
+
+def _columns(candidate: Candidate) -> set[str]:
+    return {
+        node.name for rule in candidate.rules for node in descendants(rule) if isinstance(node, Attribute)
+    } - {"week", "weekday", "weekend", "month"}
 
 
 def _is_about_people(count: Candidate, schema: Schema) -> bool:

@@ -1,7 +1,7 @@
 """The search on one sample, and the rounds that find a sample worth searching."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,19 +10,24 @@ from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.evidence.candidate import Candidate, stated
 from unwritten.evidence.sample import draw
+from unwritten.evidence.weighing import Evidence
 from unwritten.findings import Effort
 from unwritten.ground.rows import Ints, Mask
 from unwritten.learning.hard.exchange import loosen, simplify
 from unwritten.learning.hard.screen import with_twins
 from unwritten.learning.hard.selection import Selection
-from unwritten.learning.hard.slips import CLEAN_SHARE, FEWEST_CLEAN, slipped_on, unspoiled
+from unwritten.learning.hard.slips import CLEAN_SHARE, FEWEST_CLEAN, convicts, slipped_on, unspoiled
 from unwritten.learning.hard.study import Generator, Study, Tier
 from unwritten.rules.syntax import Force, Rule, Status
 
 # Of searches, each on a better sample than the last; and of tidying within one.
 _ROUNDS = 3
+# When the rounds are used up, a rule is dropped if this share of the examples outside the sample break it.
+_REFUTING = 0.02
 # A candidate that the first rules leave no evidence is kept only as a stand-in, if it costs this little.
 _STAND_IN = 9.0
+# The diagonals and blocks of a board cost no more than this.
+_BASIC = 6.5
 # Candidates are taken in tiers of price. Or an odd form that covers two plain rules would beat both.
 _TIERS = (7.0, 10.0, math.inf)
 
@@ -40,25 +45,26 @@ def search(
             pool, is_noisy = drawn[is_whole], True
             continue
         one = _Search(study, given, effort, generate)
-        for stage in (one.count, one.finish):
-            stage(is_noisy)
-            is_spoiled = _breaking(
-                [c for c in one.selection.hard if c.exceptions and not c.era], examples, pool
-            )
-            clean = pool[~is_spoiled]
-            is_plenty = len(clean) >= max(FEWEST_CLEAN, CLEAN_SHARE * len(examples))
-            if (sets_aside := is_spoiled.any() and is_plenty and not study.schema.is_history) and rounds_left:
+        for _ in one.stages(is_noisy):
+            sure = [c for c in one.selection.hard if convicts(c, one.selection.accepted[c])]
+            clean = pool[~_breaking(sure, examples, pool)]
+            is_plenty = len(pool) > len(clean) >= max(FEWEST_CLEAN, CLEAN_SHARE * len(examples))
+            if (sets_aside := is_plenty and not study.schema.is_history) and rounds_left:
                 break
         if best and effort.expired and len(best.accepted) > len(one.selection.accepted):
             break
         best = one.selection
         # A bound that the sample keeps, and some other example does not, was read off too few.
         rest = np.setdiff1d(clean if sets_aside else pool, drawn)
-        missed = rest[_breaking([c for c in best.hard if not c.exceptions and not c.era], examples, rest)]
+        unbroken = [c for c in best.hard if not c.exceptions and not c.era]
+        missed = rest[_breaking(unbroken, examples, rest)]
         if effort.expired or not (sets_aside or len(missed)):
             break
         needed = np.union1d(needed, missed[: len(drawn) // 4 + 1])
         pool, is_noisy = (clean, True) if sets_aside else (pool, is_noisy)
+        for rule in unbroken if not rounds_left else ():
+            if _breaking([rule], examples, missed).sum() > _REFUTING * len(rest):
+                best.drop(rule, Evidence(0))
     assert best is not None
     return best
 
@@ -81,7 +87,22 @@ class _Search:
     def _wanted(self, candidates: list[Candidate]) -> list[Candidate]:
         return [candidate for candidate in candidates if self.refused.isdisjoint(candidate.rules)]
 
-    def count(self, is_noisy: bool) -> None:
+    def stages(self, is_noisy: bool) -> Iterator[None]:
+        """Pauses wherever it may be clear that the sample is spoiled.
+
+        Data that keep no simple rule are not searched for elaborate ones.
+        """
+        selection = self.selection
+        self._count(is_noisy)
+        yield
+        if is_noisy or not (selection.hard or selection.given):
+            self._compose(Tier.SIMPLE, is_noisy)
+            yield
+        if selection.hard or selection.given:
+            self._compose(Tier.ALL, is_noisy)
+            yield
+
+    def _count(self, is_noisy: bool) -> None:
         """Plain counts come first, since they say what a solution is at all.
 
         Each shift's cover comes before the day's, which it implies; and totals over the horizon come last.
@@ -92,7 +113,11 @@ class _Search:
             [c for some in self.generate(self.study, Tier.PLAIN, self.effort) for c in some]
         )
         self.candidates = with_twins(self.candidates)
-        first = [c for c in self.candidates if c.nature.is_plain or c.nature.is_structural]
+        first = [
+            c for c in self.candidates if c.nature.is_plain or (c.nature.is_structural and c.price <= _BASIC)
+        ]
+        # A limit on a total that was read off the examples may stand for a limit on hours, which comes later.
+        first = [c for c in first if not (c.nature.is_total and c.nature.is_fitted)]
 
         def turn(candidate: Candidate) -> tuple[bool, int]:
             nature = candidate.nature
@@ -103,13 +128,6 @@ class _Search:
             selection.look_at(plain, selection.alternatives())
             selection.grow(plain)
         self._judge(is_noisy, is_final=False)
-
-    def finish(self, is_noisy: bool) -> None:
-        """Data that keep no simple rule are not searched for elaborate ones."""
-        if not (self.selection.hard or self.selection.given):
-            self._compose(Tier.SIMPLE, is_noisy)
-        if self.selection.hard or self.selection.given:
-            self._compose(Tier.ALL, is_noisy)
 
     def _compose(self, tier: Tier, is_noisy: bool) -> None:
         selection, effort = self.selection, self.effort

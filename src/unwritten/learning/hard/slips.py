@@ -10,6 +10,7 @@ import numpy as np
 
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.signals import Trial
+from unwritten.evidence.weighing import Evidence
 from unwritten.grammar import prices
 from unwritten.grammar.groups import Groups
 from unwritten.ground.rows import Mask
@@ -24,6 +25,7 @@ _SHORT = 0.06
 # Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times,
 # unless it is simple and another of its kind does.
 _AMPLE = 1.5
+_BEYOND_DOUBT = 8.0
 # A slip changes this many decisions at most: two games exchange their home teams, say.
 _SLIP, _SLIP_ENTRIES = 8, 6000
 # Slips explain a rule's exceptions if this share of them spare the unbroken rules, or if luck would.
@@ -57,9 +59,33 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
         if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
     }
     telling = [c for c, e in explained.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
-    if is_noisy or len(telling) > 1:
+    # Nobody would rather be in one place at a time; that is a rule or nothing.
+    basic = {c for c, e in explained.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
+    if selection.study.schema.is_history and (is_noisy or len(telling) > 1):
         return set(explained)
+    if is_noisy or basic or len(telling) > 1:
+        return basic | {
+            c
+            for c, e in explained.items()
+            if e.of_chance <= (_ALONE if c.nature.is_fitted else _TELLING + 0.1)
+        }
     return {c for c, e in explained.items() if e.of_chance <= _ALONE and not _falls_short(c, 0)}
+
+
+def _is_basic(rule: Candidate) -> bool:
+    return (
+        rule.nature.is_structural
+        and bool((rule.demands[0].high == 1).all())
+        and not _falls_short(rule, _SHORT)
+    )
+
+
+def convicts(rule: Candidate, evidence: Evidence) -> bool:
+    """The examples that break this rule may be set aside. To do so for a doubtful one would prove it."""
+    is_sure = evidence.bits >= (_BEYOND_DOUBT if rule.nature.is_fitted else _AMPLE * 2) * (
+        rule.price + MARGIN
+    )
+    return bool(rule.exceptions) and not rule.era and is_sure
 
 
 def _falls_short(rule: Candidate, share: float) -> bool:
