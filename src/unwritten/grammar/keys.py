@@ -22,6 +22,10 @@ from unwritten.rules.build import call, compare, number, plus, size
 from unwritten.rules.walk import substitute
 
 
+# Where objects have more numbers than this, those are mostly limits, and seldom sort them into kinds.
+_FEW_NUMBERS = 3
+
+
 @dataclass(frozen=True, eq=False)
 class Key:
     """`binder` ranges over the key's *items*, and `test` picks the rows of one."""
@@ -175,6 +179,8 @@ def _named(schema: Schema, axis: Axis, features: list[Feature]) -> Iterator[Key]
         group = schema.spare(feature.name[0])
         binder = s.Each(group.name, s.Attribute(s.Name(table), feature.name))
         price = prices.ATTRIBUTE + (prices.ODD if is_odd else is_amount)
+        if is_run and not feature.is_place and len(schema.attributes(axis, Kind.NUMBER)) > _FEW_NUMBERS:
+            price += prices.ODD
         yield Key(schema, binder, only, compare(feature.term, "=", group), feature.term, price)
     for row, used in relations(schema, [axis]):
         relation = schema.stack.relations[row.name]

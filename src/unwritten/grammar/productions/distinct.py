@@ -14,6 +14,7 @@ from unwritten.rules.build import count
 
 def of_groups(groups: Groups) -> Iterator[Quantity]:
     vocabulary = groups.vocabulary
+    most = min(vocabulary.most - 1, prices.MOST - 3)
     terms = [key.term for key in groups.keys]
     keys = [
         key
@@ -26,7 +27,7 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
             groups.price + prices.DISTINCT + prices.choice(len(keys)) + prices.ODD * (key.price >= prices.ODD)
         )
         is_free = key.variable not in [other.variable for other in groups.keys]
-        if price > vocabulary.most - 3 or not is_free or vocabulary.count((*groups.keys, key)) > MOST_GROUPS:
+        if price > most or not is_free or vocabulary.count((*groups.keys, key)) > MOST_GROUPS:
             continue
         finer, matrix = groups.with_key(key)
         whole = None
@@ -38,7 +39,7 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
                 if key.step and test.axes == key.axes
                 else test.price + 2
             )
-            if price + extra > vocabulary.most - 3:
+            if price + extra > most:
                 continue
             tests = [test] if test else []
             if key.term:

@@ -35,8 +35,8 @@ def of_groups(groups: Groups) -> Iterator[Claim]:
             yield from _Patterns(groups, link, states).claims()
 
 
-def _opposite(state: State) -> State:
-    return State(negate(state.condition), absent(state.signal), state.price + prices.REQUIRED, state.test)
+def _opposite(state: State, price: float) -> State:
+    return State(negate(state.condition), absent(state.signal), state.price + price, state.test)
 
 
 def _is_rare(seen: Floats, expected: Floats) -> Floats:
@@ -47,7 +47,9 @@ def _is_rare(seen: Floats, expected: Floats) -> Floats:
 class _Patterns:
     def __init__(self, groups: Groups, link: Link, states: list[State]) -> None:
         self.groups, self.link, self.vocabulary, self.count = groups, link, groups.vocabulary, len(states)
-        self.states = [*states, *map(_opposite, states)]
+        # Where every cell has a code, "always followed by" is as usual as "never".
+        required = prices.REQUIRED * (not groups.vocabulary.sifts or not groups.tally().values.all())
+        self.states = [*states, *(_opposite(state, required) for state in states)]
         self.on: np.ndarray = np.array([state.signal.values for state in self.states], np.float32)
         own = np.array([state.price for state in self.states])
         self.prices = link.price + own[:, None] + own

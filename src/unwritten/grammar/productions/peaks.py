@@ -26,6 +26,8 @@ from unwritten.rules.walk import substitute
 
 _MOST_PAIRS = 3_000_000
 _MINUTES = 60
+# A plain number may be a moment if it has this many different values.
+_MOMENTS = 6
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,17 @@ def of_groups(groups: Groups) -> Iterator[Form]:
 def intervals_of(groups: Groups, axis: Axis) -> Iterator[Interval]:
     """Attributes that may be a start and an end, a start and a length, or a moment."""
     cases = groups.schema.cases(axis)
+    # In a roster, people's numbers are their limits.
     own = [
         f
         for f in groups.vocabulary.features
         if f.axes == {axis} and f.name and f.kind in ORDERED and not f.is_place
+        if f.kind is not Kind.NUMBER
+        or not (axis in groups.schema.people and groups.schema.times and groups.schema.codes)
     ]
     for start, other in permutations(own, 2):
         starts, values = cases.values(start.term), cases.values(other.term)
-        if len(np.unique(starts)) <= 2:
+        if len(np.unique(starts)) < (_MOMENTS if start.kind is Kind.NUMBER else 3):
             continue
         if start.kind is other.kind and (starts <= values).all() and (starts < values).any():
             if (starts < values).all():

@@ -277,9 +277,12 @@ class Bounds:
                         (filters.matrix[f, filters.classes[self.group]] > 0) & (np.abs(gaps) < step)
                     ]
                     if not (self._is_coincidence(limit, reached, has_low and has_high) or self._is_all(f)):
-                        # The larger an unrelated fact, the less likely to lie within a step of the extreme.
+                        # The larger an unrelated fact, the less likely to lie within a step of the extreme,
+                        # let alone of several.
                         luck = min(3, math.log2(1 + np.abs(reached).mean() / quantity.step))
-                        luck *= not self.groups.has_single_rows
+                        luck *= (not self.groups.has_single_rows) * (
+                            1 + (luck == 3 and len(np.unique(reached)) > 2)
+                        )
                         own = replace(
                             bound, price=bound.price + (has_low != has_high) * prices.INEXACT - luck
                         )

@@ -59,6 +59,8 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
         if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
     }
     telling = [c for c, e in explained.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
+    # One swap breaks two rules, which then do not bear each other out.
+    telling *= sum(c.exceptions for c in telling) > _STRAY
     # Nobody would rather be in one place at a time; that is a rule or nothing.
     basic = {c for c, e in explained.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
     if selection.study.schema.is_history and (is_noisy or len(telling) > 1):

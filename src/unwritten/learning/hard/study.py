@@ -1,5 +1,6 @@
 """One sample, with all that is derived from it: its vocabulary, its small changes, and its candidates."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
@@ -17,6 +18,10 @@ from unwritten.grammar.schema import Schema
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.arrays import TooLarge
 from unwritten.learning.hard.screen import Screen
+
+
+# Rows of the table times tests on them: about those of a year of a small ward. And the most bits given up.
+_USUAL_WORK, _MOST_FORGONE = 600_000, 2.5
 
 
 class Tier(Enum):
@@ -44,7 +49,11 @@ class Study:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.schema, self.neighbourhood.table)
+        """Each doubling of the work beyond what is usual takes a bit off the dearest forms, halving them."""
+        vocabulary = Vocabulary(self.schema, self.neighbourhood.table)
+        work = max(len(vocabulary.table) * len(vocabulary.tests), _USUAL_WORK)
+        vocabulary.most -= min(math.log2(work / _USUAL_WORK), _MOST_FORGONE)
+        return vocabulary
 
     @cached_property
     def sources(self) -> dict[Tier, list[grammar.Source]]:
