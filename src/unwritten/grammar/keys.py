@@ -21,7 +21,6 @@ from unwritten.rules import syntax as s
 from unwritten.rules.build import call, compare, number, plus, size
 from unwritten.rules.walk import substitute
 
-
 # Where objects have more numbers than this, those are mostly limits, and seldom sort them into kinds.
 _FEW_NUMBERS = 3
 

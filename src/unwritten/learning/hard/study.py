@@ -19,7 +19,6 @@ from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.arrays import TooLarge
 from unwritten.learning.hard.screen import Screen
 
-
 # Rows of the table times tests on them: about those of a year of a small ward. And the most bits given up.
 _USUAL_WORK, _MOST_FORGONE = 600_000, 2.5
 
