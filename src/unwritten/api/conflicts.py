@@ -7,6 +7,7 @@ from unwritten.rules.english import english
 from unwritten.rules.printer import rule_id
 from unwritten.solving import explanation as words
 from unwritten.solving.conflict import conflict
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.problem import Problem
 from unwritten.solving.settled import Pin, absences
@@ -66,8 +67,8 @@ def _settled(problem: Problem, pins: Sequence[Pin], kept: Sequence[Pin]) -> Iter
             yield Reason(None, sentence, tuple(told(instance, some)))
 
 
-def cornered(problem: Problem) -> str:
+def cornered(grounded: Grounded) -> str:
     """A note for a search that ended with neither a solution nor a proof, though there was time."""
-    ranges = "; ".join(words.ranges_english(problem, problem.rules))
+    ranges = "; ".join(words.ranges_english(Problem.of(grounded), grounded.rules))
     where = f"where {ranges}" if ranges else "with the precision that the solver has"
     return f"There is no solution {where}. There may be one elsewhere: a decide line can give a range."

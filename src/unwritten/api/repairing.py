@@ -6,6 +6,7 @@ from typing import Unpack
 
 import numpy as np
 
+from unwritten.api.checking import unchecked
 from unwritten.api.conflicts import Conflict, cornered
 from unwritten.api.data import Data, Reading, named_examples, read, require_solutions
 from unwritten.api.effort import Progress, effort_of, time_limited
@@ -17,10 +18,10 @@ from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.io.history import renewed
 from unwritten.rules.syntax import Force, Model
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.moves import changes_english
 from unwritten.solving.outcomes import Found, Impossible, Unknown
-from unwritten.solving.problem import Problem
 from unwritten.solving.repair import mended
 from unwritten.solving.settled import Pin, absences, history
 
@@ -87,7 +88,7 @@ def repair(
         if not _is_faulty(model, one, pins):
             continue
         if problem is None or problem.instance is not one.instance:
-            problem = Problem(one.instance, model.active)
+            problem = Grounded(one.instance, model.active)
         limit = Limit.of(effort, "Repairing", at / len(before), 1 / len(before)).shared(len(before) - at)
         values = one.values.astype(float)
         own, outcome = mended(problem, values, model.decisions, pins, limit, seed)
@@ -106,6 +107,7 @@ def repair(
         old, after[at] = after[at], replace(after[at], values=values, clashes=())
         after = [other if i == at else renewed(other, old, after[at]) for i, other in enumerate(after)]
     plans = replace(examples, items=tuple(after))
+    notes += unchecked(model, after)
     repairs = tuple(
         _repair(solution, before[at], after[at], proofs.get(at))
         for at, solution in enumerate(solutions_of(model, after, judged=True))

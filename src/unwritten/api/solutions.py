@@ -18,6 +18,7 @@ from unwritten.io.write import cells, decided, listed, write_examples
 from unwritten.io.write_grid import settled
 from unwritten.rules.syntax import Force, Model, Sort
 from unwritten.solving.breaches import closest
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found
 from unwritten.solving.problem import Problem
@@ -132,7 +133,7 @@ def pins_of(pin: Data | None, forbid: Data | None, instance: Instance, reading: 
 
 
 def fallback(
-    problem: Problem,
+    grounded: Grounded,
     pins: Sequence[Pin],
     effort: Effort,
     example: str,
@@ -141,6 +142,7 @@ def fallback(
     near: Floats | None = None,
 ) -> tuple[Conflict, Floats | None]:
     """Why there is no solution, and the plan that comes closest. A table's row is no plan."""
+    problem = Problem.of(grounded)
     is_plan = bool(problem.instance.decisions[0].dimensions)
     limit = Limit.of(effort, "There is no solution. Finding out why", 0, 1 / 2).part(1 / (1 + is_plan))
     conflict = explained(problem, pins, limit, example, kept)

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
+from unwritten.api.checking import unchecked
 from unwritten.api.conflicts import cornered
 from unwritten.api.data import Data, Reading, read
 from unwritten.api.effort import Progress, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.api.solutions import Solved, Status, fallback, kept, one_example, pins_of, solutions_of
 from unwritten.errors import InputError
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
-from unwritten.solving.problem import Problem
 from unwritten.solving.settled import Pin, absences
 from unwritten.solving.variety import outcomes_of
 
@@ -51,7 +52,7 @@ def solve(
     pins = list(dict.fromkeys([*asked, *absences(chosen.instance), *staying]))
     notes = (*examples.notes, *_kept_notes(filled, asked))
     effort.progress("Solving", 0)
-    problem = Problem(chosen.instance, model.active)
+    problem = Grounded(chosen.instance, model.active)
     problem, outcomes = outcomes_of(problem, Limit.of(effort, "Solving"), n, seed, pins)
     first, last = outcomes[0], outcomes[-1]
     if isinstance(first, Unknown):
@@ -71,9 +72,8 @@ def solve(
         examples, solved=True, items=tuple(replace(made[at], id=str(i)) for i, at in enumerate(ranked, 1))
     )
     status: Status = "optimal" if first.optimal and last != Unknown() else "feasible"
-    return Solved(
-        status, solutions_of(model, plans.items), None, (*notes, *_shortfall(last, len(made), n)), plans
-    )
+    notes = (*notes, *unchecked(model, plans.items[:1]), *_shortfall(last, len(made), n))
+    return Solved(status, solutions_of(model, plans.items), None, notes, plans)
 
 
 def _kept_notes(filled: Sequence[Pin], asked: Sequence[Pin]) -> Iterator[str]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import coo_array, csr_array, eye_array, vstack
 
-from unwritten.ground.rows import TOLERANCE, Floats, Forms, Operation, Rows
+from unwritten.ground.extents import column_ends
+from unwritten.ground.rows import TOLERANCE, Floats, Operation, Rows
 
 
 def implied(
@@ -21,7 +22,7 @@ def implied(
     Each pass carries a bound across one more row. Stopping early only leaves the bounds wider.
     """
     width, everything = len(low), [*required, *(rows for _, rows in costs)]
-    ranges = [_gate_bounds(rows, low, high) for rows in everything]
+    ranges = [[ends[width:] for ends in column_ends(rows, low, high)] for rows in everything]
     starts = np.cumsum([width, *(len(least) for least, _ in ranges)])
     low, high = (np.concatenate([own, *(r[side] for r in ranges)]) for side, own in enumerate((low, high)))
 
@@ -71,29 +72,3 @@ def _narrowed(
         if np.array_equal(before, (low, high)) or (low > high).any():
             break
     return low, high
-
-
-def _gate_bounds(rows: Rows, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    for gates in rows.gates:
-        ends = np.array([_ends(forms, low, high) for forms in gates.inputs])  # (inputs, 2, gates)
-        match gates.operation:
-            case Operation.WITHIN:
-                least, most = np.zeros(len(gates)), np.ones(len(gates))
-            case Operation.MAX:
-                least, most = ends.max(axis=0)
-            case Operation.FLOOR:
-                least, most = np.floor(ends[0] + TOLERANCE)
-            case Operation.PRODUCT:
-                with np.errstate(invalid="ignore"):
-                    corners = ends[0][:, None] * ends[1][None]
-                corners[np.isnan(corners)] = 0  # nothing times no end
-                least, most = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-        low, high = np.append(low, least), np.append(high, most)
-    return low[rows.width :], high[rows.width :]
-
-
-def _ends(forms: Forms, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-    matrix = forms.matrix.tocoo()
-    parts = matrix.data * np.array([low[matrix.col], high[matrix.col]])
-    least, most = (np.bincount(matrix.row, part, len(forms)) for part in np.sort(parts, axis=0))
-    return least + forms.offset, most + forms.offset

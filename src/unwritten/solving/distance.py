@@ -37,3 +37,16 @@ def drift(problem: Problem, values: Floats) -> Cost:
             span = max(formula.highs[variable] - formula.lows[variable], 1)
             cost.append((formula.maximum(above, below), 10.0 ** -round(math.log10(span))))
     return cost
+
+
+def sparing(problem: Problem) -> Cost:
+    """Times as early, and amounts as small, as they can be. Left alone, the solver would scatter them."""
+    instance, position = problem.instance, problem.routes and problem.routes.order.position
+    lines = [line for line in instance.decided if line.sort is not Sort.CATEGORY and line != position]
+    numbers = [int(variable) for line in lines for variable in problem.decisions[instance.spans[line.name]]]
+    formula = problem.formula
+    sizes = [(Linear([v], [1]), Linear([v], [-1])) if formula.lows[v] < 0 else None for v in numbers]
+    return [
+        (formula.maximum(*size), 1.0) if size else (variable, float(1 / formula.units.get(variable, 1)))
+        for variable, size in zip(numbers, sizes, strict=True)
+    ]

@@ -82,7 +82,7 @@ def pins_english(instance: Instance, pins: Sequence[Pin], must: bool = True) -> 
     frame, told = Frame(instance.decisions[0]), []
     alike: dict[tuple[bool, tuple[Value, ...]], list[Value]] = {}
     for place, value in pins:
-        decision, (*others, last) = _decision_at(instance, place)
+        decision, (*others, last) = decision_at(instance, place)
         if decision is frame.decision:
             alike.setdefault((bool(value), tuple(others)), []).append(last)
         else:
@@ -105,7 +105,7 @@ def absences_english(instance: Instance, pins: Sequence[Pin]) -> list[str]:
     sets = [dimension.set for dimension in frame.decision.dimensions]
     who, when = (sets.index(key.set) for key in instance.relations["away"].keys[:2])
     for place, _ in pins:
-        _, objects = _decision_at(instance, place)
+        _, objects = decision_at(instance, place)
         days.setdefault(objects[who], {})[objects[when]] = None
     return [
         f"{phrase(frame, who, [person]).text} is away on {_stretches(frame.noun(when), list(some))}"
@@ -150,7 +150,7 @@ def value_english(decision: s.Decision, value: float) -> str:
     return "nothing" if (written := value_of(value, decision.sort)) is None else spelt(written)
 
 
-def _decision_at(instance: Instance, place: int) -> tuple[s.Decision, tuple[Value, ...]]:
+def decision_at(instance: Instance, place: int) -> tuple[s.Decision, tuple[Value, ...]]:
     decision = next(d for d in instance.decisions if place < instance.spans[d.name].stop)
     index = np.unravel_index(place - instance.spans[decision.name].start, instance.shape(decision))
     return decision, tuple(

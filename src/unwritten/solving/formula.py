@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from unwritten.solving.linear import LARGEST, Linear, Step, common_step, fractio
 # A literal is a Boolean variable's number, or `~number` for its negation, as in CP-SAT itself.
 TRUE = 0
 FALSE = ~TRUE
+_SPARSE = 8  # a weight above this leaves wide gaps among a sum's values
 
 
 class TooLarge(InputError):
@@ -66,6 +68,7 @@ class Formula:
         self.units: dict[int, Step] = {}  # 1 where absent
         self.totals: list[tuple[Sequence[int], int]] = []  # Booleans, and how many of them must be true
         self._gates: dict[Hashable, int] = {}
+        self._pricing = range(0), range(0)  # the variables and the constraints that only work out costs
         self.variable(1, 1)
         self.objective = Linear((), ())
         self.continuous, self.blurred = continuous, blurred
@@ -79,6 +82,24 @@ class Formula:
         other.lows, other.highs, other.totals = self.lows.copy(), self.highs.copy(), self.totals.copy()
         other.units, other._gates = self.units.copy(), self._gates.copy()
         return other
+
+    @contextmanager
+    def pricing(self) -> Iterator[None]:
+        """What is posted in this block only works out costs. Nothing later shares its gates."""
+        gates, variables, constraints = self._gates.copy(), len(self.lows), len(self.proto.constraints)
+        yield
+        self._gates = gates
+        self._pricing = range(variables, len(self.lows)), range(constraints, len(self.proto.constraints))
+
+    def unpriced(self) -> tuple["Formula", range] | None:
+        """A copy without the `pricing`, if there is any, and the variables that mean nothing in it."""
+        variables, constraints = self._pricing
+        if not constraints:
+            return None
+        other, nothing = self.copy(), sat.ConstraintProto()
+        for at in constraints:
+            other.proto.constraints[at].copy_from(nothing)
+        return other, variables
 
     def variable(self, low: int = 0, high: int = 1, unit: Step = 1) -> int:
         if max(-low, high) > LARGEST:
@@ -197,6 +218,8 @@ class Formula:
         if key not in self._gates:
             unit = _unit([first, second])
             terms = [_in_units(term, unit) for term in (first, second)]
+            # CP-SAT's presolve lists each value that such a sum can have, which may take it many minutes.
+            terms = [self._affine(t) if max(map(abs, t.weights), default=0) > _SPARSE else t for t in terms]
             lows, highs = zip(*map(self._range, terms), strict=True)
             self._gates[key] = self._define("lin_max", terms, self.variable(max(lows), max(highs), unit))
         return self._gates[key]

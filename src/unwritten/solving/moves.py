@@ -1,13 +1,16 @@
 """The changes from one example to another, as a person would say them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+import numpy as np
 
 from unwritten.data.examples import Example
 from unwritten.data.instance import Value
 from unwritten.io.write import cells
 from unwritten.rules.english.clauses import Frame, Phrase
 from unwritten.rules.english.words import is_time, joined, spelt
-from unwritten.solving.explanation import phrase
+from unwritten.solving.explanation import decision_at, phrase, value_english, value_name
 
 Objects = tuple[Value, ...]  # of one decision
 
@@ -26,11 +29,12 @@ class _Move:
 
 
 def changes_english(before: Example, after: Example) -> list[str]:
-    """Swaps, then moves, then what is dropped and what is added. Each is without a full stop."""
+    """Swaps, then moves, what is dropped, what is added, and last values. Each is without a full stop."""
     decision = before.instance.decisions[0]
     if not decision.dimensions:
         return _changed_cells(before, after)
     frame = Frame(decision)
+    values = list(_changed_values(before, after))
     dropped, added = (
         dict.fromkeys(Example("", one.instance, one.values > other.values).true(decision))
         for one, other in ((before, after), (after, before))
@@ -44,7 +48,26 @@ def changes_english(before: Example, after: Example) -> list[str]:
             moves.remove(back)
         told.append(_swap(frame, move, back) if back else _move(frame, move))
     told += [_with_adverb(frame, objects, "no longer") for objects in dropped]
-    return told + [_with_adverb(frame, objects, "now") for objects in added]
+    return told + [_with_adverb(frame, objects, "now") for objects in added] + values
+
+
+def _changed_values(before: Example, after: Example) -> Iterator[str]:
+    """A value whose row is gone needs no word of its own."""
+    instance = before.instance
+    for line in instance.decided:
+        span = instance.spans[line.name]
+        for place in np.flatnonzero(before.values[span] != after.values[span]):
+            was, now = (one.values[span][place] for one in (before, after))
+            if not np.isnan(now):
+                name, new = (
+                    value_name(*decision_at(instance, span.start + int(place))),
+                    value_english(line, now),
+                )
+                yield (
+                    f"{name} is {new}"
+                    if np.isnan(was)
+                    else f"{name} changes from {value_english(line, was)} to {new}"
+                )
 
 
 def _changed_cells(before: Example, after: Example) -> list[str]:

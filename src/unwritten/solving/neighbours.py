@@ -1,7 +1,8 @@
-"""Rewrite what rules say of consecutive positions, in terms of "next", "first" and "last"."""
+"""Rewrite what rules say of positions, in terms of "next", "first", "last" and "so far"."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -11,7 +12,6 @@ from unwritten.rules.walk import descendants, map_children, names, substitute, v
 
 # No table can have these names.
 NEXT, FIRST, LAST = "(next)", "(first)", "(last)"
-_ONE = s.Number(1)
 
 Known = tuple[s.Node, ...]  # the binders and conditions that hold where a term stands
 Route = dict[str, s.Expression]  # what stands for each variable of the `gapless` rule's own scope
@@ -25,12 +25,21 @@ class Order:
     term: s.Call  # stop(c)
     scope: s.Scope  # assigned(v, c)
     position: s.Decision
+    rows: str  # assigned
     stop: str  # c
+    first: int  # the position of a route's first stop
+    totals: Mapping[s.Expression, float] = field(default_factory=dict)  # amounts that are added up, and steps
+    _wanted: list[s.Expression] = field(default_factory=list)
 
     @staticmethod
     def of(rule: s.Rule, decisions: Sequence[s.Decision], certain: Collection[str]) -> "Order | None":
         match rule.body:
-            case s.Aggregate(s.Fold.GAPLESS, s.Call() as term, s.Scope((binder,)) as scope):
+            case s.Aggregate(s.Fold.GAPLESS, counted, s.Scope((binder,)) as scope) if counted:
+                parts, shift = _addends(counted)
+            case _:
+                return None
+        match list(parts.items()):
+            case [(s.Call() as term, 1)] if not shift % 1:
                 position = next((d for d in decisions if d.name == term.name), None)
             case _:
                 return None
@@ -44,7 +53,7 @@ class Order:
         else:
             fits = binder.name == decisions[0].name and all(isinstance(x, s.Name) for x in binder.arguments)
         fits &= all(isinstance(argument, s.Name) for argument in term.arguments)
-        return Order(rule, term, scope, position, stop) if fits else None
+        return Order(rule, term, scope, position, decisions[0].name, stop, int(1 - shift)) if fits else None
 
     @property
     def member(self) -> s.Call | None:
@@ -55,6 +64,13 @@ class Order:
     def axis(self) -> int:
         return self.term.arguments.index(s.Name(self.stop))
 
+    def amounts(self, rules: Iterable[s.Rule]) -> list[s.Expression]:
+        """What the rules add up along a route as far as some stop, each as a term about `stop`."""
+        listener = replace(self, _wanted=[])
+        for rule in rules:
+            listener.rewritten(rule)
+        return list(dict.fromkeys(listener._wanted))
+
     def rewritten(self, rule: s.Rule) -> s.Rule:
         """It means the same wherever the order holds. The order's own rule is left with nothing to ask."""
         if rule == self.rule:
@@ -64,10 +80,10 @@ class Order:
 
     def _visit(self, node: s.Node, known: Known) -> Any:
         match node:
-            case s.Compare((left, right), ("=",)):
-                found = (self._neighbours(*sides, known) for sides in ((left, right), (right, left)))
-                if call := next(filter(None, found), None):
-                    return call
+            case s.Compare((left, right), ("=",)) if call := self._neighbours(left, right, known):
+                return call
+            case s.Aggregate(s.Fold.SUM | s.Fold.COUNT) if total := self._so_far(node, known):
+                return total
             case s.Rule(scope) | s.Aggregate(_, _, scope):
                 inside = (*known, *scope.binders, *conjuncts(scope.condition))
                 return self._joined(map_children(node, lambda child: self._visit(child, inside)), known)
@@ -77,32 +93,58 @@ class Order:
 
     def _neighbours(self, left: s.Expression, right: s.Expression, known: Known) -> s.Call | None:
         """What `left = right` says, if it is that two stops of a route are consecutive, or one is an end."""
-        match left, right:
-            case (
-                (s.Arithmetic("-", later, earlier), s.Number(1))
-                | (
-                    later,
-                    s.Arithmetic("+", earlier, s.Number(1)) | s.Arithmetic("+", s.Number(1), earlier),
-                )
-                | (earlier, s.Arithmetic("-", later, s.Number(1)))
-            ):
-                a, b = self._stop_of(earlier), self._stop_of(later)
-                others = list(self._routes(later, known))
-                if (
-                    a
-                    and b
-                    and (any(r in others for r in self._routes(earlier, known)) or self._alike(a, b, known))
-                ):
-                    assert isinstance(earlier, s.Call)
-                    return s.Call(NEXT, (*earlier.arguments, b))
+        parts, shift = _addends(s.Arithmetic("-", left, right))
+        for term, sign in parts.items():
+            # The equation is read as `term = other + rest`.
+            others, rest = [other for other in parts if other != term], -shift * sign
+            if abs(sign) != 1 or len(others) > 1 or any(parts[other] != -sign for other in others):
                 return None
-        for route in self._routes(left, known):
-            at = route | {self.stop: self._stop_of(left) or ANY}
-            arguments = substitute(self.member or self.term, at).arguments
-            if right == _ONE:
-                return s.Call(FIRST, arguments)
-            if self._is_length(right, route):
-                return s.Call(LAST, arguments)
+            if not (b := self._stop_of(term)):
+                continue
+            routes = list(self._routes(term, known))
+            for other in (other for other in others if rest == 1 and isinstance(other, s.Call)):
+                a = self._stop_of(other)
+                if a and (any(r in routes for r in self._routes(other, known)) or self._alike(a, b, known)):
+                    return s.Call(NEXT, (*other.arguments, b))
+            for route in routes:
+                arguments = substitute(self.member or self.term, route | {self.stop: b}).arguments
+                if not others and rest == self.first:
+                    return s.Call(FIRST, arguments)
+                if others and rest == self.first - 1 and self._is_length(others[0], route):
+                    return s.Call(LAST, arguments)
+        return None
+
+    def _so_far(self, total: s.Aggregate, known: Known) -> s.Expression | None:
+        """`sum(b.load for assigned(v, b) if stop(b) <= stop(a))`, as a value that the stop `a` carries."""
+        tests = conjuncts(total.scope.condition)
+        for test in tests:
+            match test:
+                case s.Compare((there, here), ("<" | "<=",)) | s.Compare((here, there), (">" | ">=",)):
+                    a, b = self._stop_of(here), self._stop_of(there)
+                case _:
+                    continue
+            if (
+                not (a and b and isinstance(here, s.Call))
+                or a == b
+                or a.name not in {x for k in known for x in names(k)}
+            ):
+                continue
+            for route in self._routes(here, known):
+                own = substitute(self.scope, route | {self.stop: b})
+                binders = [replace(x, variable=b.name) if isinstance(x, s.Each) else x for x in own.binders]
+                rest = all_of(x for x in tests if x != test and x not in conjuncts(own.condition))
+                amount = total.term or s.Number(1)
+                amount = s.Conditional(rest, amount, s.Number(0)) if rest else amount
+                is_route = list(total.scope.binders) == binders and {*conjuncts(own.condition)} <= {*tests}
+                is_route &= there == substitute(self.term, route | {self.stop: b})
+                if not is_route or any(b.name in names(k) for k in known) or names(amount) & _bound(known):
+                    continue
+                self._wanted.append(key := substitute(amount, {b.name: s.Name(self.stop)}))
+                if key in self.totals:
+                    carried = s.Call(so_far(list(self.totals).index(key)), here.arguments)
+                    whole = s.Arithmetic("*", s.Number(self.totals[key]), carried)
+                    is_strict = test.operators[0] in ("<", ">")
+                    return s.Arithmetic("-", whole, substitute(amount, {b.name: a})) if is_strict else whole
         return None
 
     def _stop_of(self, term: s.Expression) -> s.Name | None:
@@ -141,6 +183,8 @@ class Order:
         ):
             return True
         match term, self.scope.binders[0]:
+            case s.Aggregate(s.Fold.COUNT, _, s.Scope((s.Call(name, (s.Wildcard(),)),), None)), s.Each():
+                return name == self.rows and not self.scope.condition
             case s.Aggregate(s.Fold.COUNT, _, s.Scope((s.Each(name, source),), test)), s.Each(_, wanted):
                 own = self.scope.condition and substitute(
                     self.scope.condition, route | {self.stop: s.Name(name)}
@@ -201,6 +245,27 @@ class Order:
             inner = replace(node, scope=replace(scope, binders=scope.binders[at:]))
             return s.Aggregate(s.Fold.SUM, inner, s.Scope(scope.binders[:at]))
         return node
+
+
+def so_far(number: int) -> str:
+    """The name of the line that holds one of the running totals."""
+    return f"(so far {number})"
+
+
+def _bound(known: Known) -> set[str]:
+    return variables(s.Scope(tuple(fact for fact in known if isinstance(fact, s.Each | s.Call))))
+
+
+def _addends(term: s.Expression) -> tuple[Counter[s.Expression], float]:
+    """How often each part is added, and the constant."""
+    match term:
+        case s.Number(value):
+            return Counter(), value
+        case s.Arithmetic("+" | "-" as sign, left, right):
+            (parts, constant), (more, other) = _addends(left), _addends(right)
+            (parts.update if sign == "+" else parts.subtract)(more)
+            return parts, constant + other if sign == "+" else constant - other
+    return Counter([term]), 0
 
 
 def _summed(rule: s.Rule) -> s.Rule:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 
 from ortools.sat.python import cp_model_helper as sat
@@ -42,6 +43,8 @@ def search(
 ) -> Result:
     """The best assignment that is found within the limit, or `best`. The formula's hint may be changed."""
     work = max(_FIRST_ROUND, _WORK_PER_VARIABLE * len(formula.lows))
+    if len(formula.lows) > _LARGE:  # CP-SAT counts about half of what it does on these
+        limit = replace(limit, patience=limit.patience / 2)
     for turn in count():
         now = limit.settled() if best else limit
         if now.passed or (best and best.optimal):

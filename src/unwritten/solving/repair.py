@@ -8,11 +8,13 @@ import numpy as np
 from unwritten.ground.rows import Floats
 from unwritten.rules.syntax import Decision
 from unwritten.solving.distance import changes, drift
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.linear import Linear
-from unwritten.solving.outcomes import Outcome
+from unwritten.solving.outcomes import Found, Outcome
 from unwritten.solving.problem import Pin, Problem
 from unwritten.solving.proof import decided
+from unwritten.solving.rerouting import is_large, rerouted
 
 
 def _mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) -> Problem:
@@ -28,23 +30,37 @@ def _mendable(problem: Problem, values: Floats, declared: Sequence[Decision]) ->
 
 
 def mended(
-    problem: Problem,
+    grounded: Grounded,
     values: Floats,
     declared: Sequence[Decision],
     pins: Sequence[Pin],
     limit: Limit,
     seed: int,
-) -> tuple[Problem, Outcome]:
+) -> tuple[Grounded, Outcome]:
     """Like `nearest`, but with no claim that holds only within the solver's domains. See `decided`."""
+    start = None
+    if grounded.routes:
+        start, is_valid = rerouted(
+            grounded, values, pins, limit.part(3 / 4 if is_large(grounded) else 1 / 3), seed
+        )
+        if is_valid and is_large(grounded):
+            return grounded, Found(start, (bool((abs(start - values) > 0).sum() <= 1), not grounded.soft))
 
     def attempt(problem: Problem) -> Outcome:
-        return nearest(_mendable(problem, values, declared), values, pins, limit, seed)
+        return nearest(_mendable(problem, values, declared), values, pins, limit, seed, start)
 
-    problem, outcome = decided(problem.covering(values), attempt, limit, pins=pins, near=values)
+    problem, outcome = decided(Problem.of(grounded, values), attempt, limit, pins=pins, near=values)
     return _mendable(problem, values, declared), outcome
 
 
-def nearest(problem: Problem, values: Floats, pins: Sequence[Pin], limit: Limit, seed: int) -> Outcome:
+def nearest(
+    problem: Problem,
+    values: Floats,
+    pins: Sequence[Pin],
+    limit: Limit,
+    seed: int,
+    start: Floats | None = None,
+) -> Outcome:
     """Fewest changes; then the lowest cost; then the least drift in numbers. Unknown cells are free."""
     problem = problem.copy()
     middles = np.concatenate(
@@ -57,4 +73,4 @@ def nearest(problem: Problem, values: Floats, pins: Sequence[Pin], limit: Limit,
     )
     costs = [changes(problem, values), problem.cost]
     ties = drift(problem, np.where(np.isnan(values), middles, values))
-    return problem.solve(limit, seed, costs=costs, ties=ties, pins=pins, near=values)
+    return problem.solve(limit, seed, costs=costs, ties=ties, pins=pins, near=values, start=start)

@@ -1,245 +1,224 @@
-"""Good routes to start from, by OR-Tools' routing library. CP-SAT alone finds few beyond some dozen stops.
+"""Good routes by OR-Tools' routing library. CP-SAT alone finds few beyond some dozen stops.
 
-The library is told what can be read off the rows: costs, limits on each route's sums, and times of arrival.
-It may overlook other rules, so its routes are only a proposal.
+The library is told only what a `Network` can read off the rows, so its routes are a proposal.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from unwritten.ground.rows import TOLERANCE, Floats, Gates, Ints, Operation, Rows
+from unwritten.ground.rows import TOLERANCE, Floats, Ints
 from unwritten.solving.limit import Limit
-from unwritten.solving.neighbours import FIRST, LAST, NEXT
-from unwritten.solving.routes import Routes
+from unwritten.solving.network import ANY, Gaps, Network, Sums
 
-_RESOLUTION = 1e6  # the whole number that the longest leg, or the greatest limit, is scaled to at most
+_RESOLUTION = 10**6  # the whole number that the dearest leg, or the greatest limit, is scaled to at most
+_PENALTY = 50 * _RESOLUTION  # for leaving out a stop that must be made
 _MOST_SUMS = 8
-_SOLUTIONS_PER_WORK = 120
-_STALL = 1.0  # it ends after this many solutions without a better one, times the square of the stops
+_SOLUTIONS_PER_WORK = 120  # about a second's worth, on 150 stops
+_LONGER = 4  # times the usual work, while stops are left out
+_DUST = 1e-6
 
 
-class Task(NamedTuple):
-    """`low` and `high` bound each decision. `steps` has the step of each value that a stop carries."""
-
-    routes: Routes
-    required: Sequence[Rows]
-    costs: Sequence[tuple[float, Rows]]
-    low: Floats
-    high: Floats
-    steps: dict[str, float]
-    optional: bool  # a stop may be left out
-
-
-class _Legs:
-    """Linear forms as a figure for each leg of each route. Node 0 is where routes begin and end."""
-
-    def __init__(self, routes: Routes) -> None:
-        self.count, self.nodes, width = int(routes.route.max()) + 1, routes.size + 1, routes.layout.width
-        # For each place: its route, the node before and the node after. -1 is any, and -2 no part of a route.
-        self.of = np.full((width, 3), -2)
-        tails, heads, places = routes.arcs
-        anywhere, nowhere = np.full(len(routes.stop), -1), np.zeros(len(routes.stop), int)
-        self.of[routes.layout.spans[NEXT]] = -1, 0, 0
-        self.of[places] = np.column_stack([0 * tails - 1, tails + 1, heads + 1])
-        self.of[routes.ends(FIRST)] = np.column_stack([routes.route, nowhere, routes.stop + 1])
-        self.of[routes.ends(LAST)] = np.column_stack([routes.route, routes.stop + 1, nowhere])
-        if routes.member is not None:
-            self.of[routes.member] = np.column_stack([routes.route, anywhere, routes.stop + 1])
-
-    def terms(self, rows: Rows, form: "_Row") -> tuple[Ints, Floats]:
-        """The (route, before, after) and factor of each term. A product with a stop's route is opened up."""
-        own = form.indices < rows.width
-        legs, factors = [self.of[form.indices[own]]], [form.data[own]]
-        for column, factor in zip(form.indices[~own], form.data[~own], strict=True):
-            gates, at = _gate(rows, column)
-            inputs = [_row(forms.matrix, at) for forms in gates.inputs]
-            route = self.of[min(inputs[0].indices[0], rows.width - 1), 0] if inputs[0].nnz else -2
-            is_plain = all((form.indices < rows.width).all() for form in inputs) and route >= 0
-            if is_plain and gates.operation is Operation.PRODUCT and inputs[0].nnz == 1:
-                legs.append(self.of[inputs[1].indices])
-                legs[-1][legs[-1][:, 0] == -1, 0] = route
-                factors.append(factor * inputs[0].data * inputs[1].data)
-            else:  # "any stop is on the route" is paid as it sets out
-                is_use = is_plain and gates.operation is Operation.WITHIN and gates.low[at] == 1
-                is_use = is_use and (self.of[inputs[0].indices, :2] == (route, -1)).all()
-                legs.append(np.array([[route, 0, -1] if is_use else [-2] * 3]))
-                factors.append(np.array([factor]))
-        return np.concatenate(legs), np.concatenate(factors)
-
-    def matrix(self, legs: Ints, factors: Floats, route: int) -> Floats:
-        """(nodes, nodes)."""
-        own = np.isin(legs[:, 0], (-1, route))
-        found = np.zeros((self.nodes + 1, self.nodes + 1))  # "any" falls on the last row or column
-        np.add.at(found, (legs[own, 1], legs[own, 2]), factors[own])
-        matrix: Floats = found[:-1, :-1] + found[-1:, :-1] + found[:-1, -1:]
-        np.fill_diagonal(matrix, 0)
-        return matrix
-
-
-def proposal(task: Task, limit: Limit, seed: int) -> Floats | None:
-    """The routes, as `Routes.travelled` gives them."""
-    from ortools.constraint_solver import pywrapcp
-
-    routes, legs = task.routes, _Legs(task.routes)
-    manager = pywrapcp.RoutingIndexManager(legs.nodes, legs.count, 0)
-    model = _Model(pywrapcp.RoutingModel(manager), manager, legs, task)
+def proposal(network: Network, steps: Mapping[str, float], limit: Limit, seed: int) -> list[Ints] | None:
+    """Each route's entries in turn. `steps` are those of the carried values."""
+    model = _Model(network)
     model.add_costs(seed)
-    model.add_choices()
-    for number, sums in zip(range(_MOST_SUMS), _sums(task, legs), strict=False):
+    for number, sums in enumerate(islice(network.sums(), _MOST_SUMS)):
         model.add_sums(f"sum {number}", sums)
-    for name, step in task.steps.items():
-        model.add_arrivals(name, step)
-    tours = model.search(pywrapcp.DefaultRoutingSearchParameters(), limit)
+    gaps, (together, apart) = network.gaps(), network.pairs()
+    for number, name in enumerate(network.routes.carried):
+        model.add_gauge(name, steps[name], gaps.where(gaps.line == number), network.weights[number], together)
+    model.add_choices(together, apart)
+    routes, tours = network.routes, model.search(limit)
     entry = {
         pair: at for at, pair in enumerate(zip(routes.route.tolist(), routes.stop.tolist(), strict=True))
     }
-    if not tours:
-        return None
-    return routes.travelled([np.array([entry[r, n - 1] for n in tour], int) for r, tour in enumerate(tours)])
-
-
-_Sums = dict[int, tuple[Floats, float, float]]  # for some routes: each leg's figure, the least and the most
-
-
-def _sums(task: Task, legs: _Legs) -> Iterator[_Sums]:
-    """Limits on a sum along one route, such as its load or its length."""
-    for rows in task.required:
-        found: list[_Sums] = []
-        for row in np.flatnonzero(np.diff(rows.forms.matrix.indptr) > 0)[: _MOST_SUMS * legs.count]:
-            some, factors = legs.terms(rows, _row(rows.forms.matrix, row))
-            sign = np.sign(factors.sum())
-            route, *others = (
-                np.unique(some[:, 0]).tolist() if legs.count > 1 else [min(some[:, 0].min() + 1, 0)]
-            )
-            if route >= 0 and not others and (sign * factors >= 0).all():
-                low, high = sorted(
-                    sign * (end[row] - rows.forms.offset[row]) for end in (rows.low, rows.high)
-                )
-                found += [{}] * all(route in sums for sums in found)
-                free = next(sums for sums in found if route not in sums)
-                free[route] = legs.matrix(some, sign * factors, route), low, high
-        yield from found
+    return [np.array([entry[r, node - 1] for node in tour], int) for r, tour in enumerate(tours)] or None
 
 
 class _Model:
-    def __init__(self, routing: Any, manager: Any, legs: _Legs, task: Task) -> None:
-        self.routing, self.manager, self.legs, self.task = routing, manager, legs, task
-        self._registered: dict[bytes, int] = {}
-        self._penalty = 0
+    def __init__(self, network: Network) -> None:
+        from ortools.constraint_solver import pywrapcp
 
-    def _transit(self, matrix: Floats) -> int:
+        self.network, self._needed = network, network.needed()
+        self.manager: Any = pywrapcp.RoutingIndexManager(network.nodes, network.count, 0)
+        self.routing: Any = pywrapcp.RoutingModel(self.manager)
+        self.parameters: Any = pywrapcp.DefaultRoutingSearchParameters()
+        self.index = [self.manager.NodeToIndex(node) for node in range(network.nodes)]
+        self._banned = np.zeros((network.nodes,) * 2, bool)
+        self._paired: set[int] = set()
+        self._scale, self._has_costs = 1.0, False
+
+    def _transits(self, matrices: Sequence[Floats], scale: float, extra: Floats | float = 0) -> list[int]:
         """Routes with equal figures share them, by which the library knows that they are alike."""
-        whole = np.ceil(matrix - 1e-6).astype(np.int64)
-        if whole.tobytes() not in self._registered:
-            self._registered[whole.tobytes()] = self.routing.RegisterTransitMatrix(whole.tolist())
-        return self._registered[whole.tobytes()]
+        distinct = {id(matrix): matrix for matrix in matrices}
+        whole = {key: np.ceil(x * scale + extra - _DUST).astype(np.int64) for key, x in distinct.items()}
+        numbers = {key: self.routing.RegisterTransitMatrix(x.tolist()) for key, x in whole.items()}
+        return [numbers[id(matrix)] for matrix in matrices]
 
     def add_costs(self, seed: int) -> None:
-        legs, parts = self.legs, [(np.zeros((0, 3), int), np.zeros(0))]
-        for weight, rows in self.task.costs:
-            total = csr_array(np.full((1, len(rows.low)), float(weight))) @ rows.forms.matrix
-            parts.append(legs.terms(rows, _row(total, 0)))
-        some, factors = map(np.concatenate, zip(*parts, strict=True))
-        costs = np.array([legs.matrix(some, factors, route) for route in range(legs.count)])
+        network = self.network
+        costs = np.array(list({id(matrix): matrix for matrix in network.costs}.values()))
         # The library takes no negative costs, so what a stop earns is charged for leaving it out.
         prizes = np.maximum(-costs.min(axis=(0, 1)), 0)
-        scale = _RESOLUTION / ((costs + prizes).max() or 1)
+        spans = [np.ptp(np.concatenate(self._ends(name))) for name in network.routes.carried]
+        dearest = (costs + prizes).max() + (network.weights.clip(0).max(1) * spans).sum() * network.nodes / 20
+        self._scale, self._has_costs = _RESOLUTION / (dearest or 1), bool(dearest)
         # Without costs any routes will do, and the seed says which. With them it only breaks ties.
-        noise = np.random.default_rng(seed).integers(
-            10 if factors.any() else int(_RESOLUTION), size=costs.shape[1:]
-        )
-        for route, matrix in enumerate(costs):
-            self.routing.SetArcCostEvaluatorOfVehicle(self._transit((matrix + prizes) * scale + noise), route)
-        self._penalty = int(_RESOLUTION * 20)
-        for node in range(1, legs.nodes):
-            price = int(prizes[node] * scale) if self.task.optional else self._penalty
-            self.routing.AddDisjunction([self.manager.NodeToIndex(node)], price)
+        noise = np.random.default_rng(seed).integers(10 if dearest else _RESOLUTION, size=costs.shape[1:])
+        for route, transit in enumerate(
+            self._transits(network.costs, self._scale, prizes * self._scale + noise)
+        ):
+            self.routing.SetArcCostEvaluatorOfVehicle(transit, route)
+        for node in range(1, network.nodes):
+            price = _PENALTY if node in self._needed else int(prizes[node] * self._scale)
+            self.routing.AddDisjunction([self.index[node]], price)
 
-    def add_choices(self) -> None:
-        """What the bounds rule out, and what they settle."""
-        routes, index, low, high = self.task.routes, self.manager.NodeToIndex, self.task.low, self.task.high
-        allowed = np.zeros((self.legs.nodes, self.legs.count), bool)
+    def add_sums(self, name: str, sums: Sums) -> None:
+        most = [min(high, x.max(axis=0).sum()) for x, high in zip(sums.figures, sums.high, strict=True)]
+        scale = 10.0 ** math.floor(math.log10(_RESOLUTION / max(*most, TOLERANCE)))
+        capacities = [max(math.floor(high * scale + _DUST), 0) for high in most]
+        transits = self._transits(sums.figures, scale)
+        self.routing.AddDimensionWithVehicleTransitAndCapacity(transits, 0, capacities, True, name)
+        for route in np.flatnonzero(sums.low > 0).tolist():
+            least = math.ceil(sums.low[route] * scale)
+            self.routing.SetVehicleUsedWhenEmpty(True, route)
+            self.routing.GetDimensionOrDie(name).SetCumulVarSoftLowerBound(
+                self.routing.End(route), least, math.ceil(_PENALTY / least)
+            )
+
+    def _ends(self, name: str) -> tuple[Floats, Floats]:
+        places = self.network.routes.places(name)
+        return self.network.low[places], self.network.high[places]
+
+    def add_gauge(
+        self, name: str, step: float, gaps: Gaps, weights: Floats, together: set[tuple[int, int]]
+    ) -> None:
+        """A value that each stop carries: a position, a running total, or one that may wait, like a time."""
+        network, (low, high) = self.network, self._ends(name)
+        rises, is_leg = network.routes.rises.get(name), gaps.leg[:, 1] != ANY
+        travel = gaps.where(is_leg & (gaps.leg[:, 1] == gaps.earlier) & (gaps.leg[:, 2] == gaps.later))
+        if rises is None and not (travel.earlier * travel.later).any():
+            return
+        first = network.routes.origin(name)
+        origin = low.min() if rises is None else min(first, math.ceil(low.min() - _DUST))
+        horizon = high.max()
+        # What each route allows at each stop. An order between two stops rules out the leg that reverses it.
+        is_bound = ~is_leg & (gaps.leg[:, 0] >= 0) & (gaps.earlier * gaps.later == 0)
+        floors, ceilings = (np.tile(np.append(0, end), (network.count, 1)) for end in (low, high))
+        above, below = gaps.where(is_bound & (gaps.earlier == 0)), gaps.where(is_bound & (gaps.later == 0))
+        np.maximum.at(floors, (above.leg[:, 0], above.later), above.least)
+        np.minimum.at(ceilings, (below.leg[:, 0], below.earlier), -below.least)
+        low, high = floors.min(0)[1:], ceilings.max(0)[1:]
+        orders = gaps.where(~is_leg & (gaps.earlier * gaps.later > 0) & (gaps.least >= 0))
+        if rises is None or (rises > 0).all():
+            self._banned[orders.later, orders.earlier] = True
+        pairs = zip(
+            orders.earlier.tolist(), orders.later.tolist(), orders.least, orders.leg[:, 0], strict=True
+        )
+        firm = {
+            (a, b): least
+            for a, b, least, route in pairs
+            if route == ANY or network.count == 1 or (min(a, b), max(a, b)) in together
+        }
+        most = max(round((horizon - origin) / step), 0)
+        if rises is None:
+            parts = [travel, above, below]
+            legs = np.concatenate([np.column_stack([x.leg[:, 0], x.earlier, x.later]) for x in parts])
+            least = (
+                np.concatenate([x.least for x in parts])
+                + horizon * (legs[:, 2] == 0)
+                - origin * (legs[:, 1] == 0)
+            )
+            transits = self._transits(network.figures(legs, least, np.maximum), 1 / step)
+            self.routing.AddDimensionWithVehicleTransits(transits, most, most, True, name)
+        else:
+            is_free = low.max() <= first + rises[rises < 0].sum() + rises.clip(0).min()
+            if is_free and high.min() >= first + rises.clip(0).sum() and not firm and not weights.any():
+                return
+            transits = [self.routing.RegisterUnaryTransitVector([0, *rises.tolist()])] * network.count
+            capacities = np.floor(ceilings[:, 1:].max(1).clip(first) - origin + _DUST).astype(int).tolist()
+            self.routing.AddDimensionWithVehicleTransitAndCapacity(transits, 0, capacities, False, name)
+            for route in range(network.count):
+                start = self.routing.GetDimensionOrDie(name).CumulVar(self.routing.Start(route))
+                start.SetValue(round(first - origin))
+        dimension = self.routing.GetDimensionOrDie(name)
+        value = dimension.CumulVar
+        # The library has a running total as it is before each stop's own part.
+        own = np.zeros(len(low)) if rises is None else rises
+        for node in range(1, network.nodes):
+            ends = (np.array([low[node - 1], high[node - 1]]) - origin - own[node - 1]) / step
+            value(self.index[node]).SetRange(
+                *sorted(np.clip([math.ceil(ends[0] - _DUST), math.floor(ends[1] + _DUST)], 0, most).tolist())
+            )
+            if weights[node] > 0:
+                dimension.SetCumulVarSoftUpperBound(
+                    self.index[node], 0, math.ceil(weights[node] * step * self._scale)
+                )
+        for (a, b), least in firm.items():
+            gap = math.ceil((least + own[a - 1] - own[b - 1]) / step - _DUST)
+            self.routing.solver().Add(value(self.index[a]) + gap <= value(self.index[b]))
+        uses = Counter(node for pair in firm for node in pair)
+        for a, b in firm:
+            is_pair = (min(a, b), max(a, b)) in together or network.count == 1
+            if is_pair and uses[a] == uses[b] == 1 and self._paired.isdisjoint((a, b)):
+                self._paired |= {a, b}
+                self.routing.AddPickupAndDelivery(self.index[a], self.index[b])
+
+    def add_choices(self, together: set[tuple[int, int]], apart: set[tuple[int, int]]) -> None:
+        """What the bounds rule out or settle, and which stops share a route."""
+        network, routing, index = self.network, self.routing, self.index
+        routes, low, high = network.routes, network.low, network.high
+        allowed = np.zeros((network.nodes, network.count), bool)
         allowed[routes.stop + 1, routes.route] = (
             True if routes.member is None else high[routes.member] > 1 / 2
         )
         for entry in [] if routes.member is None else np.flatnonzero(low[routes.member] > 1 / 2):
-            allowed[routes.stop[entry] + 1] = np.arange(self.legs.count) == routes.route[entry]
-        for node in np.flatnonzero(~allowed[1:].all(axis=1)).tolist():
-            self.routing.VehicleVar(index(node + 1)).SetValues(
-                [-1, *np.flatnonzero(allowed[node + 1]).tolist()]
-            )
+            allowed[routes.stop[entry] + 1] = np.arange(network.count) == routes.route[entry]
+        for node in (np.flatnonzero(~allowed[1:].all(axis=1)) + 1).tolist():
+            routing.VehicleVar(index[node]).SetValues([-1, *np.flatnonzero(allowed[node]).tolist()])
         tails, heads, places = routes.arcs
-        for arc in np.flatnonzero(high[places] < 1 / 2):
-            self.routing.NextVar(index(int(tails[arc]) + 1)).RemoveValue(index(int(heads[arc]) + 1))
+        self._banned[tails + 1, heads + 1] |= high[places] < 1 / 2
+        for node in np.flatnonzero(self._banned.any(axis=1)).tolist():
+            routing.NextVar(index[node]).RemoveValues([index[x] for x in np.flatnonzero(self._banned[node])])
+        if network.opening:
+            routing.NextVar(routing.Start(0)).SetValues([index[network.opening], routing.End(0)])
+        for a, b in sorted(together):
+            routing.solver().Add(routing.VehicleVar(index[a]) == routing.VehicleVar(index[b]))
+        for node in sorted({node for pair in apart for node in pair}):
+            routing.SetVisitType(index[node], node, routing.TYPE_ADDED_TO_VEHICLE)
+        for a, b in sorted(apart):
+            routing.AddHardTypeIncompatibility(a, b)
 
-    def add_sums(self, name: str, sums: _Sums) -> None:
-        nothing = np.zeros((self.legs.nodes,) * 2), 0.0, 0.0
-        matrices, lows, highs = zip(
-            *(sums.get(route, nothing) for route in range(self.legs.count)), strict=True
-        )
-        most = [min(high, matrix.max(axis=0).sum()) for matrix, high in zip(matrices, highs, strict=True)]
-        scale = 10.0 ** math.floor(math.log10(_RESOLUTION / max(*most, TOLERANCE)))
-        transits = [self._transit(matrix * scale) for matrix in matrices]
-        capacities = [max(math.floor(high * scale + 1e-6), 0) for high in most]
-        self.routing.AddDimensionWithVehicleTransitAndCapacity(transits, 0, capacities, True, name)
-        for route, low in enumerate(lows):
-            if low > 0:
-                self.routing.SetVehicleUsedWhenEmpty(True, route)
-                self.routing.GetDimensionOrDie(name).SetCumulVarSoftLowerBound(
-                    self.routing.End(route), math.ceil(low * scale), math.ceil(self._penalty / (low * scale))
-                )
-
-    def add_arrivals(self, name: str, step: float) -> None:
-        """A value that grows along each route, such as the time, within its bounds at each stop."""
-        span, legs = self.task.routes.layout.spans[name], self.legs
-        origin, horizon = self.task.low[span].min(), self.task.high[span].max()
-        gaps = np.zeros((legs.count, legs.nodes, legs.nodes))
-        for rows in self.task.required:
-            for (route, before, after), form, low, high in _conditional(rows, legs):
-                factors = dict(zip((form.indices - span.start + 1).tolist(), form.data.tolist(), strict=True))
-                rate = factors.get(after) or -factors.get(before, 0)
-                if rate and factors == {n: k for n, k in ((before, -rate), (after, rate)) if n}:
-                    least = min(low / rate, high / rate) + (
-                        horizon if not after else 0 if before else -origin
-                    )
-                    at = slice(None) if route < 0 else route, before, after
-                    gaps[at] = np.maximum(gaps[at], least)
-        if not gaps.any():
-            return
-        transits, most = [self._transit(matrix / step) for matrix in gaps], round((horizon - origin) / step)
-        self.routing.AddDimensionWithVehicleTransits(transits, most, most, True, name)
-        arrival = self.routing.GetDimensionOrDie(name).CumulVar
-        for node, (low, high) in enumerate(zip(self.task.low[span], self.task.high[span], strict=True), 1):
-            first, last = math.ceil((low - origin) / step - 1e-6), math.floor((high - origin) / step + 1e-6)
-            arrival(self.manager.NodeToIndex(node)).SetRange(
-                min(first, last, most), min(max(first, last), most)
-            )
-
-    def search(self, parameters: Any, limit: Limit) -> list[list[int]]:
+    def search(self, limit: Limit) -> list[list[int]]:
         """Each route's nodes. It counts solutions and not seconds, so that it repeats."""
         from ortools.constraint_solver import routing_enums_pb2 as ways
 
-        routing, best, since, stops = self.routing, math.inf, 0, self.legs.nodes
-        raised: list[BaseException] = []
+        routing, parameters, raised = self.routing, self.parameters, list[BaseException]()
+        best, seen, since, is_whole = math.inf, 0, 0, False
         parameters.first_solution_strategy = ways.FirstSolutionStrategy.PARALLEL_CHEAPEST_INSERTION
         parameters.local_search_metaheuristic = ways.LocalSearchMetaheuristic.GUIDED_LOCAL_SEARCH
-        parameters.solution_limit = max(int(min(limit.work * _SOLUTIONS_PER_WORK, 2**40)), 1)
         parameters.time_limit.FromMilliseconds(int(1000 * min(limit.seconds_left, 1e6)))
 
         def watch() -> None:
-            nonlocal best, since
+            nonlocal best, seen, since, is_whole
             try:
-                cost = routing.CostVar().Value()
-                best, since = min(best, cost), 0 if cost < best else since + 1
+                if (cost := routing.CostVar().Value()) < best:
+                    best, since = cost, 0
+                    is_whole = is_whole or all(
+                        routing.NextVar(self.index[n]).Value() != self.index[n] for n in self._needed
+                    )
+                seen, since = seen + 1, since + 1
                 if limit.pulse:
                     limit.pulse()
             except BaseException as error:  # such as Ctrl-C, which cannot pass through the library
                 raised.append(error)
-            if raised or since > _STALL * stops**2 or (not self.task.costs and best < self._penalty):
+            is_spent = seen >= limit.work * _SOLUTIONS_PER_WORK * (1 if is_whole else _LONGER)
+            if raised or is_spent or since > self.network.nodes**2 or (is_whole and not self._has_costs):
                 routing.CancelSearch()
 
         routing.AddAtSolutionCallback(watch)
@@ -247,52 +226,9 @@ class _Model:
         if raised:
             raise raised[0]
         tours: list[list[int]] = []
-        for route in range(self.legs.count if found else 0):
+        for route in range(self.network.count if found else 0):
             tours.append([])
             at = routing.Start(route)
             while not routing.IsEnd(at := found.Value(routing.NextVar(at))):
                 tours[-1].append(self.manager.IndexToNode(at))
         return tours
-
-
-def _conditional(rows: Rows, legs: _Legs) -> Iterator[tuple[list[int], "_Row", float, float]]:
-    """Each row that says "if this leg is travelled, then low <= form <= high"."""
-    matrix = rows.forms.matrix
-    for row in (
-        np.flatnonzero(np.isin(np.diff(matrix.indptr), (2, 3)) & np.isinf(rows.high)) if rows.gates else ()
-    ):
-        form = _row(matrix, int(row))
-        guards, (column, *others) = form.indices[form.data < 0], [*form.indices[form.data > 0], -1]
-        if column < rows.width or others != [-1] or (guards >= rows.width).any():
-            continue
-        gates, at = _gate(rows, column)
-        some = legs.of[guards]
-        leg = [int(some[:, 0].max()), *some[some[:, 1].argmax(), 1:].tolist()]
-        if gates.operation is Operation.WITHIN and some.min() > -2 and min(leg[1:]) >= 0:
-            offset = gates.inputs[0].offset[at]
-            yield leg, _row(gates.inputs[0].matrix, at), gates.low[at] - offset, gates.high[at] - offset
-
-
-def _gate(rows: Rows, column: int) -> tuple[Gates, int]:
-    at = column - rows.width
-    for gates in rows.gates:
-        if at < len(gates):
-            break
-        at -= len(gates)
-    return gates, at
-
-
-class _Row(NamedTuple):
-    """One row of a sparse matrix. Slicing the matrix itself is a hundred times slower."""
-
-    indices: Ints
-    data: Floats
-
-    @property
-    def nnz(self) -> int:
-        return len(self.data)
-
-
-def _row(matrix: csr_array, row: int) -> _Row:
-    own = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    return _Row(matrix.indices[own], matrix.data[own])

@@ -7,7 +7,7 @@ The solver spends minutes on what would take it a second, if such rows were post
 import numpy as np
 from scipy.sparse import csr_array
 
-from unwritten.ground.rows import Floats
+from unwritten.ground.rows import Floats, Ints
 from unwritten.solving.formula import Formula
 from unwritten.solving.linear import Linear
 
@@ -42,33 +42,40 @@ def _without_totals(formula: Formula, matrix: csr_array, offsets: Floats) -> tup
     for variables, total in formula.totals:
         own = column[[variable for variable in variables if not is_zero[variable]]]
         if len(own) and own.min() >= 0:
-            block = factors[:, own]
-            usual = np.sort(block)[:, len(own) // 2]
-            usual *= (block == usual[:, None]).sum(1) > (block == 0).sum(1)
-            block -= usual[:, None]
-            factors[:, own] = np.where(abs(block - block.round()) < _DUST, block.round(), block)
+            usual, factors[:, own] = _less_usual(factors[:, own])
             constants += usual.astype(np.longdouble) * total
-    thin = csr_array(factors)
-    return csr_array((thin.data, used[thin.indices], thin.indptr), matrix.shape), constants.astype(float)
+    return _over(used, factors, matrix.shape[1]), constants.astype(float)
 
 
 def _merged(formula: Formula, matrix: csr_array) -> csr_array:
-    """Variables that have the same factor in every row, such as one person's decisions, become their sum."""
+    """Variables that have the same factor in every row, such as one person's decisions, become their sum.
+
+    What a row has of most of these sums, it then has of their total instead.
+    """
     used = np.unique(matrix.indices)
     columns = matrix[:, used].T.tocsr()
     alike: dict[object, list[int]] = {}
     for variable, start, stop in zip(used.tolist(), columns.indptr, columns.indptr[1:], strict=False):
         key = columns.indices[start:stop].tobytes(), columns.data[start:stop].tobytes()
-        alike.setdefault(variable if variable in formula.units else key, []).append(variable)
-    if len(alike) * _CROWDED > len(used):
+        alike.setdefault(key, []).append(variable)
+    if len(alike) * _CROWDED > len(used) or not formula.units.keys().isdisjoint(used.tolist()):
         return matrix
-    sums = np.array(
-        [
-            formula.named(Linear(some, [1] * len(some))) if len(some) > 1 else some[0]
-            for some in alike.values()
-        ]
-    )
-    thin = matrix[:, [some[0] for some in alike.values()]]
-    merged = csr_array((thin.data, sums[thin.indices], thin.indptr), (thin.shape[0], len(formula.lows)))
-    merged.sum_duplicates()
-    return merged
+    sums = [formula.named(Linear(some, [1] * len(some))) for some in alike.values()]
+    usual, factors = _less_usual(matrix[:, [some[0] for some in alike.values()]].toarray())
+    total = formula.named(Linear(sums, [1] * len(sums)))
+    return _over(np.array([*sums, total]), np.column_stack([factors, usual]), len(formula.lows))
+
+
+def _less_usual(factors: Floats) -> tuple[Floats, Floats]:
+    """The factor that most of each row's columns have, and the rows without it."""
+    usual = np.sort(factors)[:, factors.shape[1] // 2]
+    usual *= (factors == usual[:, None]).sum(1) > (factors == 0).sum(1)
+    rest = factors - usual[:, None]
+    return usual, np.where(abs(rest - rest.round()) < _DUST, rest.round(), rest)
+
+
+def _over(variables: Ints, factors: Floats, width: int) -> csr_array:
+    thin = csr_array(factors)
+    matrix = csr_array((thin.data, variables[thin.indices], thin.indptr), (len(factors), width))
+    matrix.sum_duplicates()
+    return matrix

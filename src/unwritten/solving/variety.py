@@ -10,12 +10,13 @@ import numpy as np
 from unwritten.ground.rows import Floats
 from unwritten.rules.syntax import Decision, Sort
 from unwritten.solving.bridge import Cost
-from unwritten.solving.distance import changes, drift
+from unwritten.solving.distance import changes, drift, sparing
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
-from unwritten.solving.linear import Linear
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.problem import Pin, Problem
 from unwritten.solving.proof import decided, is_exhaustive
+from unwritten.solving.rerouting import is_large, routed
 
 # Changes asked for, for each true decision or table cell. A move is two, so a fifth of a roster moves.
 _SHARE = 0.4
@@ -26,17 +27,27 @@ _WORK_PER_LEVEL = 30.0  # before it is taken that there are no more solutions so
 
 
 def outcomes_of(
-    problem: Problem, limit: Limit, wanted: int, seed: int, pins: Sequence[Pin]
-) -> tuple[Problem, list[Outcome]]:
+    grounded: Grounded, limit: Limit, wanted: int, seed: int, pins: Sequence[Pin]
+) -> tuple[Grounded, list[Outcome]]:
     """Like `varied`, but with no claim that holds only within the solver's domains. See `decided`."""
+    plans: list[Floats] = []
+    while grounded.routes and len(plans) < (wanted if is_large(grounded) else 1):
+        share = limit.part(1 / (wanted - len(plans)) if is_large(grounded) else 1 / (2 * wanted))
+        values, is_valid = routed(grounded, pins, share, seed + len(plans), plans)
+        if values is None or not is_valid:
+            break
+        plans.append(values)
+    if plans and is_large(grounded):
+        found: list[Outcome] = [Found(values, (not grounded.soft,)) for values in plans]
+        return grounded, found + [Unknown(cornered=not limit.passed)] * (len(plans) < wanted)
     later: Iterator[Outcome] = iter(())
 
     def attempt(problem: Problem) -> Outcome:
         nonlocal later
-        later = varied(problem, limit, wanted, seed, pins=pins)
+        later = varied(problem, limit, wanted, seed, pins=pins, start=next(iter(plans), None))
         return next(later)
 
-    problem, first = decided(problem, attempt, limit, pins=pins)
+    problem, first = decided(Problem.of(grounded), attempt, limit, pins=pins)
     outcomes = [first, *later]
     if isinstance(outcomes[-1], Found) and len(outcomes) < wanted:
         outcomes.append(Unknown(cornered=True))
@@ -53,19 +64,23 @@ def varied(
     *,
     cost: Cost | None = None,
     pins: Sequence[tuple[int, float]] = (),
+    start: Floats | None = None,
 ) -> Iterator[Outcome]:
     """`wanted` distinct solutions, or fewer and then the reason: no more exist, or the limit was reached.
 
     Each has the lowest `cost` (by default, the preferences') of those that are far from all before it. Nearer
     ones come only when there are no such. The limit's work is for each search, and its time for them all.
+    The first is no worse than `start`.
     """
     problem = problem.copy()
     problem.fix(pins)
     problem.cost = problem.cost if cost is None else cost
-    return islice(_spread(problem, limit, wanted, np.random.default_rng(seed)), wanted)
+    return islice(_spread(problem, limit, wanted, np.random.default_rng(seed), start), wanted)
 
 
-def _spread(problem: Problem, limit: Limit, wanted: int, random: np.random.Generator) -> Iterator[Outcome]:
+def _spread(
+    problem: Problem, limit: Limit, wanted: int, random: np.random.Generator, start: Floats | None
+) -> Iterator[Outcome]:
     empty: list[Found] = []  # a solution in which nothing is true is of no use, so it comes last
     earlier: list[Floats] = []
     level, apart = 0, problem.copy()
@@ -74,7 +89,9 @@ def _spread(problem: Problem, limit: Limit, wanted: int, random: np.random.Gener
         most = limit.shared(wanted - len(earlier))
         if earlier:
             most = replace(most, patience=most.patience / 2)
-        found = _one(apart, most.at_most(_WORK_PER_LEVEL) if can_ease else most, random)
+        found = _one(
+            apart, most.at_most(_WORK_PER_LEVEL) if can_ease else most, random, None if earlier else start
+        )
         if isinstance(found, Found) and _is_idle(problem, found.values):
             empty.append(found)
             for one in (problem, apart):
@@ -95,23 +112,10 @@ def _spread(problem: Problem, limit: Limit, wanted: int, random: np.random.Gener
             return
 
 
-def _one(problem: Problem, limit: Limit, random: np.random.Generator) -> Outcome:
+def _one(problem: Problem, limit: Limit, random: np.random.Generator, start: Floats | None) -> Outcome:
     problem = problem.copy()
-    ties = _sparing(problem) if problem.instance.decided else drift(problem, _target(problem, random))
-    return problem.solve(limit, int(random.integers(2**31)), ties=ties)
-
-
-def _sparing(problem: Problem) -> Cost:
-    """Times as early, and amounts as small, as they can be. Left alone, the solver would scatter them."""
-    instance, position = problem.instance, problem.routes and problem.routes.order.position
-    lines = [line for line in instance.decided if line.sort is not Sort.CATEGORY and line != position]
-    numbers = [int(variable) for line in lines for variable in problem.decisions[instance.spans[line.name]]]
-    formula = problem.formula
-    sizes = [(Linear([v], [1]), Linear([v], [-1])) if formula.lows[v] < 0 else None for v in numbers]
-    return [
-        (formula.maximum(*size), 1.0) if size else (variable, float(1 / formula.units.get(variable, 1)))
-        for variable, size in zip(numbers, sizes, strict=True)
-    ]
+    ties = sparing(problem) if problem.instance.decided else drift(problem, _target(problem, random))
+    return problem.solve(limit, int(random.integers(2**31)), ties=ties, start=start)
 
 
 def _is_idle(problem: Problem, values: Floats) -> bool:
