@@ -64,6 +64,13 @@ def press(page, name, *keys):
 
 def test_a_keyboard_is_enough_on_a_narrow_screen(browser, folder):
     with opened(browser, folder, viewport={"width": 375, "height": 700}) as page:
+        press(page, "#rule-4 summary:text('Picture')")
+        page.locator("#rule-4 .uw-picture").wait_for()
+        page.reload()
+        press(page, "a:text('Settle them')")
+        page.locator("#answers").wait_for()
+        page.keyboard.press("n")
+        page.locator("#rule-5[data-status=off]").wait_for()
         press(page, "#rule-3 summary:text('Change the number')")
         press(page, "#rule-3 [name=limit0]", "ArrowUp", "Tab")
         page.locator("#rule-3 h3:has-text('exactly 2')").wait_for()

@@ -106,12 +106,16 @@ def test_rules_that_were_changed_outlast_finding_them_again(visit, folder):
     assert (folder / "ward.rules.bak").read_text() == RULES
 
 
-def test_a_hunch_is_settled_by_a_question(visit, folder):
-    (visitor := visit(folder)).go("/rules/ask", {})
+@pytest.mark.parametrize(
+    ("standing", "mark"), [("must", ""), ("prefer", "prefer 1: "), ("off", "off: "), ("", "hunch: ")]
+)
+def test_a_hunch_is_settled_by_a_question(visit, folder, standing, mark):
+    (visitor := visit(folder)).go("/rules/questions")
     assert "more than 3 days running" in visitor.text
-    visitor.go("/rules/questions", {"turn": 0, "action": "yes"})
-    visitor.go("/rules/questions", {"action": "stop"})
-    assert any("longest_run" in rule.text for rule in unwritten.Rules.load(folder / "ward.rules"))
+    rule = re.search(r'name="rule" value="(\w+)"', visitor.text)[1]
+    visitor.go("/rules/questions", {"rule": rule, "standing": standing})
+    assert "no more questions" in visitor.notices
+    assert f"\n{mark}for p in person: longest_run" in (folder / "ward.rules").read_text()
 
 
 def test_every_option_of_every_sentence_makes_a_rule_that_fits(visit, folder):

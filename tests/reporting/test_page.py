@@ -171,3 +171,17 @@ def test_the_page_does_not_say_where_the_files_are_kept(tmp_path):
     made = report(Rules.parse(HEAD), tmp_path / "may.csv", layout="grid")
     assert str(tmp_path) in " ".join(made.notes)
     assert tmp_path.name not in made.html
+
+
+@pytest.mark.parametrize(("changed", "is_said"), [(2, True), (0, False), (4, False)])
+def test_a_rule_that_began_in_a_later_month_says_since_when(read_html, changed, is_said):
+    """One nurse a day, and then two. A single last month may be a slip as well as a change."""
+    rows = [
+        {"example": f"m{month}", "nurse": nurse, "day": date(2025, month + 1, day), "shift": "E"}
+        for month in range(5)
+        for day in range(1, 11)
+        for nurse in ["Ann", "Bo"][: 1 + (month >= changed)]
+    ]
+    rules = Rules.parse(HEAD + "for d in day: count(works(_, d, _)) = 2")
+    text = read_html(report(rules, rows).html).text
+    assert ("A rule since m2" in text, "A rule since" in text) == (is_said, is_said)

@@ -9,6 +9,7 @@ from unwritten.api.effort import OutOfTime, Progress
 from unwritten.errors import InputError
 
 Finish = Callable[[], object]  # records what the work found
+_PARTING_SECONDS = 3  # searches report their progress several times a second
 
 
 class _Cancelled(BaseException):
@@ -30,6 +31,11 @@ class Job:
 
     def cancel(self) -> None:
         self.is_over = True
+
+    def stop(self) -> None:
+        """Cancel, and give the work a moment to notice, so that it does not outlive the interpreter."""
+        self.cancel()
+        self._thread.join(_PARTING_SECONDS)
 
     def _tell(self, stage: str, share: float) -> None:
         if self.is_over:

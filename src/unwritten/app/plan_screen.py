@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from flask import Blueprint, jsonify, request
@@ -92,6 +92,8 @@ def _breaches(draft: Draft) -> list[dict[str, object]]:
     """A plan that is not made yet breaks nearly everything, and that is no news."""
     rules = (*draft.work.model.active, *absence_rules(draft.examples))
     found = [] if draft.is_blank else breaches_of(list(dict.fromkeys(rules)), draft.current, draft.layout)
+    width = len(draft.layout.across)
+    found.sort(key=lambda breach: max((cell % width for cell in cast(list[int], breach["cells"])), default=0))
     return [{**breach, "message": dated(str(breach["message"]))} for breach in found]
 
 
@@ -147,6 +149,7 @@ def page() -> Reply:
         can_undo=bool(here.undo),
         axes=axes and [[(i, readable(x)) for i, x in enumerate(one.labels)][one.history :] for one in axes],
         codes=_codes(draft),
+        person=request.args.get("person", None, int),
         wishes=[(wish.comment, not amount) for wish, amount in zip(wishes, missed, strict=True)],
     )
 
@@ -294,13 +297,16 @@ def enter() -> Reply:
     who, when = people.labels[person], [days.labels[day] for day in span]
     said = f"{spelt(who)}, {' to '.join(dict.fromkeys(map(readable, (when[0], when[-1]))))}"
     _remember()
+    back = go(
+        ".page", person=None if request.form.get("cell") else person
+    )  # the form stays open for the next
     if kind == "wish":
         shift = picked([*shifts.labels, None], "shift") if detail else None
         draft.wish([*draft.wishes, *(_wish(draft, (people, days, shifts), who, day, shift) for day in when)])
         here.notices.append(
             ("good", f"The wish is noted: {said}. It counts when you next make or mend the plan.")
         )
-        return go(".page")
+        return back
     codes = _codes(draft)
     if codes and kind != "present" and not here.work.model.away:
         here.work.save(replace(here.work.model, away=tuple(codes)))
@@ -314,7 +320,7 @@ def enter() -> Reply:
         return _search("Mending the plan", repair, from_=when[0])
     here.notices.append(("good", f"{'No longer away' if kind == 'present' else 'Away'}: {said}."))
     here.reread()
-    return go(".page")
+    return back
 
 
 def _keep_free(draft: Draft, axes: Sequence[Objects], who: Any, when: Sequence[Any], is_away: bool) -> None:

@@ -5,16 +5,14 @@ from dataclasses import replace
 from flask import Blueprint, Response, request
 from werkzeug.wrappers import Response as Reply
 
-from unwritten.api.asking import open_session
 from unwritten.api.data import example_names
-from unwritten.api.effort import Progress, effort_of
+from unwritten.api.effort import Progress
 from unwritten.api.learning import learn
 from unwritten.api.rules import Rules
 from unwritten.app.jobs import Finish
 from unwritten.app.sentences import sentences
 from unwritten.app.site import dated, go, picked, render, show, site
 from unwritten.app.workspace import Workspace
-from unwritten.asking.page.desk import Desk
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.ground.typecheck import typecheck
@@ -28,11 +26,13 @@ from unwritten.rules.syntax import Force, Model, Rule, Status
 screen = Blueprint("rules", __name__, url_prefix="/rules")
 
 
-def _entries(work: Workspace, rules: tuple[Rule, ...]) -> list[Entry]:
+def _entries(work: Workspace, rules: tuple[Rule, ...], *, brief: bool = False) -> list[Entry]:
     examples = work.examples
-    known: dict[Rule, Entry] = work.remembered("entries", examples, dict)
+    known: dict[Rule, Entry] = work.remembered(f"entries {brief}", examples, dict)
     if new := [rule for rule in rules if rule not in known]:
-        known.update(zip(new, entries(new, examples, example_names(examples.items)), strict=True))
+        known.update(
+            zip(new, entries(new, examples, example_names(examples.items), brief=brief), strict=True)
+        )
     return [replace(known[rule], rule=rule, exceptions=_dated(known[rule])) for rule in rules]
 
 
@@ -48,7 +48,8 @@ def page() -> Reply:
     model, examples = work.model, work.examples
     return show(
         "rules.html",
-        entries=list(enumerate(_entries(work, model.rules), 1)),
+        entries=list(enumerate(_entries(work, model.rules, brief=True), 1)),
+        brief=True,  # a card's exceptions and pictures are fetched when they are opened
         examples=examples,
         decisions=model.decisions,
         sentences=sentences(_latest(work)),
@@ -91,17 +92,22 @@ def _worded(rule: Rule, old: Rule | None, model: Model) -> Rule:
     )
 
 
-@screen.post("/<int:number>/<name>")
+@screen.route("/<int:number>/<name>", methods=["GET", "POST"])
 def change(number: int, name: str) -> Reply:
+    """Gives the rule's whole card."""
     work = site().work
     model, rules = work.model, list(work.model.rules)
     if not 0 < number <= len(rules) or rule_id(old := rules[number - 1]) != name:
         raise InputError("the rules have changed since this page was shown. Load it again")
-    rules[number - 1] = new = _worded(changed(old, request.form), old, model)
-    [entry] = _entries(work, (new,))
-    work.save(replace(model, rules=tuple(rules)))
+    if is_change := request.method == "POST":
+        rules[number - 1] = _worded(changed(old, request.form), old, model)
+    [entry] = _entries(work, (rules[number - 1],))  # a rule that does not fit the data is refused here
+    if is_change:
+        work.save(replace(model, rules=tuple(rules)))
     if request.headers.get("X-Part"):
-        return Response(render("rule.html", entry=entry, number=number, decisions=model.decisions))
+        return Response(
+            render("rule.html", entry=entry, number=number, decisions=model.decisions, brief=False)
+        )
     return go(".page", _anchor=f"rule-{number}")
 
 
@@ -118,27 +124,22 @@ def add() -> Reply:
     return go(".page")
 
 
-@screen.post("/ask")
-def ask() -> Reply:
-    here = site()
-    (data, reading), file = here.work.past, here.work.rules_file
-
-    def work(progress: Progress) -> Finish:
-        progress("Choosing the first question", 0)
-        desk = Desk(open_session(data, reading, file, file, "rule", False, 3, None, effort_of()))
-        return lambda: setattr(here, "desk", desk)
-
-    here.desk = None
-    return here.begin("Preparing the questions", work, "rules.questions")
-
-
 @screen.route("/questions", methods=["GET", "POST"])
 def questions() -> Reply:
-    desk = site().desk
-    notice = desk.take(request.form) if desk and request.method == "POST" else None
-    if not desk or desk.stopped:
-        site().desk = None
+    """The hunches, one at a time. `passed` counts those that were left open."""
+    work, passed = site().work, max(request.values.get("passed", 0, int), 0)
+    model = work.model
+    hunches = [rule for rule in model.rules if rule.status is Status.HUNCH][passed:]
+    if not hunches:
+        site().notices.append(("good", "There are no more questions."))
         return go(".page")
-    if request.method == "POST" and notice is None:
-        return go(".questions")
-    return show("questions.html", view=desk.view(notice))
+    if request.method == "GET":
+        [entry] = _entries(work, (hunches[0],))
+        return show("questions.html", entry=entry, passed=passed, left=len(hunches))
+    if request.form.get("rule") != rule_id(hunches[0]):
+        raise InputError("the rules have changed since that question was shown, so nothing was recorded")
+    if (standing := request.form.get("standing")) not in ("must", "prefer", "off"):
+        return go(".questions", passed=passed + 1)
+    settled = _worded(changed(hunches[0], {"standing": standing}), hunches[0], model)
+    work.save(replace(model, rules=tuple(settled if rule is hunches[0] else rule for rule in model.rules)))
+    return go(".questions", passed=passed)

@@ -89,4 +89,7 @@ def running(folder: Path, port: int = 0) -> Iterator[str]:
         with hosted(app, port) as address:
             yield address
     finally:
-        app.extensions["site"].flush()
+        here = app.extensions["site"]
+        if here.job:
+            here.job.stop()
+        here.flush()

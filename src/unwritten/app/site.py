@@ -16,7 +16,6 @@ from unwritten.api.solutions import Solved
 from unwritten.app.draft import Draft, key_of
 from unwritten.app.jobs import Finish, Job
 from unwritten.app.workspace import Workspace
-from unwritten.asking.page.desk import Desk
 from unwritten.errors import InputError
 from unwritten.reporting.axes import readable
 from unwritten.reporting.templating import environment
@@ -42,7 +41,6 @@ class Site:
     job: Job | None = None
     afterwards: str = "data.page"  # the screen that the job leads to
     notices: list[tuple[str, str]] = field(default_factory=list)  # for the next page: a tone and a text
-    desk: Desk | None = None
     outcome: Outcome | None = None
     undo: list[dict[Path, bytes | None]] = field(default_factory=list)
     turn: int = 0  # counts the plans that were shown, so that an edit to an old one can be refused
@@ -115,7 +113,7 @@ def go(screen: str, **values: Any) -> Reply:
 
 
 def render(template: str, **values: Any) -> str:
-    found = environment("unwritten.app", "unwritten.asking.page").get_template(template)
+    found = environment("unwritten.app").get_template(template)
     return found.render(url_for=url_for, nonce=g.nonce, screen=request.blueprint, dated=dated, **values)
 
 

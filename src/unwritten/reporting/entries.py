@@ -136,9 +136,14 @@ class _Record:
 
 
 def entries(
-    rules: Sequence[Rule], examples: Examples, names: Sequence[str] = (), effort: Effort | None = None
+    rules: Sequence[Rule],
+    examples: Examples,
+    names: Sequence[str] = (),
+    effort: Effort | None = None,
+    *,
+    brief: bool = False,
 ) -> list[Entry]:
-    """`names` has what to call each example; by default, its id.
+    """`names` has what to call each example; by default, its id. `brief` leaves out messages and pictures.
 
     When time is short, every rule's verdict comes before any messages, and those before any picture.
     """
@@ -147,7 +152,7 @@ def entries(
         rules, {e: named[e] for e in in_date_order(examples.items)}, examples.titles, effort or Effort()
     )
     found = [_judged(rule, record) for rule in rules]
-    for step in (_explained, _drawn):
+    for step in () if brief else (_explained, _drawn):
         found = [one if one.unchecked or record.effort.expired else step(one, record) for one in found]
     return found
 

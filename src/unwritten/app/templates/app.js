@@ -1,9 +1,9 @@
 const $ = (selector) => document.querySelector(selector);
 
-// Posts a form without leaving the page. A refusal comes back as its sentence.
+// Posts a form, or without one only asks, and stays on the page. A refusal comes back as its sentence.
 async function post(address, form) {
-  const options = { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { "X-Part": "1" } };
-  const reply = await fetch(address, options).catch(() => {
+  const options = form ? { method: "POST", body: new URLSearchParams(new FormData(form)) } : {};
+  const reply = await fetch(address, { ...options, headers: { "X-Part": "1" } }).catch(() => {
     throw Error("The app has stopped, so this was not saved. Start it again.");
   });
   if (reply.redirected) throw Error("The app is busy, so this was not saved. Load the page again.");
@@ -66,9 +66,18 @@ if ($("#cells td")) {
   });
 }
 
+if ($("#answers")) {
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    [...$("#answers").elements].find((one) => one.ariaKeyShortcuts === event.key.toLowerCase())?.click();
+  });
+}
+
 if ($("#working")) {
   (async function watch() {
-    const { over, stage, share } = await (await fetch($("#working").dataset.progress)).json();
+    const reply = await fetch($("#working").dataset.progress).catch(() => null);
+    if (!reply?.ok) return ($("#working p").textContent = "The app has stopped. Start it again.");
+    const { over, stage, share } = await reply.json();
     if (over) return location.replace(location.pathname);
     if (share) $("progress").value = share;
     $("#working p").textContent = stage;
@@ -103,6 +112,32 @@ function changeRule(event) {
     }
   });
 }
+// A card comes without its exceptions and pictures, which take time to work out.
+addEventListener("click", ({ target }) => {
+  const card = target.closest(".card > :is(.broken, .details) > summary")?.closest(".card");
+  const form = card?.querySelector("form[data-brief]");
+  if (!form) return;
+  delete form.dataset.brief;
+  changing = changing.then(async () => {
+    const whole = document.createElement("template");
+    const note = (text) => Object.assign(document.createElement("p"), { className: "quiet", textContent: text });
+    const folds = [...card.querySelectorAll(":scope > :is(.broken, .details)")];
+    const fill = (fold, parts) => {
+      for (const part of [...fold.children].slice(1)) part.remove();
+      fold.append(...parts);
+    };
+    for (const fold of folds) fill(fold, [note("One moment…")]);
+    try {
+      whole.innerHTML = await (await post(form.action)).text();
+      for (const fold of folds) {
+        const parts = [...(whole.content.querySelector(`.card > .${fold.className}`)?.children ?? [])].slice(1);
+        fill(fold, parts.length ? parts : [note("There is no case to show.")]);
+      }
+    } catch ({ message }) {
+      for (const fold of folds) fill(fold, [note(message)]);
+    }
+  });
+});
 addEventListener("change", changeRule);
 addEventListener("submit", changeRule);
 

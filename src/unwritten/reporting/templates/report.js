@@ -67,7 +67,7 @@ document.getElementById("fold").addEventListener("click", fold);
 for (const link of document.querySelectorAll("[data-cells]")) link.addEventListener("click", markWhole);
 // Paper cannot be unfolded.
 window.addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll(".more")) details.open = true;
+  for (const details of document.querySelectorAll(".more, .broken")) details.open = true;
 });
 // A browser may restore the switches after a reload.
 window.addEventListener("pageshow", showChanges);
