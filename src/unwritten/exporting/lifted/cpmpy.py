@@ -261,8 +261,8 @@ def _applied(op: Op, operands: Sequence[Code]) -> tuple[str, int]:
             return f"range({_text(low)}, {_within(high, _SUM)} + {more + 1})", _ATOM
         case Op.RANGE, (low, high):
             return f"range({_text(low)}, {_within(high, _SUM)} + 1)", _ATOM
-        case Op.ELEMENT, (items, place, first):
-            return f"cp.Element({_text(items)}, {_text(Apply(Op.MINUS, (place, first)))})", _ATOM
+        case Op.ELEMENT, (items, place, start):
+            return f"cp.Element({_text(items)}, {_text(Apply(Op.MINUS, (place, start)))})", _ATOM
         case Op.LISTED, _:
             return f"[{_all(operands)}]", _ATOM
     return f"{_FUNCTIONS.get(op, op.value)}({_all(operands)})", _ATOM
