@@ -302,3 +302,23 @@ def test_a_last_row_called_mean_is_a_person_unless_it_is_the_mean(folder):
 def test_a_row_of_units_may_describe_its_columns_of_text(folder):
     examples = read_examples(folder(solutions=DATED, who="who,hours name,hh:mm Al,30:00 Bo,37:30"))
     assert examples.items[0].instance.sets["who"].attributes["hours"].values == (30, 37.5)
+
+
+@pytest.mark.parametrize("layout", ["list", "table"])
+def test_a_read_me_sheet_is_no_example(workbook, layout):
+    book = workbook({"About": [["Made in May"], ["Ask the office"]], "Jobs": [["who", "job"], ["Al", "mop"]]})
+    examples = read_examples(book, DataOptions(layout=layout))
+    assert len(examples) == 1
+    assert '"About": has only one column; left out' in examples.notes[0]
+
+
+def test_a_column_of_remarks_is_no_dimension(folder):
+    examples = read_examples(folder(solutions="bar,note,Comments 1,do,louder 2,sol,"))
+    assert list(examples.columns) == ["bar", "note"]
+    assert '"Comments" is free text; left out' in examples.notes[0]
+
+
+def test_dates_that_lost_their_format_match_those_of_other_tables(folder, write):
+    instance = read_examples(folder(solutions=DATED, leave="who,day Bo,45414")).items[0].instance
+    assert instance.relations["leave"].rows == ((1, 1),)
+    assert read_decisions(write("pin.csv", "who,day\nBo,45414\n"), instance).tolist() == [4]

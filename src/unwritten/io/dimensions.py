@@ -9,6 +9,7 @@ from unwritten.io.cells import Cell, spell
 from unwritten.io.kinds import fold
 from unwritten.io.numbers import readings
 from unwritten.io.tables import Field, Table
+from unwritten.io.titles import REMARKS
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Dimension
 
@@ -33,6 +34,12 @@ def pick(table: Table, columns: Sequence[str], keep_empty: bool = True) -> dict[
     if not picked:
         raise table.error("there are no columns to decide on")
     return picked
+
+
+def is_free_text(field: Field) -> bool:
+    """A column called `note` may also hold the notes of a tune, which are shorter."""
+    texts = (cell for cell in field.cells[:100] if type(cell) is str)  # but not a cell without a value
+    return field.name in REMARKS and any(re.search(r"[^\W\d]{4}", text) for text in texts)
 
 
 def check_header(table: Table, columns: Iterable[Field]) -> None:

@@ -78,7 +78,7 @@ class Opener:
             if not names:
                 raise InputError("--layout folder needs a folder, or a workbook with a sheet per table", path)
             return [self._folder(name, self._named((s.name or "", s) for s in self.chosen(sheets)))]
-        sheets = self.chosen(sheets)
+        sheets = self.tabular(sheets)
         return [
             Folder(name, self.table(sheet), ids=sheet_ids(sheet, len(sheets) == 1), is_list=True)
             for sheet in sheets
@@ -153,6 +153,16 @@ class Opener:
                 )
         return [by_name[normal(wanted)] for wanted in self.options.sheets]
 
+    def tabular(self, sheets: list[Sheet]) -> list[Sheet]:
+        """The chosen sheets, without a cover or a read-me: one column of text, where others have more."""
+        sheets = self.chosen(sheets)
+        if self.options.sheets or len(sheets) == 1 or not (wide := list(filter(_has_columns, sheets))):
+            return sheets
+        self.notes.extend(
+            f"{sheet.place}: has only one column; left out." for sheet in sheets if sheet not in wide
+        )
+        return wide
+
     def _is_folder(self, sheets: set[str]) -> bool:
         return "solutions" in sheets or (
             len(sheets) > 1 and not sheets.isdisjoint(map(normal, self.expected))
@@ -217,6 +227,10 @@ def is_empty(sheet: Sheet) -> bool:
     return not sheet.unread and not any(
         str(cell).strip() for _, rows in sheet.blocks() for row in rows for cell in row
     )
+
+
+def _has_columns(sheet: Sheet) -> bool:
+    return any(sum(cell != "" for cell in row) > 1 for _, rows in sheet.blocks() for row in rows)
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -184,9 +184,10 @@ class Interpreter:
         overall = Conventions({cell: None for field in fields for cell in field.cells}, self.options)
         values: dict[Field, Values] = {}
         for field in fields:
-            values[field] = _read(
-                field, field.cells, Conventions(field.cells, self.options, None, overall).day
-            )
+            cells = field.cells
+            if are_serials(field):
+                cells = [cell and (from_serial(int(float(spell(cell)))) or cell) for cell in cells]
+            values[field] = _read(field, cells, Conventions(cells, self.options, None, overall).day)
         if any(isinstance(value, datetime) for column in values.values() for value in column):
             for field, column in values.items():  # a date and a moment cannot be compared
                 moments = (datetime.combine(v, time()) if type(v) is date else v for v in column)

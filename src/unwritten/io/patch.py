@@ -217,7 +217,8 @@ class _Package:
 
     def _add(self, owner: str, kind: str, suffix: str, content_type: str, xml: str) -> tuple[str, str]:
         key, relations = f"{kind}{len(self.parts)}", self._relations(owner)
-        self[part := f"xl/unwritten-{key}.{suffix}"] = xml
+        folder = "xl/worksheets" if kind == "worksheet" else "xl"  # some readers tell a sheet by its folder
+        self[part := f"{folder}/unwritten-{key}.{suffix}"] = xml
         if relations not in self.parts:
             self[relations] = f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships"/>'
         link = f'<Relationship Id="{key}" Type="{_RELATIONS}/{kind}" Target="/{part}"/>'

@@ -10,6 +10,7 @@ from unwritten.io.decided import Decided, Sample, read_value, recognise
 from unwritten.io.dimensions import (
     are_names,
     check_header,
+    is_free_text,
     match,
     pick,
     share_sets,
@@ -222,6 +223,11 @@ def _columns(
                 next((e.split("=")[-1] for e in entries if normal(e.split("=")[0]) == normal(title)), title)
             )
         picked = pick(table, entries, keep_empty=bool(names))
+        remarks = (
+            [] if entries or model else [name for name, column in picked.items() if is_free_text(column)]
+        )
+        for name in remarks if len(picked) > len(remarks) else ():
+            notes.append(f'{table.place}: "{picked.pop(name).title}" is free text; left out.')
         if not names:
             names, whose = list(picked), table.place
         fields = match(table, picked, names, whose)

@@ -35,7 +35,7 @@ def select(opener: Opener, source: Source, instance: Instance) -> tuple[NDArray[
             source if is_path(source) else None,
         )
     if is_path(source):
-        sheets = opener.chosen(read_sheets(Path(source), opener.options.encoding))
+        sheets = opener.tabular(read_sheets(Path(source), opener.options.encoding))
         tables = [opener.table(sheet) for sheet in sheets]
     else:
         tables = [opener.held(source, "decisions")]
@@ -100,7 +100,9 @@ def _positions(column: Field, objects: Objects, reader: Interpreter) -> NDArray[
         case Kind.DATE:
             days = {n: objects.labels[at[0]] for n, at in by_number(objects.labels).items() if len(at) == 1}
             pairs = zip(column.cells, reader.dates([column]).values[column], strict=True)
-            values = [days.get(int(spell(cell))) if spell(cell).isdecimal() else day for cell, day in pairs]
+            values = [
+                days.get(int(spell(cell)), day) if spell(cell).isdecimal() else day for cell, day in pairs
+            ]
         case Kind.TIME:
             values = reader.times([column]).values[column]
         case Kind.BOOLEAN:

@@ -43,6 +43,12 @@ AMOUNTS = Words(
     "quantité cantidad aantal"
 )
 SIZES = Words("size length width height depth price cost value grade factor")
+_REMARKS = (
+    "note notes remark remarks comment comments description bemerkung bemerkungen anmerkung anmerkungen "
+    "hinweis hinweise notizen kommentar kommentare remarque remarques commentaire commentaires observations "
+    "notas observaciones observações opmerkingen uwagi poznámky примечание примечания 備考"
+)
+REMARKS = tuple(_REMARKS.split())  # each is a whole title
 POSITIONS = Words("stop position pos order sequence seq rank place visit leg reihenfolge ordre orden")
 LABELS = Words(
     f"{_DAYS} {_PERIODS} year hour period slot timeslot round session sitting shift id no nr number code "

@@ -14,7 +14,7 @@ from unwritten.data.examples import Example
 from unwritten.data.instance import Instance, Kind
 from unwritten.errors import InputError
 from unwritten.io.cells import read_sheets, spell
-from unwritten.io.dimensions import check_header, pick
+from unwritten.io.dimensions import check_header, is_free_text, pick
 from unwritten.io.folders import Opener, Source, files_in, is_path
 from unwritten.io.kinds import Interpreter, Typed, are_codes, fold, truth
 from unwritten.io.labels import RESERVED, label_columns
@@ -25,7 +25,6 @@ from unwritten.rules.syntax import Decision, Model, Sort
 
 _ID = re.compile(r"id|uuid|rownames|unnamed_\d+")
 _PERHAPS_ID = re.compile(r"(.*_)?(id|no|nr|name|key|ref|serial|code)|id_.*|row|index|number|sample|#")
-_REMARK = re.compile(r"(comment|note|remark|description)s?")
 _NOT_A_CATEGORY = {"?", "n/a", "#n/a", "nan"}  # but "none" is one
 _ENOUGH_ROWS = 10  # with fewer, a variable may well differ in every row, or count upwards
 _MANY_CATEGORIES = 30
@@ -83,7 +82,7 @@ def _tables(source: Source, name: str, opener: Opener) -> list[Table]:
         return [opener.held(source, name)]
     files = files_in(Path(source)) if Path(source).is_dir() else [Path(source)]
     return [
-        opener.table(s) for file in files for s in opener.chosen(read_sheets(file, opener.options.encoding))
+        opener.table(s) for file in files for s in opener.tabular(read_sheets(file, opener.options.encoding))
     ]
 
 
@@ -179,8 +178,7 @@ def _is_id(field: Field) -> bool:
 def _aside_by_title(field: Field) -> str | None:
     if _is_id(field):
         return "is an id"
-    is_worded = any(re.search(r"[^\W\d]{2}", spell(cell)) for cell in field.cells[:100])
-    return "is free text" if is_worded and _REMARK.fullmatch(field.name) else None
+    return "is free text" if is_free_text(field) else None
 
 
 def _aside_by_content(typed: Typed) -> str | None:

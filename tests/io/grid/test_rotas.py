@@ -98,7 +98,7 @@ def test_a_day_without_a_column_is_named():
     assert f"skips the day {WEEK[2]}" in read([row[:3] + row[4:] for row in rows()]).notes[0]
 
 
-@pytest.mark.parametrize("remark", ["Issued 28 Aug", "Anmerkungen", "Uwagi"])
+@pytest.mark.parametrize("remark", ["Issued 28 Aug", "Anmerkungen", "Uwagi", "-----"])
 def test_a_remark_without_cells_is_nobody(remark):
     assert people(read([*rows(), [remark]])) == ["Asha", "Bram", "Cleo"]
 

@@ -12,6 +12,7 @@ from unwritten.io.grid.view import TALLY, UNREAD
 from unwritten.io.kinds import fold
 from unwritten.io.numbers import readings
 from unwritten.io.tables import TOTAL
+from unwritten.io.titles import REMARKS
 from unwritten.rules.names import normal
 
 _NAME_TITLE = re.compile(
@@ -19,12 +20,10 @@ _NAME_TITLE = re.compile(
     r"mitarbeiter(in)?|фио|имя|氏名|名前|姓名|이름|성명|الاسم"
 )
 _REMARK = re.compile(
-    r"(notes?|remarks?|comments?|events?|(public |bank )?holidays?|legende?|key|week|signed|signature|"
-    r"approved|(be|an)merkung(en)?|hinweise?|notizen|kommentare?|unterschrift|remarques?|commentaires?|"
-    r"observations|notas|observaciones|observações|opmerkingen|uwagi|poznámky|примечани[ея]|"
-    r"(grand |sub ?)?totals?|備考|行事)\W*"
+    rf"({'|'.join(REMARKS)}|events?|(public |bank )?holidays?|legende?|key|week|signed|signature|approved|"
+    r"unterschrift|(grand |sub ?)?totals?|行事)\W*"
 )
-_LEGEND = re.compile(r".*[=:：].*")
+_LEGEND = re.compile(r".*[=:：].*|\W+")
 _CHECKS = {"ok", "okay", "ng", "not ok"}
 _FAMILIAR = 0.7  # the share of a row's cells that other people must have too, where its place is no guide
 _DENSE = 0.98  # with this share of cells filled, a day off has a code, so an empty row is nobody's
