@@ -1,9 +1,9 @@
 """The guides' commands and edits, run as they stand in the docs."""
 
-import csv
 import re
 import shlex
 import shutil
+from itertools import product
 from pathlib import Path
 
 from openpyxl import load_workbook
@@ -41,35 +41,46 @@ def edit(file, lines):
     file.write_text(text.replace(old, new) if old else text + new)
 
 
-def assert_keeps_the_wards_rules(path):
-    """Those of examples/ward/SOURCE.md, and the one that the guide adds. Gives each nurse's shifts."""
-    (_, _, _, _, *days), *rows = load_workbook(path).active.values
-    leave = {tuple(row) for row in csv.reader(Path("facts/leave.csv").read_text().splitlines())}
-    roster = {row[0]: "".join(code or "." for code in row[4:]) for row in rows}
-    for name, max_hours, _, trainee, *_ in rows:
-        shifts = roster[name]
-        assert len(shifts) == len(days) == 28
-        assert sum({"E": 8, "L": 8, "N": 10, ".": 0}[code] for code in shifts) <= max_hours
-        assert not re.search(r"N[EL]|LE|\w{6}|\w\.\w", shifts)
-        assert "N" not in shifts or (trainee == "no" and name != "Fay")
-        assert all(
-            code == "." for day, code in zip(days, shifts, strict=True) if (name, f"{day:%F}") in leave
-        )
-    for i, day in enumerate(days):
-        codes = [shifts[i] for shifts in roster.values()]
-        assert codes.count("E") == (2 if day.weekday() >= 5 else 3)
-        assert codes.count("L") in (2, 3)
-        assert codes.count("N") == 1
-        assert any(row[2] == "yes" and row[4 + i] == "E" for row in rows)
-    return roster
+def shifts_in(path, sheet):
+    """Each person's attributes, and a letter for each day: a shift, "a" for an absence, or a dot."""
+    rows = list(load_workbook(path)[sheet].values)[4:]
+    letters = {None: ".", "AL": "a", "S": "a"}
+    return {
+        name: (role, most, nights, "".join(letters.get(c, c) for c in codes))
+        for name, role, most, nights, *codes in rows
+    }
+
+
+def breaches(path):
+    """Of the rules in the example's SOURCE.md and the one that the guide adds, from the end of June on."""
+    june, july, booked = (
+        shifts_in(path, "Jun 2025"),
+        shifts_in(path, "Jul 2025"),
+        shifts_in("rota.xlsx", "Jul 2025"),
+    )
+    found = []
+    for name, (_, most, nights, days) in july.items():
+        assert [code == "a" for code in days] == [code == "a" for code in booked[name][3]]
+        both = june[name][3] + days
+        runs = re.finditer(r"(?=(N[EL]|LE|[ELN]{6}|N{4}))", both)
+        found += [(name, run[1]) for run in runs if run.end(1) > 30]
+        found += [(name, at) for at in range(29, 61, 7) if len(re.findall("[ELN]", both[at : at + 7])) > most]
+        found += [(name, "N")] * ("N" in days and (nights == "no" or name == "Faye"))
+        found += [(name, "Wed")] * (name == "Dora" and bool(re.search("[ELN]", days[1::7])))
+    for day, (shift, heads) in product(range(31), {"E": 5, "L": 4, "N": 3}.items()):
+        roles = [role for role, *_, days in july.values() if days[day] == shift]
+        found += [(day, shift)] * (len(roles) != heads or "Senior" not in roles)
+    return found
 
 
 def test_the_workbook_guide_ends_in_a_roster_that_keeps_the_true_rules(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "workbook", tmp_path / "workbook"))
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "care-home", tmp_path / "home"))
     follow("workbook.md", capsys)
-    assert_keeps_the_wards_rules("january.xlsx")
-    assert assert_keeps_the_wards_rules("mended.xlsx")["Ada"][:3] == "..."
-    assert "Fay" in Path("ward.html").read_text()
+    assert breaches("july.xlsx") == breaches("mended.xlsx") == []
+    planned, mended = (shifts_in(path, "Jul 2025") for path in ("july.xlsx", "mended.xlsx"))
+    assert planned["Ben"][3][13:16] != mended["Ben"][3][13:16] == "..."
+    assert all(planned[name][3][:13] == mended[name][3][:13] for name in planned)
+    assert "Faye" in Path("home.html").read_text()
 
 
 def test_choices_lead_to_the_best_pc_and_the_best_room(tmp_path, monkeypatch, capsys):
