@@ -20,6 +20,22 @@ def test_a_rules_file_of_version_1_keeps_its_text_its_ids_and_its_meaning(ward):
     assert [example.cost for example in checked[:3]] == [45, 57, 51]
 
 
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [
+        ("plays", "r537a1e3 r9ded2d6 rf23f214 r41abf6e r76d0e55 r29ce4ed r2883f48"),
+        ("table", "r1239f2e r0704e4d rcfa16e3"),
+        ("sheet", "r2596736 r6294574 r8773af2 r86b2f28 r6b59202"),
+        ("load", "ra34f778 r859a122 r90162d8"),
+    ],
+)
+def test_every_form_of_version_1_opens_whole(name, ids):
+    """The ids are those that release 0.1.0 gives. Some names have since become words of the language."""
+    rules = unwritten.Rules.load(FIRST / f"{name}.rules")
+    assert str(rules).split() == (FIRST / f"{name}.rules").read_text().split()
+    assert [rule.id for rule in rules] == ids.split()
+
+
 def test_saved_answers_of_version_1_are_all_used(tmp_path):
     saved = Path(shutil.copy(FIRST / "graph.rules.answers", tmp_path))
     options = {"output": tmp_path / "graph.rules", "columns": "node,colour", "questions": KINDS}
