@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 import unwritten
-from tests.io.grid.test_rosters import HEAD, WEEK, days, month, people, read, rows
+from tests.io.grid.test_rosters import HEAD, TEAM, WEEK, days, month, people, read, rows
 from unwritten.errors import InputError
 from unwritten.io.options import DataOptions
 from unwritten.io.read import read_examples
@@ -123,3 +123,27 @@ def test_a_folder_of_grids_needs_no_option(write):
         ("July 2024", 14),
         ("June 2024", 0),
     ]
+
+
+@pytest.mark.parametrize("booked", ["", "AL", "D"])
+@pytest.mark.parametrize("total", [0, '=COUNTIF(B3:B5,"D")'])
+def test_the_totals_below_an_open_month_are_no_people(workbook, booked, total):
+    plan = month("July 2024", 31, dict.fromkeys(TEAM, "......."))
+    plan[2][5] = booked or None
+    totals = [[], ["D", *[total] * 31], ["N", *[total] * 31]]
+    assert people(read(workbook({"July": plan + totals}), 'objects shift: "D"')) == list(TEAM)
+    examples = read(workbook({"June": month("June 2024", 30), "July": plan + totals}))
+    assert [list(x.instance.sets["person"].labels) for x in examples.unplanned] == [list(TEAM)]
+
+
+def test_numbered_shifts_that_count_upwards_do_not_unseat_the_day_numbers():
+    title, header, *body = month("July 2024", 31, {"Asha": "0123000", "Bram": "0001230", "Cleo": "2300011"})
+    weekdays = [None, *(f"{date(2024, 7, day):%a}" for day in header[1:])]
+    assert people(read([title, weekdays, header, *body], off="0")) == list(TEAM)
+
+
+def test_a_rare_code_that_learned_rules_do_not_know_is_an_absence():
+    grid = month("July 2024", 31)
+    grid[2][5] = grid[2][6] = "TR"
+    assert read(grid, 'objects shift: "D", "N"\nread: layout = "grid"').away == ("TR",)
+    assert read(grid, 'objects shift: "D", "N"').away == ()

@@ -50,11 +50,12 @@ def _titles(cells: Cells, top: int, header: Header) -> list[Cell]:
 def _day_rows(cells: Cells, options: DataOptions) -> dict[int, Days]:
     found = {at: days for at, row in enumerate(cells) if (days := find_days(row, options.date_order))}
     is_dated = any(days.form is Form.DATE for days in found.values())
-    rows_above = () if is_dated else cells[:_HEADER_WITHIN]
+    long = {at for at, days in found.items() if len(days) >= 4}
+    rows_above = () if is_dated else cells[: min([_HEADER_WITHIN, *long])]
     top = next((at for at, row in enumerate(rows_above) if find_weekdays(row)), None)
     # Numbers that run on only well below a row of weekdays, or in row after row, are codes.
-    long = {at for at, days in found.items() if len(days) >= 4}
-    if top is not None and all(at > top + 2 or (at > top and {at + 1, at + 2} <= long) for at in long):
+    echoed = {at for at in long if all(2 * len(found.get(at + n, ())) > len(found[at]) for n in (1, 2))}
+    if top is not None and all(at > top + 2 or (at > top and at in echoed) for at in long):
         found = {at: days for at, row in enumerate(cells) if (days := find_weekdays(row))}
     if not found:
         return {}

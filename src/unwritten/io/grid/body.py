@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import chain
 
 from unwritten.io.cells import Cell, column_letters, spell
 from unwritten.io.grid.header import Cells, Header
@@ -136,15 +137,21 @@ def _without_totals(
         labels = [spell(cell) for cell in cells[row][: header.days.columns[0]]]
         is_total = row not in worded and (
             codes_are_words
-            or (last_total == row - 1 and "" not in codes[row])
+            or ("" not in codes[row] and (last_total == row - 1 or _is_open_above(cells, row, codes)))
             or (any(map(TOTAL.match, labels)) and not _is_among(row, rows, labels, codes))
             or (len(kept) >= 3 and _adds_up(codes[row], [codes[above] for above in kept]))
         )
         if is_total:
-            last_total = row if kept else None
+            last_total = row if kept or _is_open_above(cells, row, codes) else None
         else:
             kept.append(row)
     return kept
+
+
+def _is_open_above(cells: Cells, row: int, codes: Mapping[int, list[str]]) -> bool:
+    """Whether the people above have hardly a code yet. A full row of numbers below them is their total."""
+    above = [texts for at, texts in codes.items() if at < row and texts and any(cells[at])]
+    return len(above) > 1 and 4 * sum(map(bool, chain(*above))) < sum(map(len, above))
 
 
 def _is_among(row: int, rows: list[int], labels: list[str], codes: Mapping[int, list[str]]) -> bool:

@@ -104,6 +104,9 @@ def sort_codes(
     strangers = [code for code in reversed(spelled) if code not in named and any(r.notes for r in rosters)]
     may_guess = shifts if model else not told and options.away is None
     guessed = _guessed(strangers, told, rosters, usage, bool(shifts)) if may_guess else []
+    if shifts and options.earlier("layout") == "grid":
+        # Rules that were learned from grids list every shift that was worked, so a rare new code is none.
+        guessed = [code for code in strangers if code in guessed or usage.is_unsteady(code)]
     off = told + guessed
     if options.away is not None:
         absent, present = set(map(fold, options.away)), set(told)

@@ -16,6 +16,7 @@ from unwritten.io.grid.roster import Roster
 from unwritten.io.kinds import fold
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_BEFORE_YEAR = re.compile(r"([^\W\d_]{3,})\W{1,2}(?:19|20)\d\d(?!\d)")
 _FULL_DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
 _IN_FIGURES = [
     re.compile(r"(?<!\d)(?P<year>20\d\d) ?[-_/.年년] ?(?P<month>0?[1-9]|1[0-2])(?!\d)"),
@@ -91,7 +92,11 @@ def _dates(roster: Roster) -> tuple[list[date], bool]:
     stem = Path(roster.sheet.file).stem
     years = {int(year) for title in (*titles, stem) for year in _YEAR.findall(spell(title))}
     for texts in (titles, [stem]):
-        named = [mention for text in texts for mention in _mentions(text, years, roster.numbers)]
+        # A month in English with its year leaves no need to load the other languages.
+        plain = [
+            text for text in texts if any(months(word, True) for word in _BEFORE_YEAR.findall(spell(text)))
+        ]
+        named = [mention for text in plain or texts for mention in _mentions(text, years, roster.numbers)]
         fits = {(tuple(dates), mention) for mention in named for dates in _fitting(mention, roster)}
         merits = {dates: _merit(dates, [m for d, m in fits if d == dates]) for dates, _ in fits}
         best = [dates for dates in merits if merits[dates] == max(merits.values())]

@@ -136,9 +136,11 @@ def _are_shared(words: Sequence[set[Cell]], at: int) -> bool:
 
 def _days_down(cells: Cells, date_order: str | None) -> tuple[int, Days] | None:
     """The column of the days, unless a row has a better claim to them."""
-    forms = set()
-    for row in cells[:TOP]:
-        if across := find_days(row, date_order) or find_weekdays(row):
+    forms, header_ends = set(), TOP
+    for at, row in enumerate(cells[:TOP]):
+        # Weekdays are sought only where they can be, since all the languages take half a second to load.
+        if across := find_days(row, date_order) or (at <= header_ends and find_weekdays(row)):
+            header_ends = min(header_ends, at + 1)
             if _claim(across) == _CLAIMS.index(Form.DATE):
                 return None
             forms.add(Form.LABEL if across.is_loose else across.form)
@@ -168,4 +170,4 @@ def surely_days(column: Sequence[Cell], date_order: str | None, is_alone: bool) 
             is_month = is_alone and not title and days.numbers[0] == 1 and 28 <= len(days) <= 31
             if is_month or title in CALENDAR or is_time(title) or find_weekdays(words):
                 return days
-    return find_weekdays(column)
+    return find_weekdays(column) if is_alone or len(set(column)) <= 2 * _WEEK else None
