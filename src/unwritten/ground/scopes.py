@@ -126,7 +126,7 @@ class Scopes(ABC):
         return [a.name for a in binder.arguments if isinstance(a, s.Name) and not frame.binds(a.name)]
 
     def _filter(self, frame: Frame, pending: list[s.Expression], unbound: set[str]) -> Frame:
-        unbound -= frame.own.keys()
+        unbound.difference_update(frame.own)
         for condition in list(pending):
             if not self.is_open(condition) and self.uses(condition)[0].isdisjoint(unbound):
                 pending.remove(condition)
