@@ -161,7 +161,7 @@ def test_a_long_run_is_given_by_its_ends():
             [date(2025, 2, 28) + timedelta(i) for i in range(3)],
             "Ann has shift N on 2025-02-28 and shift E on 2025-03-01",
         ),
-        (["Mon", "Tue", "Wed"], "Ann has shift N on day Mon and shift E on day Tue"),
+        (["Mon", "Tue", "Wed"], "Ann has shift N on Mon and shift E on Tue"),
     ],
 )
 def test_the_next_day_is_named_whatever_the_days_are(days, message):
@@ -269,7 +269,7 @@ def test_a_date_beyond_the_calendar_is_compared_and_named(day, rule, words):
         ),
         (
             "peak(interval(start(t), t.minutes / 60, 1) for t in talk) <= 1",
-            "the number of talks under way at any one time (going by start and minutes) is 2; the limit is 1",
+            "the number of talks at any one time (going by start and minutes) is 2; the limit is 1",
         ),
         (
             "for r in room: gapless(turn(t) for assigned(t, r))",
@@ -277,8 +277,7 @@ def test_a_date_beyond_the_calendar_is_compared_and_named(day, rule, words):
         ),
         (
             "for assigned(t, r): start(t) + t.minutes / 60 <= 10",
-            "talk 3's start plus talk 3's minutes divided by 60 is 11:00; the limit is 10, "
-            "although talk 3 is in room A",
+            "talk 3's start plus talk 3's minutes is 11:00; the limit is 10, although talk 3 is in room A",
         ),
         (
             "for r in room: distinct(t.track for assigned(t, r)) <= 1",

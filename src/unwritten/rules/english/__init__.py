@@ -7,6 +7,7 @@ from unwritten.rules.english.actions import action_english
 from unwritten.rules.english.clauses import Tone, frame_of
 from unwritten.rules.english.counts import parts
 from unwritten.rules.english.opening import Opening
+from unwritten.rules.english.rewording import without_lookups
 from unwritten.rules.english.runs import Run
 from unwritten.rules.english.scopes import opened
 from unwritten.rules.english.statements import statement
@@ -23,6 +24,7 @@ def english(rule: s.Rule, decisions: tuple[s.Decision, ...]) -> str:
         return action_english(rule, decisions)
     if not decisions and (said := about_tables(rule)):
         return said
+    rule = without_lookups(rule)
     nouns = [frame_of(decision).noun(i) for decision in decisions for i in range(len(decision.dimensions))]
     return sentence(_said(Voice.of(rule, decisions), rule), nouns)
 
@@ -53,7 +55,7 @@ def _objective(opening: Opening, rule: s.Rule, price: str) -> str:
     ):
         text = f"there is {price} if {voice.condition(quantity)}"
     else:
-        best = "high" if rule.weight < 0 else "low"
+        best = (("early", "late") if voice.is_moment(quantity) else ("low", "high"))[rule.weight < 0]
         rate = f" ({price} for each unit)" * (abs(rule.weight) != 1)
         text = f"{voice.term(quantity)} should be as {best} as possible{rate}"
     return opening.closed(text, {})

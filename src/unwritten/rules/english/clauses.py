@@ -1,5 +1,6 @@
 """A clause about one decision: which dimension is the subject, which the object, and what the verb is."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -32,6 +33,7 @@ _VERBS = {"carries": "carry", "does": "do", "flies": "fly", "occupies": "occupy"
 _THIRD_PERSON = {plain: third for third, plain in _VERBS.items()} | {"have": "has"}
 # Where two columns share a set that the data never name, the set is called `home_or_away`.
 _SHARED = {"home": "team", "host": "team", "white": "player", "from": "place", "origin": "place"}
+_COUNTABLE = {"personnel": "staff member", "staff": "staff member"}
 _SIDES = {"home": "at home", "away": "away"}
 
 
@@ -92,7 +94,8 @@ class Kind:
     def one(self) -> str:
         if self.labels:
             return f"of {named(self.noun, self.labels, subject=True)}"
-        return joined(self.before, self.alias or self.noun, self.within, self.after)
+        within = re.sub(f"^on (?={re.escape(plural(self.noun))} )", "among ", self.within)
+        return joined(self.before, self.alias or self.noun, within, self.after)
 
     @property
     def many(self) -> str:
@@ -159,7 +162,7 @@ class Frame:
 
     def noun(self, index: int) -> str:
         if index not in self.roles:
-            return self.title(index)
+            return _COUNTABLE.get(self.title(index), self.title(index))
         name = self.decision.dimensions[index].set
         if "_or_" not in name:
             return spaced(name)

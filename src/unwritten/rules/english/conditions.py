@@ -189,6 +189,14 @@ def _comparison(voice: Speaker, comparison: s.Expression, tone: Tone) -> str:
         is_letter = isinstance(part, s.Name) and (referent := voice.referent(part)) and referent.label is None
         return operand_text(voice, part) if is_letter else term(voice, part)
 
+    match quantity, limits:
+        case s.Arithmetic("mod", whole, step), (("=" | "!=" as equality, s.Number(0)),) if (
+            voice.depends_on_decisions(whole)
+        ):
+            verb, (factor, value) = Tone(equality == "!=", tone.must), multiple(whole)
+            if factor == 60 and voice.sort_of(value) is s.Sort.TIME:
+                return f"{being(voice, value, verb)} at a multiple of {term(voice, step)} minutes"
+            return f"{being(voice, whole, verb)} a multiple of {term(voice, step)}"
     if said := proportion(voice, quantity, limits, tone) or _difference(voice, quantity, limits, tone):
         return said
     how_many = amount(limits, say) or against(voice, quantity, limits)

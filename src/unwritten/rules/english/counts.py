@@ -24,6 +24,8 @@ from unwritten.rules.english.speaker import Referent, Speaker
 from unwritten.rules.english.words import is_coordinate, is_time, joined, plural, preposition, spelt
 from unwritten.rules.walk import fresh, names
 
+_ONES = ("at least one", "at most one", "exactly one")
+
 
 def parts(voice: Speaker, pattern: Pattern, tone: Tone = PLAIN) -> Parts:
     """That there is such a decision, or that there is none."""
@@ -77,6 +79,12 @@ def tally(voice: Speaker, pattern: Pattern, amount: Amount, tone: Tone = PLAIN) 
     if len(kinds) > 1 and not any(own.narrowed for own in kinds.values()) and _is_total(frame, filled):
         which = Kind(kinds[frame.order[1]].noun if _is_work(frame) else "assignment").counted(amount)
         return joined("there", tone.verb("be", which.many), which.text, "in all", frame.adjuncts(filled))
+    if leader in kinds and amount.single and not amount.tail and not (frame.roles or kinds[leader].labels):
+        is_any_other = all(own.plain or is_time(own.noun) for i, own in kinds.items() if i != leader)
+        if is_any_other and not kinds[leader].plain and amount.words in _ONES and not _is_work(frame):
+            one = {**filled, leader: kinds[leader].counted(amount)}
+            one |= {i: Phrase() for i in kinds if i == frame.object}
+            return frame.clause(one, tone) + ", and only once" * (amount.words != "at least one")
     # `On a weekend day` would seem to set a limit for each.
     filled |= {i: Phrase(own.many, True) for i, own in kinds.items() if own.narrowed and not own.labels}
     between = "between them" * (leader in kinds)
@@ -195,16 +203,24 @@ class Distinct:
             others = fillers(voice.binding(self.variable), self.pattern)
             return frame.held({**others, index: members.counted(how_many)}, index, tone).text
         if not is_time(members.noun) and (self.test or index == frame.object):
-            sort = "kind of" * (not self.test) if how_many.single else "different"
+            sort = "kind of" * (not self.test and _is_work(frame)) if how_many.single else "different"
             members = replace(members, before=joined(sort, members.before))
         counted = members.counted(how_many)
+        if (
+            index == frame.object
+            and not self.test
+            and how_many.words == "at most one"
+            and not _is_work(frame)
+        ):
+            counted = Phrase(f"only one {members.one}")
         voice = voice.calling(self.variable, Referent(members.noun, counted.text))
         if self.test:
             words = f"{preposition(members.noun, 'of')} {counted.text}"
             voice = replace(voice, said={**voice.said, self.test: words})
         filled = {**fillers(voice, self.pattern), **({} if self.test else {index: counted})}
         if isinstance(own := filled[index], Kind) and not is_time(own.noun):
-            filled[index] = Phrase(own.many, many=True)
+            last = replace(own, within="", after=joined(own.after + "," * bool(own.after), own.within))
+            filled[index] = Phrase(last.many, many=True)
         if index != frame.subject and isinstance(they := filled[frame.subject], Kind) and not frame.roles:
             filled[frame.subject] = Phrase(f"{they.together().text} between them", many=True)
         holder = _holder(voice, self.pattern)

@@ -7,7 +7,7 @@ from typing import Any
 from unwritten.rules import syntax as s
 from unwritten.rules.english.clauses import Kind
 from unwritten.rules.english.speaker import Speaker
-from unwritten.rules.english.words import is_coordinate, listing, plural, spaced, span_name
+from unwritten.rules.english.words import is_coordinate, listing, plural, preposition, spaced, span_name
 from unwritten.rules.walk import map_children, names
 
 Nouns = Mapping[str, str]
@@ -88,7 +88,7 @@ def located(voice: Speaker, nouns: Nouns, test: s.Expression) -> str | None:
         return None
     label = target.value if isinstance(target, s.Number) else referent and referent.label
     if (cut := _cut(nouns, key)) and isinstance(label, int) and (cut.is_block or 0 <= label < cut.width):
-        return f"in {plural(cut.noun)} {cut.span(label)}"
+        return f"{preposition(cut.noun, 'in')} {plural(cut.noun)} {cut.span(label)}"
     is_slanted = key.operator in _DIAGONALS and _is_board(nouns, key.left, key.right)
     where = f"where {_key_text(voice, nouns, key)} is {(referent and referent.symbol) or voice.term(target)}"
     return f"on the {_DIAGONALS[key.operator]} {where}" if is_slanted else where

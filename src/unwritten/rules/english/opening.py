@@ -31,7 +31,7 @@ from unwritten.rules.walk import descendants, names
 _SUBORDINATE = re.compile(
     r"^(an?|some) |\(|\b(wh(ose|ere|en|ich)|that|if|listed|up to|not|no(?! more| fewer)|never|either|both)\b"
 )
-_RELATIVE = re.compile(r"\b(next|previous|later|earlier|from)\b")
+_RELATIVE = re.compile(r"\b(next|previous|from|(?<!no )(later|earlier))\b")
 _RATES = ("day", "week", "month", "year")  # as in `one shift a day`
 
 
@@ -197,6 +197,7 @@ class Opening:
             elif variable in words or (_is_period(sort) and not _RELATIVE.search(text)):
                 text = re.sub(f" (on|in|at) {mark(variable)}(?!')", "", text, count=1)
         link = preposition(leading[0].noun) if len(leading) == 1 else "for"
+        link = "for" if link == "on" and not is_time(leading[0].noun) else link
         again = "each " * any(sort.narrowed for sort in leading)
         opening = [f"{link} each {listing(again * bool(i) + sort.one for i, sort in enumerate(leading))}"]
         cases, later = self._cases, {v: f"that {sort.noun}" for v, sort in self.kinds.items()}

@@ -3,31 +3,15 @@
 from dataclasses import replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import all_of, compare, conjuncts
+from unwritten.rules.build import conjuncts
 from unwritten.rules.english.amounts import bounded, extent
 from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.opening import Opening
-from unwritten.rules.english.patterns import uses
 from unwritten.rules.english.places import own_name, place
 from unwritten.rules.english.scopes import opened, pair
 from unwritten.rules.english.speaker import Referent, Speaker
 from unwritten.rules.english.words import is_time, joined, plural
-from unwritten.rules.walk import names, substitute
-
-
-def without_shared_keys(rule: s.Rule) -> s.Rule:
-    """`for r in player.role, ... if a.role = r and b.role = r` as `... if a.role = b.role`."""
-    for binder in rule.scope.binders:
-        if not (isinstance(binder, s.Each) and isinstance(binder.collection, s.Attribute)):
-            continue
-        key, tests = s.Name(binder.variable), conjuncts(rule.scope.condition)
-        own = [t for t in tests if isinstance(t, s.Compare) and t == compare(t.operands[0], "=", key)]
-        if len(own) == uses(key.name, rule) == 2:
-            same = compare(own[0].operands[0], "=", own[1].operands[0])
-            binders = tuple(other for other in rule.scope.binders if other != binder)
-            scope = s.Scope(binders, all_of([same, *(test for test in tests if test not in own)]))
-            return without_shared_keys(replace(rule, scope=scope))
-    return rule
+from unwritten.rules.walk import descendants, names, substitute
 
 
 def spread(voice: Speaker, rule: s.Rule) -> str | None:
@@ -66,10 +50,16 @@ def placed(voice: Speaker, rule: s.Rule) -> str | None:
     """For any two courses paired in needs, the first course's term is before the second course's term."""
     calls = [b for b in rule.scope.binders if isinstance(b, s.Call) and b.name in voice.decisions]
     rest = s.Scope(tuple(b for b in rule.scope.binders if b not in calls), rule.scope.condition)
-    known = opened(voice, rest)[0].keys()
-    if len(calls) != 2 or not all(map(voice.asked, calls)) or voice.depends_on_decisions(rule.body):
+    if len(calls) != 2 or not all(map(voice.asked, calls)) or calls[0].name != calls[1].name:
         return None
     frame = frame_of(voice.decisions[calls[0].name])
+    if any(isinstance(node, s.Call) and node.name == calls[0].name for node in descendants(rule.body)):
+        return None
+    for subject in dict.fromkeys(call.arguments[frame.subject] for call in calls):
+        if isinstance(subject, s.Name) and subject.name not in opened(voice, rest)[0]:
+            owners = s.Each(subject.name, s.Name(frame.decision.dimensions[frame.subject].set))
+            rest = replace(rest, binders=(*rest.binders, owners))
+    known = opened(voice, rest)[0].keys()
     new = [
         (call, i, a.name)
         for call in calls

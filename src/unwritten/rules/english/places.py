@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from unwritten.rules import syntax as s
 from unwritten.rules.build import negate
-from unwritten.rules.english.amounts import MIRRORED, OPPOSITE, ORDERS, RELATIONS, extent
+from unwritten.rules.english.amounts import MIRRORED, OPPOSITE, ORDERS, RELATIONS, Limit, bounded, extent
 from unwritten.rules.english.clauses import EITHER, PLAIN, REGION, Fillers, Frame, Kind, Phrase, frame_of
 from unwritten.rules.english.groups import located
 from unwritten.rules.english.patterns import Choice, Pattern, is_choice, offset, shift, uses
@@ -18,6 +18,7 @@ from unwritten.rules.english.words import (
     listing,
     modifier,
     named,
+    plural,
     preposition,
     spaced,
     spelt,
@@ -196,7 +197,7 @@ def own_name(voice: Speaker, term: s.Expression, owner: s.Expression) -> str | N
 def qualifier(voice: Speaker, variable: str, test: s.Expression) -> str | None:
     """Words after a noun, for a test that mentions its variable once."""
     if uses(variable, test) != 1:
-        return None
+        return _far(voice, s.Name(variable), test)
     itself, noun = s.Name(variable), voice.referents[variable].noun
     core, no = (test.operand, "not") if isinstance(test := unnegated(test), s.Not) else (test, "")
     match core:
@@ -204,6 +205,16 @@ def qualifier(voice: Speaker, variable: str, test: s.Expression) -> str | None:
             return f"{'other than' if no else 'among'} {listing(spelt(item.value) for item in items)}"
         case s.Attribute(subject, name) if subject == itself:
             return joined(no, "marked", f'"{spaced(name)}"')
+        case s.Attribute(subject, name) if shift(subject) == (itself, 1) and (word := modifier(name)):
+            return joined(no, "followed by", Kind(noun, word).some())
+        case s.Aggregate(
+            s.Fold.ANY, _, s.Scope((s.Call(name, (who, *ends)),), s.Compare((a, at, b), ("<=", "<=")))
+        ) if at == itself and ends == [a, b] and name not in voice.decisions:
+            return f"{'outside' if no else 'during'} {voice.term(who)}'s {spaced(name)}"
+        case s.Compare((s.Arithmetic("-", end, s.Number(int(width))), middle, same), ("<", "<=")) if (
+            end == same and not no and (own := own_name(voice, middle, itself))
+        ):
+            return f"in the {width} {plural(own)} up to {voice.term(end)}"
         case s.Member(left, s.Listed() as listed) if own := own_name(voice, left, itself):
             return joined("whose", own, "is", no, voice.term(listed))
         case s.Compare((_, _)):
@@ -232,6 +243,28 @@ def qualifier(voice: Speaker, variable: str, test: s.Expression) -> str | None:
     return None
 
 
+def distance_between(test: s.Expression) -> tuple[s.Expression, s.Expression, tuple[Limit, ...]] | None:
+    """The two objects whose distance the test limits, by the same two coordinates of each."""
+    match bounded(test):
+        case s.Call(
+            "distance", (s.Attribute(one, x), s.Attribute(a, y), s.Attribute(other, x2), s.Attribute(b, y2))
+        ), limits if (one, other, x, y) == (a, b, x2, y2):
+            return one, other, limits
+    return None
+
+
+def _far(voice: Speaker, itself: s.Name, test: s.Expression) -> str | None:
+    """`more than 50 away from that depot`."""
+    if (
+        not (found := distance_between(unnegated(test)))
+        or uses(itself.name, test) != 2
+        or itself not in found[:2]
+    ):
+        return None
+    one, other, limits = found
+    return f"{extent(limits, voice.term)} away from {voice.term(other if one == itself else one)}"
+
+
 def _compared(voice: Speaker, itself: s.Name, test: s.Compare) -> str | None:
     (left, right), sign, noun = test.operands, test.operators[0], voice.referents[itself.name].noun
     if itself.name in names(right):
@@ -251,5 +284,8 @@ def _compared(voice: Speaker, itself: s.Name, test: s.Compare) -> str | None:
         )
     if sign == "=" and voice.is_value(left) and voice.counted(right):
         return f"whose {own} is the last"
-    relation = (ORDERS if voice.is_moment(left) else RELATIONS)[sign]
+    is_moment = voice.is_moment(left) or (isinstance(right, s.Text) and sign not in ("=", "!="))
+    relation = (ORDERS if is_moment else RELATIONS)[sign]
+    if is_moment and own in ("arrives", "begins", "ends", "leaves", "starts"):
+        return joined("that", own, relation or "at", other) if sign != "!=" else f"whose {own} is not {other}"
     return joined("whose", own, "are" if is_plural(own) else "is", relation, other)

@@ -6,9 +6,18 @@ from itertools import combinations
 
 from unwritten.rules import syntax as s
 from unwritten.rules.build import conjuncts, plus
+from unwritten.rules.english.amounts import extent
 from unwritten.rules.english.clauses import Kind, Phrase, frame_of
 from unwritten.rules.english.patterns import is_choice
-from unwritten.rules.english.places import kind, members_of, own_name, place, qualifier, unnegated
+from unwritten.rules.english.places import (
+    distance_between,
+    kind,
+    members_of,
+    own_name,
+    place,
+    qualifier,
+    unnegated,
+)
 from unwritten.rules.english.speaker import Referent, Speaker
 from unwritten.rules.english.words import joined, listing, plural, preposition, spelt
 from unwritten.rules.walk import fresh, names, substitute
@@ -81,6 +90,9 @@ def pair(voice: Speaker, variables: Variables, tests: Sequence[s.Expression]) ->
         return None
     (one, other), shared = map(s.Name, twins[0]), []
     words = {test: link for test in tests if (link := _link(voice, one, other, unnegated(test))) is not None}
+    for test, back in combinations(tests, 2):
+        if columns := _overlap(voice, one, other, test, back):
+            words |= {test: f"that overlap (going by {columns})", back: ""}
     for left, right in combinations(
         [test for test in tests if isinstance(test, s.Call) and voice.asked(test)], 2
     ):
@@ -95,14 +107,29 @@ def pair(voice: Speaker, variables: Variables, tests: Sequence[s.Expression]) ->
             words = {left: joined(*where) or f"that are {frame.participle}", right: "", **words}
     features = [text.removeprefix("with ") for text in words.values() if text.startswith("with ")]
     after = [
-        *(t for t in words.values() if not t.startswith("with ")),
+        *(t for t in words.values() if not t.startswith(("with ", "that overlap"))),
         f"with {listing(features)}" * bool(features),
+        *(t for t in words.values() if t.startswith("that overlap")),
     ]
     return Pair(*twins[0], replace(kinds[one.name], after=joined(*after)), tuple(shared), tuple(words))
 
 
+def _overlap(
+    voice: Speaker, one: s.Name, other: s.Name, test: s.Expression, back: s.Expression
+) -> str | None:
+    """The columns, where each of the two starts before the other ends."""
+    match test:
+        case s.Compare((start, end), ("<",)) if back == substitute(test, {one.name: other, other.name: one}):
+            for a, b in (one, other), (other, one):
+                if (first := own_name(voice, start, a)) and (last := own_name(voice, end, b)):
+                    return f"{first} and {last}"
+    return None
+
+
 def _link(voice: Speaker, one: s.Name, other: s.Name, test: s.Expression) -> str | None:
     """No words where the test only says that the two are different."""
+    if (far := distance_between(test)) and {*far[:2]} == {one, other}:
+        return f"{extent(far[2], voice.term)} apart"
     match test:
         case s.Call(name, keys) | s.Not(s.Call(name, keys)) if keys == (one, other):
             return None if name in voice.decisions else f"{'not ' * isinstance(test, s.Not)}paired in {name}"
@@ -110,8 +137,8 @@ def _link(voice: Speaker, one: s.Name, other: s.Name, test: s.Expression) -> str
             sides[0] == one or test.operators == ("!=",)
         ):
             return ""
-        case s.Compare((left, right), ("<",)) if right == substitute(left, {one.name: other}):
-            return (own := own_name(voice, left, one)) and f"in rising order of {own}"
+        case s.Compare((left, right), ("<" | "<=" as order,)) if right == substitute(left, {one.name: other}):
+            return (own := own_name(voice, left, one)) and f"in {'rising ' * (order == '<')}order of {own}"
         case s.Compare(sides, ("=" | "!=" as sign,)):
             for left, right in sides, sides[::-1]:
                 own, same = own_name(voice, left, other), substitute(left, {other.name: one})

@@ -1,5 +1,6 @@
 """The terms of an aggregate as columns of a table: the `hours` of `that nurse's shifts`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,8 +10,16 @@ from unwritten.rules.english.patterns import shift
 from unwritten.rules.english.places import fillers, kind, region
 from unwritten.rules.english.scopes import Variables, members, opened
 from unwritten.rules.english.speaker import Speaker
-from unwritten.rules.english.words import is_time, joined, listing, plural, preposition, spaced, spelt
-from unwritten.rules.walk import descendants, map_children, names
+from unwritten.rules.english.words import (
+    duration,
+    is_time,
+    joined,
+    listing,
+    plural,
+    preposition,
+    spaced,
+)
+from unwritten.rules.walk import descendants, map_children, names, substitute
 
 _SO_FAR = "so far"
 _TIMED = (s.Fold.NO_OVERLAP, s.Fold.PEAK)
@@ -62,9 +71,7 @@ class Series:
         return listing(dict.fromkeys(part.value for part in parts if isinstance(part, s.Text)))
 
     def length(self, size: float) -> str:
-        if self.unit == "hour" and size % 1:
-            return f"{spelt(round(size * 60, 6))} minutes"
-        return joined(spelt(size), self.unit if size == 1 else plural(self.unit))
+        return duration(size, self.unit)
 
 
 @dataclass
@@ -73,6 +80,7 @@ class _Columns:
 
     voice: Speaker
     variables: Variables
+    amounts: Collection[str]  # variables that stand for a relation's numbers
     found: dict[s.Node, str] = field(default_factory=dict)
     others: list[s.Expression] = field(default_factory=list)
 
@@ -80,6 +88,7 @@ class _Columns:
         call = part.subject if isinstance(part, s.Attribute) else part
         if isinstance(call, s.Name) and call.name in self.variables:
             name = self.voice.nouns.get(call.name) if call is part else spaced(part.name)
+            name = spaced(call.name) if call is part and call.name in self.amounts else name
         elif isinstance(call, s.Call) and (call is not part or self.voice.is_value(call)):
             own = [argument for argument in call.arguments if names(argument) & self.variables.keys()]
             if not own or not all(isinstance(argument, s.Name) for argument in own):
@@ -96,10 +105,17 @@ def series(voice: Speaker, aggregate: s.Aggregate) -> Series | None:
     """None unless each case of the aggregate is one object, or one true decision, with its own columns."""
     assert aggregate.term
     variables, tests = opened(voice, aggregate.scope)
-    columns = _Columns(voice, variables)
+    amounts = [v for v, own in variables.items() if own is None and not voice.nouns.get(v) and len(v) > 2]
+    amounts = [v for v in amounts if sum(v in names(test) for test in tests) == 1 < len(variables)]
+    columns = _Columns(voice, variables, amounts)
     what, used = columns.bare(aggregate.term), names(aggregate.term) & variables.keys()
     if not used or names(what) & used or len(set(columns.found.values())) < len(columns.found):
         return None
+    used, tests = (
+        used - {*amounts},
+        [substitute(test, dict.fromkeys(amounts, s.Wildcard())) for test in tests],
+    )
+    variables = {v: own for v, own in variables.items() if v not in amounts}
     pattern = voice.matching(aggregate.scope)
     start = (
         aggregate.term.arguments[0]
@@ -118,6 +134,9 @@ def series(voice: Speaker, aggregate: s.Aggregate) -> Series | None:
         head = frame.object if frame.object in heads else heads[0] if len(heads) == 1 else None
         if frame.roles or head is None or (len(pattern.choices) > 1 and is_time(frame.noun(head))):
             return None
+        if head == frame.value:
+            filled = fillers(voice, pattern)
+            return Series(what, "", joined(where, frame.adjuncts(filled, head)))
         whose = frame.gathered(fillers(voice, pattern), head)
         is_work = head == frame.object and preposition(frame.noun(head)) == "on"
         others = [frame.noun(i) for i in pattern.choices if i != head]

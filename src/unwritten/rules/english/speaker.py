@@ -14,6 +14,7 @@ from unwritten.rules.english.patterns import Pattern, matched, offset, shift
 from unwritten.rules.english.words import Label, column_noun, is_time, joined, named, spaced, spelt
 from unwritten.rules.walk import children, descendants
 
+_MOMENTS = ("arrival", "arrives", "begins", "departure", "end", "ends", "finish", "start", "starts")
 _ASKS_FOR_SOME = {(">=", 1): True, (">", 0): True, ("=", 0): False, ("<=", 0): False, ("<", 1): False}
 
 
@@ -189,10 +190,13 @@ class Speaker(ABC):
 
     def is_moment(self, term: s.Expression) -> bool:
         """Whether the term is a point in time, which is early or late and not small or large."""
-        name = getattr(term.left if isinstance(term, s.Arithmetic) else term, "name", "")
+        match term:
+            case s.Arithmetic("+", start, _) | s.Aggregate(s.Fold.MIN | s.Fold.MAX, start) if start:
+                return self.is_moment(start)
+        name = getattr(term, "name", "")
         if isinstance(term, s.Name) and (referent := self.referent(term)):
             return is_time(referent.noun)
-        return self.sort_of(term) in (s.Sort.TIME, s.Sort.DATE) or name in ("start", "end", "finish")
+        return self.sort_of(term) in (s.Sort.TIME, s.Sort.DATE) or name in _MOMENTS
 
     def value_noun(self, call: s.Call) -> str:
         frame = frame_of(self.decisions[call.name])

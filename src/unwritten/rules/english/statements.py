@@ -3,17 +3,17 @@
 from dataclasses import replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import all_of, compare, conjuncts, plus, size
+from unwritten.rules.build import all_of, conjuncts, plus, size
 from unwritten.rules.english.amounts import bounded
 from unwritten.rules.english.bans import ban, breach, combination, pairing
 from unwritten.rules.english.clauses import Kind, Phrase, frame_of
 from unwritten.rules.english.conditions import side_of
 from unwritten.rules.english.counts import distinct, parts
-from unwritten.rules.english.intervals import as_peak
 from unwritten.rules.english.opening import Opening, mark
-from unwritten.rules.english.pairs import placed, spread, without_shared_keys
-from unwritten.rules.english.patterns import uses
+from unwritten.rules.english.pairs import placed, spread
+from unwritten.rules.english.patterns import Pattern, uses
 from unwritten.rules.english.places import fillers
+from unwritten.rules.english.rewording import reworded, with_sole_objects
 from unwritten.rules.english.runs import Run
 from unwritten.rules.english.scopes import opened, pair
 from unwritten.rules.english.shares import shared_out
@@ -26,7 +26,7 @@ _TOTALS = (s.Fold.COUNT, s.Fold.SUM, s.Fold.DISTINCT)
 
 def statement(voice: Speaker, rule: s.Rule) -> str:
     """What the rule asks, without a capital or a full stop."""
-    rule = as_peak(without_shared_keys(_with_sole_objects(rule)))
+    rule = reworded(rule, voice.decisions)
     if said := shared_out(voice, rule) or spread(voice, rule):
         return (
             f"over the whole plan, {said}"
@@ -37,7 +37,7 @@ def statement(voice: Speaker, rule: s.Rule) -> str:
         return said
     if said := ban(voice, rule) or _symmetry(voice, rule) or _both_or_neither(voice, rule):
         return said
-    rule = _without_deciding_binders(voice, rule)
+    rule = with_sole_objects(_without_deciding_binders(voice, rule))
     opening = Opening(voice, rule.scope, rule.body)
     voice, body = opening.voice, rule.body
     if run := Run.of(voice, body):
@@ -72,30 +72,6 @@ def _valued(voice: Speaker, rule: s.Rule) -> str | None:
         return None
     what = Kind(values[0]).some() if values == ["start"] else f"a value for {listing(values)}"
     return opening.each(joined(owner.text, "has", what, frame.adjuncts(filled, frame.subject)))
-
-
-def _with_sole_objects(rule: s.Rule) -> s.Rule:
-    """`for n in nurse if n = "Ann": ...`, or a table that has only Ann, with Ann in the place of n."""
-    tests, body = conjuncts(rule.scope.condition), rule.body
-    if (
-        isinstance(body, s.Compare)
-        and isinstance(table := body.operands[-1], s.Lookup)
-        and len(table.entries) == 1
-    ):
-        [(key, limit)] = table.entries
-        tests, body = (
-            (*tests, compare(table.key, "=", key)),
-            replace(body, operands=(*body.operands[:-1], limit)),
-        )
-    owners = {node.subject for node in descendants(rule) if isinstance(node, s.Attribute)}
-    for test in tests:
-        match test:
-            case s.Compare((s.Name(variable) as name, s.Text() as label), ("=",)) if name not in owners:
-                binders = tuple(b for b in rule.scope.binders if getattr(b, "variable", "") != variable)
-                if binders != rule.scope.binders:
-                    scope = s.Scope(binders, all_of(other for other in tests if other is not test))
-                    return substitute(replace(rule, scope=scope, body=body), {variable: label})
-    return rule
 
 
 def _spans_the_plan(voice: Speaker, body: s.Expression) -> bool:
@@ -145,8 +121,20 @@ def _alike(opening: Opening, body: s.Expression) -> str | None:
         case s.Iff(left, right) | s.Implies(left, right):
             one, other = opening.voice.asked(left), opening.voice.asked(right)
             if one and other and (isinstance(body, s.Iff) or len(one.places) == 2):
-                return pairing(opening, [one, other], alike=True)
+                return pairing(opening, [one, other], alike=True) or _go_together(opening, body, one, other)
     return None
+
+
+def _go_together(opening: Opening, body: s.Expression, one: Pattern, other: Pattern) -> str | None:
+    """Any two tasks paired in request have the same vans: the two are objects, and not subjects."""
+    two, frame = opening.pair, frame_of(one.decision)
+    if not (two and isinstance(body, s.Iff) and len(opening.kinds) == 1) or one.decision != other.decision:
+        return None
+    [(variable, holders)] = opening.kinds.items()
+    places = {(s.Name(variable), s.Name(each)) for each in (two.first, two.second)}
+    if holders.labels or {tuple(p.places[i] for i in frame.order) for p in (one, other)} != places:
+        return None
+    return f"any two {two.kind.many} have the same {holders.many}"
 
 
 def _both_or_neither(voice: Speaker, rule: s.Rule) -> str | None:

@@ -1,28 +1,41 @@
 """Any term as a noun phrase."""
 
+import re
+
 from unwritten.rules import syntax as s
 from unwritten.rules.english.amounts import cases, multiple
 from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.counts import number_of
 from unwritten.rules.english.patterns import shift
-from unwritten.rules.english.places import STATES, kind, members_of, own_name, place
+from unwritten.rules.english.places import STATES, kind, members_of, place
+from unwritten.rules.english.routes import point, tours
 from unwritten.rules.english.scopes import members, opened, scope
 from unwritten.rules.english.series import series
 from unwritten.rules.english.shares import Share
-from unwritten.rules.english.speaker import Referent, Speaker
-from unwritten.rules.english.words import column_noun, is_time, joined, listing, plural, spaced, spelt
-from unwritten.rules.walk import children, descendants, names
+from unwritten.rules.english.speaker import Speaker
+from unwritten.rules.english.words import (
+    column_noun,
+    duration,
+    is_time,
+    joined,
+    listing,
+    plural,
+    spaced,
+    spelt,
+)
+from unwritten.rules.walk import children, descendants
 
 _FUNCTIONS = {
     "abs": "the absolute value of {}",
     "position": "the position of {}",
     "sqrt": "the square root of {}",
 }
-_FUNCTIONS |= {"ceil": "{} rounded up", "floor": "{} rounded down", "round": "{} rounded"}
+_FUNCTIONS |= {"ceil": "{} rounded up", "floor": "{} rounded down", "round": "{} (rounded)"}
 _OPERATIONS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "div": "div", "mod": "mod"}
 _FOLDS = {s.Fold.SUM: "total", s.Fold.PRODUCT: "product", s.Fold.MIN: "lowest", s.Fold.MAX: "highest"}
 _FOLDS |= {s.Fold.MEAN: "average", s.Fold.FIRST: "first", s.Fold.LAST: "last", s.Fold.PEAK: "peak"}
 _FOLDS |= {s.Fold.DISTINCT: "number of different values"}
+_BOTH = {"highest": "highest and the lowest", "latest": "latest and the earliest"}
 _CONDITIONS = (s.Fold.ANY, s.Fold.ALL, s.Fold.ALLDIFFERENT, s.Fold.GAPLESS, s.Fold.NO_OVERLAP)
 
 
@@ -36,8 +49,11 @@ def term(voice: Speaker, expression: s.Expression) -> str:
             return name
         case s.Wildcard():
             return "anything"
+        case s.Attribute(s.Call(relation, ()), name):
+            return f"the {spaced(relation)}'s {spaced(name)}"
         case s.Attribute(s.Call(relation, keys), name) if relation not in ("first", "last"):
-            return f"the {spaced(name)} in {relation} for {together(voice, keys)}"
+            given = tuple(key for key in keys if key != s.Wildcard()) or keys
+            return f"the {spaced(name)} in {relation} for {together(voice, given)}"
         case s.Attribute(subject, name):
             owner = term(voice, subject)
             return (
@@ -54,7 +70,7 @@ def term(voice: Speaker, expression: s.Expression) -> str:
                 _step(voice, expression)
                 or number_of(voice, expression)
                 or _ratio(voice, expression)
-                or _tours(voice, expression)
+                or tours(voice, expression)
                 or _formula(voice, expression, _is_algebra(voice, expression))
             )
         case s.Conditional(test, then, otherwise):
@@ -105,6 +121,15 @@ def _formula(voice: Speaker, formula: s.Arithmetic, in_signs: bool) -> str:
                 return _formula(voice, part, in_signs) if in_signs else term(voice, part)
         return operand_text(voice, part)
 
+    match formula:
+        case s.Arithmetic("+", start, s.Number(hours)) if voice.sort_of(start) is s.Sort.TIME and hours > 0:
+            return f"{side(start, True)} plus {duration(hours, 'hour')}"
+        case s.Arithmetic("+", start, s.Arithmetic("/", minutes, s.Number(60 | 1440))) if voice.is_moment(
+            start
+        ):
+            length = operand_text(voice, minutes)  # a time is in hours, and a moment in days
+            unit = "minutes" if isinstance(minutes, s.Number) else "(in minutes)" * ("minutes" not in length)
+            return joined(side(start, True), "plus", length, unit)
     sign = formula.operator.replace("*", "×") if in_signs else _OPERATIONS[formula.operator]
     return f"{side(formula.left, True)} {sign} {side(formula.right, False)}"
 
@@ -121,53 +146,14 @@ def _ratio(voice: Speaker, formula: s.Arithmetic) -> str | None:
         case s.Arithmetic("/", s.Call("floor" | "ceil" | "round" as way, (scaled,)), s.Number(scale)) if (
             scale > 1 and multiple(scaled)[0] == scale
         ):
-            rounded = _FUNCTIONS[way].format("").strip()
+            rounded = _FUNCTIONS[way].format("").strip(" ()")
             return f"{term(voice, multiple(scaled)[1])} ({rounded} to the nearest {spelt(1 / scale)})"
         case s.Arithmetic("-", s.Aggregate(s.Fold.MAX) as high, s.Aggregate(s.Fold.MIN) as low):
             if (high.term, high.scope) == (low.term, low.scope):
-                return "the gap between " + term(voice, high).replace("highest", "highest and the lowest", 1)
-    return None
-
-
-def _tours(voice: Speaker, total: s.Expression) -> str | None:
-    """The distances between consecutive stops, plus those to the first stop and from the last."""
-    legs: dict[str, tuple[s.Aggregate, s.Call]] = {}
-    for part in _addends(total):
-        match part:
-            case s.Aggregate(
-                s.Fold.SUM, s.Call("distance"), s.Scope(_, s.Compare((s.Call() as stop, place), ("=",)))
-            ):
-                is_last = bool(voice.counted(place))
-                is_next = isinstance(place, s.Arithmetic) and (place.operator, place.right) == (
-                    "+",
-                    s.Number(1),
+                return "the gap between " + re.sub(
+                    "highest|latest", lambda end: _BOTH[end[0]], term(voice, high), count=1
                 )
-                leg = "next" if is_next else "last" if is_last else "first" if place == s.Number(1) else ""
-            case _:
-                return None
-        if not leg or leg in legs or not voice.is_value(stop):
-            return None
-        legs[leg] = part, stop
-    if not legs.keys() >= {"first", "next"}:
-        return None
-    way_out, stop = legs["first"]
-    match way_out.scope.binders[-1], way_out.term:
-        case s.Call(_, ends), s.Call(_, points) if len(ends) == 2 and stop.arguments[0] in ends:
-            [owner] = [end for end in ends if end != stop.arguments[0]] or ends[:1]
-            x, y = points[2:] if names(points[0]) == names(stop.arguments[0]) else points[:2]
-        case _:
-            return None
-    noun, visited = (voice.nouns.get(getattr(end, "name", ""), "") for end in (owner, stop.arguments[0]))
-    home = _point(voice.calling(getattr(owner, "name", ""), Referent(noun, f"each {noun}")), x, y)
-    back = " and back" * ("last" in legs)
-    stops = f"its {plural(visited)} (in order of {voice.value_noun(stop)})"
-    return f"the total distance from {home} through {stops}{back}"
-
-
-def _addends(total: s.Expression) -> list[s.Expression]:
-    if isinstance(total, s.Arithmetic) and total.operator == "+":
-        return [*_addends(total.left), *_addends(total.right)]
-    return [total]
+    return None
 
 
 def _step(voice: Speaker, expression: s.Expression) -> str | None:
@@ -212,21 +198,13 @@ def _call(voice: Speaker, call: s.Call) -> str:
         case s.Call("interval", (start, length, load)):
             return f"{term(voice, load)} from {term(voice, start)} for {term(voice, length)}"
         case s.Call("distance", (x1, y1, x2, y2)):
-            return f"the distance from {_point(voice, x1, y1)} to {_point(voice, x2, y2)}"
+            return f"the distance from {point(voice, x1, y1)} to {point(voice, x2, y2)}"
         case s.Call("min" | "max" as name, arguments):
             options = listing(operand_text(voice, argument) for argument in arguments)
             return f"the {'least' if name == 'min' else 'greatest'} of {options}"
         case s.Call(name, (argument,)) if name in _FUNCTIONS:
             return _FUNCTIONS[name].format(operand_text(voice, argument))
     return f"(1 if {voice.condition(call)}, or else 0)"
-
-
-def _point(voice: Speaker, x: s.Expression, y: s.Expression) -> str:
-    """`that customer`, or `that vehicle's depot` for its `depot_x` and `depot_y`."""
-    if isinstance(x, s.Attribute) and own_name(voice, y, x.subject) and isinstance(y, s.Attribute):
-        shared = [word for word in x.name.split("_") if word in y.name.split("_")]
-        return term(voice, s.Attribute(x.subject, "_".join(shared)) if shared else x.subject)
-    return f"({term(voice, x)}, {term(voice, y)})"
 
 
 def _aggregate(voice: Speaker, aggregate: s.Aggregate) -> str:
@@ -249,11 +227,11 @@ def _aggregate(voice: Speaker, aggregate: s.Aggregate) -> str:
     match fold, found and found.what:
         case s.Fold.PEAK, s.Call(_, (_, _, load)) if found:
             what = found.phrase("number" if load == s.Number(1) else f"total {term(voice, load)}")
-            return (
-                f"{what.replace('number of the', 'number of')} under way at any one time ({found.timing()})"
-            )
+            return f"{what.replace('number of the', 'number of')} at any one time ({found.timing()})"
         case s.Fold.DISTINCT, s.Text(name) if found:
             return found.phrase(f"number of different {plural(column_noun(name))}")
+        case s.Fold.MIN | s.Fold.MAX, _ if found and voice.is_moment(aggregate):
+            return found.phrase(f"{'latest' if fold is s.Fold.MAX else 'earliest'} {term(voice, found.what)}")
         case _ if found:
             return found.phrase(joined(_FOLDS[fold], "of" * (not found.name), term(voice, found.what)))
     inner, over = scope(voice, aggregate.scope)

@@ -16,9 +16,10 @@ _IRREGULAR |= {word: word for word in ("aircraft", "equipment", "personnel", "se
 _TIMES = dict.fromkeys(["date", "day", "night", "weekday", "weekend"], "on")
 _TIMES |= dict.fromkeys(["hour", "matchday", "month", "period", "quarter", "round", "season", "slot"], "in")
 _TIMES |= dict.fromkeys(["session", "term", "timeslot", "week", "year"], "in") | {"step": "at", "time": "at"}
+_TIMES |= dict.fromkeys(["afternoon", "evening", "morning", "saturday", "sunday"], "on") | {"sprint": "in"}
 _PLACES = dict.fromkeys(["bin", "block", "box", "cell", "col", "column", "curriculum", "department"], "in")
 _PLACES |= dict.fromkeys(["bed", "cabin", "class", "container", "hall", "lane", "office"], "in")
-_PLACES |= dict.fromkeys(["group", "region", "room", "row", "team", "unit", "ward", "zone"], "in")
+_PLACES |= dict.fromkeys(["group", "region", "role", "room", "row", "team", "unit", "ward", "zone"], "in")
 _PLACES |= dict.fromkeys(["index", "location", "position", "site", "station", "table", "venue"], "at")
 _PLACES |= dict.fromkeys(["duty", "floor", "line", "machine", "route", "shift", "square", "task"], "on")
 _PLACES |= {"anti-diagonal": "on", "diagonal": "on", "series": "in"}
@@ -124,6 +125,13 @@ def in_words(number: int) -> str:
     return _NUMBERS[number] if 0 <= number < len(_NUMBERS) else str(number)
 
 
+def duration(size: float, unit: str) -> str:
+    """`2 days`, or `15 minutes` for a part of an hour."""
+    if unit == "hour" and size % 1:
+        size, unit = round(size * 60, 6), "minute"
+    return joined(spelt(size), unit if size == 1 else plural(unit))
+
+
 def listing(items: Iterable[str], conjunction: str = "and") -> str:
     *others, last = list(items) or ["nothing"]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
@@ -175,7 +183,12 @@ def _speaks(noun: str, label: Label, subject: bool) -> bool:
         return isinstance(label, date)
     is_code = len(label) < 2 or (label.isascii() and len(label) < 4 and not label[1:].islower())
     is_date = re.fullmatch(r"\d{4}-\d\d-\d\d", label) is not None
-    return is_date or label.casefold().startswith(noun.casefold()) or (subject and not is_code)
+    return (
+        is_date
+        or (is_time(noun) and label in (*WEEKDAYS, *WEEKDAYS.values()))
+        or label.casefold().startswith(noun.casefold())
+        or (subject and not is_code)
+    )
 
 
 def sentence(text: str, nouns: Iterable[str] = ()) -> str:
