@@ -7,9 +7,9 @@ LEANING := tests/io tests/rules tests/cli
 
 demo: .venv/.product
 	mkdir -p build/demo
-	$(BIN)/unwritten learn examples/ward/year -o build/demo/ward.rules
-	$(BIN)/unwritten solve build/demo/ward.rules examples/ward/next -o build/demo/next.xlsx
-	$(BIN)/unwritten report build/demo/ward.rules examples/ward/year -o build/demo/report.html
+	$(BIN)/unwritten learn examples/care-home/rota.xlsx --layout grid --off AL,S -o build/demo/home.rules
+	$(BIN)/unwritten solve build/demo/home.rules examples/care-home/rota.xlsx -o build/demo/july.xlsx
+	$(BIN)/unwritten report build/demo/home.rules examples/care-home/rota.xlsx -o build/demo/report.html
 
 # FOLDER holds the work: make app FOLDER=~/rota
 app: .venv/.product
