@@ -46,6 +46,9 @@ def explained(
         wheres = [problem.posted(rule).binding(case.number) for case in found.cases if case.rule == rule]
         cases = [t for t in words.cases_english(rule, instance, wheres) if wheres[0] or t.endswith(")")]
         reasons.append(Reason(rule_id(rule), english(rule, instance.decisions), tuple(cases)))
+    routes = problem.routes
+    if routes and any(routes.concern(case.rule) for case in found.cases):  # the solver takes it for granted
+        reasons.append(Reason(rule_id(routes.order.rule), english(routes.order.rule, instance.decisions), ()))
     reasons += _settled(problem, found.pins, kept)
     if ranges := words.ranges_english(problem, [case.rule for case in found.cases]):
         reasons.append(Reason(None, "Values were sought only in these ranges.", tuple(ranges)))
@@ -67,8 +70,12 @@ def _settled(problem: Problem, pins: Sequence[Pin], kept: Sequence[Pin]) -> Iter
             yield Reason(None, sentence, tuple(told(instance, some)))
 
 
-def cornered(grounded: Grounded) -> str:
-    """A note for a search that ended with neither a solution nor a proof, though there was time."""
+def cornered(
+    grounded: Grounded,
+    claim: str = "There is no solution",
+    other: str = "elsewhere: a decide line can give a range",
+) -> str:
+    """A note for a claim that is proven only where the solver can look, so that more time is of no use."""
     ranges = "; ".join(words.ranges_english(Problem.of(grounded), grounded.rules))
     where = f"where {ranges}" if ranges else "with the precision that the solver has"
-    return f"There is no solution {where}. There may be one elsewhere: a decide line can give a range."
+    return f"{claim} {where}. There may be one {other}."

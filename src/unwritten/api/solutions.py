@@ -52,6 +52,7 @@ class Solved:
     notes: tuple[str, ...] = ()
     _examples: Examples | None = field(default=None, repr=False, compare=False)
     closest: Sequence[Solution] = field(default=(), kw_only=True)
+    _is_final: bool = field(default=False, kw_only=True, repr=False)  # more time would find nothing better
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the solutions as .csv, .tsv or .xlsx: whole, or not at all."""

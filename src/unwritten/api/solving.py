@@ -72,8 +72,11 @@ def solve(
         examples, solved=True, items=tuple(replace(made[at], id=str(i)) for i, at in enumerate(ranked, 1))
     )
     status: Status = "optimal" if first.optimal and last != Unknown() else "feasible"
+    if first.cornered:
+        notes = (*notes, cornered(problem, "No solution costs less", "between those steps or beyond"))
     notes = (*notes, *unchecked(model, plans.items[:1]), *_shortfall(last, len(made), n))
-    return Solved(status, solutions_of(model, plans.items), None, notes, plans)
+    is_final = first.optimal or first.cornered
+    return Solved(status, solutions_of(model, plans.items), None, notes, plans, _is_final=is_final)
 
 
 def _kept_notes(filled: Sequence[Pin], asked: Sequence[Pin]) -> Iterator[str]:

@@ -99,5 +99,6 @@ def _show_solutions(result: "Solved", output: Path | None, has_costs: bool) -> N
     if has_costs:
         costs = ", ".join(f"{solution.cost:g}" for solution in result.solutions)
         proven = "None can cost less than the first."
-        doubt = "It is not proven to be the lowest: a longer --time-limit may find a better one."
+        advice = ": a longer --time-limit may find a better one" * (not result._is_final)
+        doubt = f"It is not proven to be the lowest{advice}."
         show(f"Cost: {costs}. {proven if result.status == 'optimal' else doubt}")

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from unwritten.ground.rows import Floats, Ints, Rows
-from unwritten.rules.syntax import Force, Rule
+from unwritten.rules.syntax import Rule
 from unwritten.solving.distance import changes
 from unwritten.solving.limit import Limit
 from unwritten.solving.linear import Linear
-from unwritten.solving.outcomes import Outcome
+from unwritten.solving.outcomes import Found, Outcome, Unknown
 from unwritten.solving.problem import Pin, Problem
+from unwritten.solving.rerouting import is_large, rerouted, routed
 
 # The price of each step beyond a bound. A gap in a plan can be filled from outside, so it is the least harm.
 # Last comes what may be out of the question: two shifts at once, or one on a day that is ruled out.
@@ -23,9 +24,14 @@ def closest(
     problem: Problem, pins: Sequence[Pin], limit: Limit, seed: int, near: Floats | None = None
 ) -> Outcome:
     """The fewest and smallest breaches; then the fewest changes from `near`; then the lowest cost."""
-    hard = [rule for rule in dict.fromkeys(problem.rules) if rule.force is Force.MUST]
-    eased = problem.only([rule for rule in problem.rules if rule not in hard])
-    breaches = [part for rule in hard for part in _eased(eased, rule)]
+    if is_large(problem):  # the routing library leaves out the stops that do not fit
+        brief = replace(limit, patience=limit.patience / 8)
+        values = (
+            routed(problem, pins, brief, seed) if near is None else rerouted(problem, near, pins, brief, seed)
+        )[0]
+        return Unknown() if values is None else Found(values, (False,))
+    eased = problem.only(problem.soft)
+    breaches = [part for rule in problem.hard for part in _eased(eased, rule)]
     costs = [breaches, *([] if near is None else [changes(eased, near)]), eased.cost]
     limit = replace(limit, patience=limit.patience / 2).at_most(2 * limit.patience)
     return eased.solve(limit, seed, costs=costs, pins=pins, near=near)

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from unwritten.rules.syntax import Force, Rule
+from unwritten.rules.syntax import Rule
 from unwritten.solving.counting import Case, Shortage, shortage
 from unwritten.solving.limit import PATIENCE, Limit
 from unwritten.solving.outcomes import Impossible, Unknown
@@ -41,12 +41,11 @@ def conflict(problem: Problem, pins: Sequence[Pin], limit: Limit) -> Conflict:
     if short and short.limits and len(short.needs) + len(short.limits) > 2:
         return _counted(problem, short, tests)
     pins = [*problem.history, *pins]
-    hard = [rule for rule in dict.fromkeys(problem.rules) if rule.force is Force.MUST]
 
     def clash(some: list[Rule]) -> bool:
         return not tests.spent and tests.clash(_requiring(problem.only(some), pins))
 
-    rules = _needed(hard, clash)
+    rules = _needed(problem.hard, clash)
     bare = _bare(problem, rules)
     cases = [Case(rule, case) for rule in rules for case in problem.cases(rule)]
     suspects = _core(bare, [*cases, *pins], tests.limit)

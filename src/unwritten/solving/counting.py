@@ -12,8 +12,9 @@ from scipy.sparse import csr_array, diags_array, eye_array, hstack, vstack
 
 from unwritten.ground.rows import Floats, Ints, Mask, Operation, Rows
 from unwritten.rules.syntax import Force, Rule, Sort
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
-from unwritten.solving.problem import Pin, Problem
+from unwritten.solving.settled import Pin
 
 _DUST = 1e-6
 _PER_ROW = 1e-4  # charged for each row that is used, so that the proof is short
@@ -47,7 +48,7 @@ class _Counts(NamedTuple):
     cases: list[tuple[Case, ...]]  # the row's own case, then those that back it
 
 
-def shortage(problem: Problem, pins: Sequence[Pin], limit: Limit) -> Shortage | None:
+def shortage(problem: Grounded, pins: Sequence[Pin], limit: Limit) -> Shortage | None:
     """The greatest, if there is any."""
     from scipy.optimize import linprog
     from scipy.sparse.csgraph import connected_components
@@ -91,7 +92,7 @@ def shortage(problem: Problem, pins: Sequence[Pin], limit: Limit) -> Shortage | 
     )
 
 
-def _counts(problem: Problem) -> tuple[_Counts, _Counts]:
+def _counts(problem: Grounded) -> tuple[_Counts, _Counts]:
     """The rows that ask for at least so much, and those that allow at most so much."""
     boolean = problem.per_place([d.sort is Sort.BOOLEAN for d in problem.layout.decisions]) > 0
     hard = {rule: problem.posted(rule) for rule in problem.rules if rule.force is Force.MUST}

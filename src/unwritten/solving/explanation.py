@@ -162,10 +162,11 @@ def ranges_english(problem: Problem, rules: Sequence[s.Rule]) -> list[str]:
     """Where the solver looked for each number and category that the rules speak of."""
     used = {n.name for rule in set(rules) for n in descendants(rule) if isinstance(n, s.Call | s.Name)}
     told = []
-    for decision, domain in zip(problem.instance.decisions, problem.domains, strict=True):
+    for decision, domain in zip(problem.layout.decisions, problem.domains, strict=True):
         if decision.name not in used or decision.sort is s.Sort.BOOLEAN:
             continue
-        low, high, step = (spelt(float(units * domain.unit)) for units in (domain.low, domain.high, 1))
+        low, high = (value_english(decision, float(end * domain.unit)) for end in (domain.low, domain.high))
+        step = spelt(float(domain.unit))
         if decision.sort is s.Sort.CATEGORY:
             told.append(f"{decision.name} is {listing(decision.categories, 'or')}")
         else:

@@ -67,7 +67,10 @@ class Formula:
         self.highs: list[int] = []
         self.units: dict[int, Step] = {}  # 1 where absent
         self.totals: list[tuple[Sequence[int], int]] = []  # Booleans, and how many of them must be true
+        self.starts: tuple[int, ...] = ()  # the variables of the intervals' starts
+        self.lags: list[tuple[int, int, int]] = []  # one variable, another, and how far that must be above it
         self._gates: dict[Hashable, int] = {}
+        self._maxima: dict[Hashable, list[Linear]] = {}  # what each such gate is the greatest of
         self._pricing = range(0), range(0)  # the variables and the constraints that only work out costs
         self.variable(1, 1)
         self.objective = Linear((), ())
@@ -80,7 +83,8 @@ class Formula:
         other.proto = sat.CpModelProto()
         other.proto.copy_from(self.proto)
         other.lows, other.highs, other.totals = self.lows.copy(), self.highs.copy(), self.totals.copy()
-        other.units, other._gates = self.units.copy(), self._gates.copy()
+        other.lags = self.lags.copy()
+        other.units, other._gates, other._maxima = self.units.copy(), self._gates.copy(), self._maxima.copy()
         return other
 
     @contextmanager
@@ -163,6 +167,10 @@ class Formula:
                 return self._post("bool_or", literals, when)
             if most == 1 and not when and (fewest or len(literals) > 2):
                 return self._post("exactly_one" if fewest else "at_most_one", literals)
+        if not when and sorted(term.weights) == [-1, 1]:
+            one, other = term.variables[:: term.weights[1]]
+            self.lags += [(one, other, allowed.low)] * (allowed.low >= 0)
+            self.lags += [(other, one, -allowed.high)] * (allowed.high <= 0)
         return self._among(term, (allowed.low, allowed.high), when)
 
     def require_roughly(self, term: Linear, low: float, high: float, when: Sequence[int] = ()) -> None:
@@ -213,15 +221,22 @@ class Formula:
         return self._reified(term, allowed)
 
     def maximum(self, first: Linear, second: Linear) -> int:
-        """A variable that stands for the greater of two terms."""
+        """A variable that stands for the greater of two terms.
+
+        A maximum of maxima is posted over all their terms, which is how the solver knows a last end.
+        """
         key = ("max", *sorted(map(_key, (first, second))))
         if key not in self._gates:
-            unit = _unit([first, second])
-            terms = [_in_units(term, unit) for term in (first, second)]
+            parts = [part for term in (first, second) for part in self._maxima.get(_key(term), [term])]
+            unit = _unit(parts)
+            terms = [_in_units(term, unit) for term in parts]
             # CP-SAT's presolve lists each value that such a sum can have, which may take it many minutes.
             terms = [self._affine(t) if max(map(abs, t.weights), default=0) > _SPARSE else t for t in terms]
             lows, highs = zip(*map(self._range, terms), strict=True)
-            self._gates[key] = self._define("lin_max", terms, self.variable(max(lows), max(highs), unit))
+            gate = self._gates[key] = self._define(
+                "lin_max", terms, self.variable(max(lows), max(highs), unit)
+            )
+            self._maxima[_key(Linear([gate], [1], unit))] = parts
         return self._gates[key]
 
     def product(self, first: Linear, second: Linear) -> int:
@@ -290,6 +305,7 @@ class Formula:
             interval = self._add([present] * (present != TRUE)).interval
             for part, term in ((interval.start, start), (interval.size, length), (interval.end, end)):
                 _write(part, term)
+            self.starts += tuple(start.variables)
         if capacity is None:
             self._add().no_overlap.intervals.extend(intervals)
             return

@@ -38,7 +38,10 @@ def lowest(
         return best, ()
     proven = [is_lowest(best)]
     settled = replace(limit, patience=limit.patience / 2).settled()  # the first cost matters most
-    for cost, most in [*((cost, settled) for cost in later), (ties, settled.at_most(_TIE_WORK))]:
+    for cost, most in [
+        *((cost, settled) for cost in later),
+        (ties, replace(settled, patience=_TIE_WORK).at_most(_TIE_WORK)),
+    ]:
         if not cost:
             proven.append(True)
             continue

@@ -7,10 +7,14 @@ from unwritten.ground.rows import Floats
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """`values` are laid out as an example's. `proven` says, for each cost in turn, that none is lower."""
+    """`values` are laid out as an example's. `proven` says, for each cost in turn, that none is lower.
+
+    If `cornered`, that is proven only for the ranges and steps where the solver can look.
+    """
 
     values: Floats
     proven: tuple[bool, ...] = ()
+    cornered: bool = False
 
     @property
     def optimal(self) -> bool:

@@ -7,6 +7,7 @@ from itertools import count
 
 from ortools.sat.python import cp_model_helper as sat
 
+from unwritten.solving.dispatch import dispatched
 from unwritten.solving.formula import Formula
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Impossible, Unknown
@@ -24,6 +25,7 @@ _DASH: Strategy = {**LOCAL, "cp_model_presolve": False}
 _THOROUGH: Strategy = {"permute_variable_randomly": True}
 _CORES: Strategy = {**_LIGHT, "linearization_level": 0, "optimize_with_core": True}
 _NEIGHBOURHOODS: Strategy = {**_LIGHT, "use_lns_only": True, "interleave_search": True}
+_STRETCHES: Strategy = {**_NEIGHBOURHOODS, "linearization_level": 0}
 # For a formula that only just has a solution, or only just has none.
 BORDERLINE = (LOCAL, COUNTING, CLAUSES, _THOROUGH)
 
@@ -43,8 +45,12 @@ def search(
 ) -> Result:
     """The best assignment that is found within the limit, or `best`. The formula's hint may be changed."""
     work = max(_FIRST_ROUND, _WORK_PER_VARIABLE * len(formula.lows))
-    if len(formula.lows) > _LARGE:  # CP-SAT counts about half of what it does on these
-        limit = replace(limit, patience=limit.patience / 2)
+    limit = replace(limit, patience=limit.patience / _slowness(formula))
+    if formula.starts and not (best or strategies or formula.proto.has_solution_hint() or limit.passed):
+        first = dispatched(formula, {**CLAUSES, "permute_variable_randomly": False}, limit)
+        if isinstance(first, Impossible):
+            return first
+        best = first if isinstance(first, Assignment) else None
     for turn in count():
         now = limit.settled() if best else limit
         if now.passed or (best and best.optimal):
@@ -58,7 +64,11 @@ def search(
             {**strategy, "random_seed": (seed + 7919 * turn) % 2**31, "max_deterministic_time": share * part}
             for strategy, part in zip(chosen, parts, strict=True)
         ]
-        with closing(results(formula, seeded, now)) as found:
+        bounded = formula
+        if best and formula.starts:  # this draws the horizon in, from far beyond the last end
+            bounded = formula.copy()
+            bounded.keep_objective(best.objective)
+        with closing(results(bounded, seeded, now)) as found:
             for result in found:
                 if isinstance(result, Impossible):
                     return result
@@ -72,7 +82,14 @@ def search(
     return best or Unknown()
 
 
+def _slowness(formula: Formula) -> int:
+    """About how many seconds a unit of work takes. CP-SAT counts little of what it does on intervals."""
+    return 6 if formula.starts else 2 if len(formula.lows) > _LARGE else 1
+
+
 def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
+    if formula.starts:
+        return (CLAUSES, _STRETCHES) if improving else (CLAUSES, _THOROUGH, LOCAL, COUNTING)
     if formula.continuous:  # on reals, anything but the relaxation creeps along in millionths
         return COUNTING, _THOROUGH
     is_large = len(formula.lows) > _LARGE

@@ -67,8 +67,7 @@ class _Claim:
             breaking,
             limit,
         )
-        self.hard = [rule for rule in problem.rules if rule.force is Force.MUST]
-        self.soft = [rule for rule in problem.rules if rule.force is not Force.MUST]
+        self.hard, self.soft = problem.hard, problem.soft
 
     def impossible(self, near: Floats | None) -> Outcome:
         problem, unseen = self.problem, self.unseen()
@@ -108,7 +107,7 @@ class _Claim:
             if self.unseen(cost).any() or problem.formula.rounded:
                 gap = _GAP * min(max(abs(cost), 1), 100) if problem.of_sort(Sort.REAL).any() else TOLERANCE
                 proven[-1] = self._nothing_below(cost, gap, level)
-        return replace(found, proven=tuple(proven))
+        return replace(found, proven=tuple(proven), cornered=found.optimal and not all(proven))
 
     def unseen(self, cost: float | None = None) -> Mask:
         """The decisions that may have a value outside their domain, in a solution that costs no more."""

@@ -7,11 +7,12 @@ import numpy as np
 
 from unwritten.ground.rows import Floats
 from unwritten.rules.syntax import Decision
+from unwritten.solving.counting import shortage
 from unwritten.solving.distance import changes, drift
 from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.linear import Linear
-from unwritten.solving.outcomes import Found, Outcome
+from unwritten.solving.outcomes import Found, Impossible, Outcome
 from unwritten.solving.problem import Pin, Problem
 from unwritten.solving.proof import decided
 from unwritten.solving.rerouting import is_large, rerouted
@@ -38,6 +39,8 @@ def mended(
     seed: int,
 ) -> tuple[Grounded, Outcome]:
     """Like `nearest`, but with no claim that holds only within the solver's domains. See `decided`."""
+    if is_large(grounded) and shortage(grounded, pins, limit):
+        return grounded, Impossible()
     start = None
     if grounded.routes:
         start, is_valid = rerouted(

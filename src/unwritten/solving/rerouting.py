@@ -4,6 +4,7 @@ The routing library proposes the routes. CP-SAT, which knows every rule, fills i
 routes at a time where a rule is still broken.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,6 @@ from unwritten.solving.domains import domains
 from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
 from unwritten.solving.narrowing import read_by
-from unwritten.solving.neighbours import NEXT
 from unwritten.solving.network import Network
 from unwritten.solving.outcomes import Found, Impossible
 from unwritten.solving.problem import Problem
@@ -49,9 +49,11 @@ def routed(
     )
     for place, value in pins:
         low[place] = high[place] = value
+    tails, heads, arcs = routes.arcs
+    roads = np.minimum(tails, heads) * routes.size + np.maximum(tails, heads)  # the same either way round
     for values in unlike:
-        legs = routes.places(NEXT)[routes.completed(values)[routes.layout.spans[NEXT]] > 0]
-        high[random.choice(legs, int(np.ceil(_AVOIDED * len(legs))), replace=False)] = 0
+        used = roads[routes.completed(values)[arcs] > 0]
+        high[arcs[np.isin(roads, random.permutation(used)[: math.ceil(_AVOIDED * len(used))])]] = 0
     required = list(map(grounded.posted, grounded.hard))
     costs = [(rule.weight, grounded.rows[rule]) for rule in grounded.soft if rule.force is Force.MINIMISE]
     network = Network(routes, required, costs, *implied(low, high, required, passes=1))

@@ -83,7 +83,10 @@ def _solver(strategy: Strategy, limit: Limit) -> Any:
         "max_time_in_seconds": limit.seconds_left,
     }
     for name, value in {**settings, **strategy}.items():
-        setattr(parameters, name, value)
+        if isinstance(value, tuple):
+            getattr(parameters, name).extend(value)
+        else:
+            setattr(parameters, name, value)
     solver.set_parameters(parameters)
     return solver
 

@@ -10,6 +10,7 @@ import numpy as np
 from unwritten.ground.rows import Floats
 from unwritten.rules.syntax import Decision, Sort
 from unwritten.solving.bridge import Cost
+from unwritten.solving.counting import shortage
 from unwritten.solving.distance import changes, drift, sparing
 from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
@@ -30,6 +31,8 @@ def outcomes_of(
     grounded: Grounded, limit: Limit, wanted: int, seed: int, pins: Sequence[Pin]
 ) -> tuple[Grounded, list[Outcome]]:
     """Like `varied`, but with no claim that holds only within the solver's domains. See `decided`."""
+    if is_large(grounded) and shortage(grounded, pins, limit):
+        return grounded, [Impossible()]
     plans: list[Floats] = []
     while grounded.routes and len(plans) < (wanted if is_large(grounded) else 1):
         share = limit.part(1 / (wanted - len(plans)) if is_large(grounded) else 1 / (2 * wanted))
