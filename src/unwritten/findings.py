@@ -3,7 +3,8 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from unwritten.rules.syntax import Decision, Known, Rule
 
@@ -49,3 +50,17 @@ class Effort:
     @property
     def expired(self) -> bool:
         return self.seconds_left == 0
+
+    def part(self, share: float, done: float = 0, of_whole: float = 1) -> "Effort":
+        """For a step that may take this share of the time left, and is so much of the whole progress."""
+        return replace(
+            self,
+            deadline=time.monotonic() + share * self.seconds_left,
+            progress=partial(_within, self.progress, done, of_whole),
+        )
+
+
+def _within(
+    progress: Callable[[str, float], None], start: float, width: float, stage: str, done: float
+) -> None:
+    progress(stage, start + width * done)

@@ -116,3 +116,11 @@ def test_tables_that_name_no_dimension_are_facts_too(folder):
     instance = read_examples(data).items[0].instance
     assert list(instance.relations) == ["setup"]
     assert list(instance.sets["nutrient"].attributes) == ["least"]
+
+
+@pytest.mark.parametrize(
+    ("title", "draw"),
+    [("nurses", lambda r, i: r.randint(1, 4)), ("y", lambda r, i: r.choice([0, r.randint(1, 12)]))],
+)
+def test_a_plural_and_a_number_that_is_often_nothing_are_amounts(title, draw):
+    assert lines(read_examples(plans(title, draw))) == [(title, "item", "integer")]

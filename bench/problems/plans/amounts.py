@@ -339,3 +339,261 @@ class Battery(Plan):
     def cost(self, rows: list[Row]) -> float:
         hours = joined(rows, self.tables["hour"], "hour")
         return float(sum(x["price"] * (x["use"] + x["charge"] - x["discharge"]) for x in hours))
+
+
+class Reservoir(Plan):
+    """Water is let out in gentle steps: enough for the town, and the lake stays within its limits."""
+
+    values, key, steps = ("release",), ("week",), (2, 5, 10, 25)
+
+    def __init__(self, random: Random) -> None:
+        lake = {
+            "initial": random.randint(80, 160),
+            "lowest": random.choice([40, 50, 60]),
+            "highest": random.randint(180, 240),
+        }
+        self.tables, self.rows, level, release = {"lake": [lake], "week": []}, [], lake["initial"], 40
+        for week in range(1, 27):
+            release = max(15, release + random.randint(-12, 12))
+            wanted = level + random.randint(-25, 25) + (30 if week % 13 < 6 else -30)
+            inflow = max(0, min(max(wanted, lake["lowest"]), lake["highest"]) - level + release)
+            level += inflow - release
+            self.tables["week"].append(
+                {"week": week, "inflow": inflow, "town": release - random.randrange(15)}
+            )
+            self.rows.append({"week": week, "release": release})
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        weeks, (lake,) = (
+            sorted(joined(rows, self.tables["week"], "week"), key=lambda x: x["week"]),
+            self.tables["lake"],
+        )
+        levels = list(accumulate((x["inflow"] - x["release"] for x in weeks), initial=lake["initial"]))
+        return {
+            "town": all(x["release"] >= x["town"] for x in weeks),
+            "gentle": all(abs(a["release"] - b["release"]) <= 12 for a, b in pairwise(weeks)),
+            "lowest": min(levels) >= lake["lowest"],
+            "highest": max(levels) <= lake["highest"],
+        }
+
+
+class Crops(Plan):
+    """The hectares that earn most, within each farm's land and water and each crop's quota."""
+
+    values, key, steps = ("hectares",), ("farm", "crop"), (0.5, 2, 5, 15)
+
+    def __init__(self, random: Random) -> None:
+        farms: list[Row] = [
+            {"farm": f"F{i}", "land": random.randint(60, 200), "water": random.randint(150, 700)}
+            for i in range(4)
+        ]
+        crops: list[Row] = [
+            {
+                "crop": name,
+                "thirst": n,
+                "profit": 100 * n + random.randint(50, 250),
+                "quota": random.randint(60, 160),
+            }
+            for name, n in (("beet", 5), ("maize", 4), ("wheat", 2.5), ("oats", 2), ("beans", 3))
+        ]
+        uses = [
+            np.kron(np.eye(4), np.ones(5)),
+            np.kron(np.eye(4), [x["thirst"] for x in crops]),
+            np.tile(np.eye(5), 4),
+        ]
+        limits = [*(x["land"] for x in farms), *(x["water"] for x in farms), *(x["quota"] for x in crops)]
+        best = (
+            np.floor(linprog([-x["profit"] for x in crops] * 4, np.vstack(uses), limits).x * 10 + 1e-6) / 10
+        )
+        self.tables = {"farm": farms, "crop": crops}
+        self.rows = [
+            {"farm": f["farm"], "crop": c["crop"], "hectares": float(n)}
+            for (f, c), n in zip(product(farms, crops), best, strict=True)
+        ]
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        rows = joined(joined(rows, self.tables["farm"], "farm"), self.tables["crop"], "crop")
+
+        def within(group: str, limit: str, rate: str = "") -> bool:
+            return all(
+                sum(x["hectares"] * x.get(rate, 1) for x in some) <= some[0][limit] + 1e-4
+                for some in by(rows, group).values()
+            )
+
+        return {
+            "land": within("farm", "land"),
+            "water": within("farm", "water", "thirst"),
+            "quota": within("crop", "quota"),
+        }
+
+    def cost(self, rows: list[Row]) -> float:
+        return -float(sum(x["profit"] * x["hectares"] for x in joined(rows, self.tables["crop"], "crop")))
+
+
+class Batches(Plan):
+    """The cheapest lots, for set-ups and for holding stock. The closing stock is listed too."""
+
+    values, key, steps, examples = ("make",), ("part", "month"), (5, 10, 30, 60), 12
+
+    def __init__(self, random: Random) -> None:
+        self.tables, self.rows = {"part": [], "forecast": []}, []
+        for name in ("axle", "bolt", "cog", "disc"):
+            setup, holding, sales = (
+                random.randint(80, 300),
+                random.randint(1, 3),
+                [random.randint(5, 70) for _ in range(10)],
+            )
+            best: list[tuple[int, list[int]]] = [(0, [])]  # as Wagner and Whitin find them
+            for end in range(1, 11):
+                lots = [
+                    (
+                        best[at][0] + setup + holding * sum(n * x for n, x in enumerate(sales[at:end])),
+                        best[at][1] + [sum(sales[at:end])] + [0] * (end - at - 1),
+                    )
+                    for at in range(end)
+                ]
+                best.append(min(lots))
+            self.tables["part"].append({"part": name, "setup_cost": setup, "holding_cost": holding})
+            self.tables["forecast"] += (
+                {"part": name, "month": m, "sales": n} for m, n in enumerate(sales, 1)
+            )
+            self.rows += ({"part": name, "month": m, "make": n} for m, n in enumerate(best[-1][1], 1))
+        self._restock(self.rows)
+
+    def _restock(self, rows: list[Row]) -> list[Row]:
+        sales = index(self.tables["forecast"], "part", "month")
+        for some in by(sorted(rows, key=lambda x: x["month"]), "part").values():
+            for row, n in zip(
+                some, accumulate(x["make"] - sales[x["part"], x["month"]]["sales"] for x in some), strict=True
+            ):
+                row["stock"] = n
+        return rows
+
+    def changed(self, random: Random) -> list[Row]:
+        rows = [dict(row) for row in super().changed(random)]
+        return self._restock(rows) if random.random() < 0.5 else rows
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        return {
+            "balance": rows == self._restock([dict(row) for row in rows]),
+            "no backlog": all(x["stock"] >= 0 for x in rows),
+        }
+
+    def cost(self, rows: list[Row]) -> float:
+        parts = joined(rows, self.tables["part"], "part")
+        return float(sum(x["setup_cost"] * (x["make"] > 0) + x["holding_cost"] * x["stock"] for x in parts))
+
+
+class Cutting(Plan):
+    """Pieces are cut from rolls: each order is met, within a roll's width and its six knives."""
+
+    values = ("pieces",)
+
+    def __init__(self, random: Random) -> None:
+        orders: list[Row] = [
+            {"order": f"o{i}", "width": random.randint(12, 70), "wanted": random.randint(3, 12)}
+            for i in range(7)
+        ]
+        self.tables, self.rows, left = (
+            {"order": orders, "roll": []},
+            [],
+            {x["order"]: x["wanted"] for x in orders},
+        )
+        while any(left.values()):
+            roll: Row = {"roll": f"R{len(self.tables['roll'])}", "length": random.choice([180, 200, 240])}
+            room, knives = roll["length"], 6
+            for order in random.sample(orders, len(orders)):
+                if n := min(left[order["order"]], room // order["width"], knives, random.randint(1, 4)):
+                    left[order["order"]], room, knives = (
+                        left[order["order"]] - n,
+                        room - n * order["width"],
+                        knives - n,
+                    )
+                    self.rows.append({"roll": roll["roll"], "order": order["order"], "pieces": n})
+            self.tables["roll"].append(roll)
+
+    def changed(self, random: Random) -> list[Row]:
+        rows = [dict(row) for row in self.rows]
+        one = random.choice(rows)
+        one["pieces"] += 1
+        random.choice([x for x in rows if x["order"] == one["order"]])["pieces"] -= random.choice([1, 1, 2])
+        return rows if all(x["pieces"] > 0 for x in rows) else self.rows
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        rolls = by(
+            joined(joined(rows, self.tables["order"], "order"), self.tables["roll"], "roll"), "roll"
+        ).values()
+        return {
+            "orders": all(
+                sum(x["pieces"] for x in rows if x["order"] == o["order"]) == o["wanted"]
+                for o in self.tables["order"]
+            ),
+            "width": all(sum(x["pieces"] * x["width"] for x in some) <= some[0]["length"] for some in rolls),
+            "knives": all(sum(x["pieces"] for x in some) <= 6 for some in rolls),
+        }
+
+
+class Dispatch(Plan):
+    """The cheapest outputs that meet the load, within each plant's capacity and ramp, and a cap on CO2."""
+
+    values, key, steps, examples = ("output",), ("plant", "hour"), (1, 5, 15, 40), 8
+
+    def __init__(self, random: Random) -> None:
+        plants: list[Row] = [
+            {
+                "plant": name,
+                "cost": cost + random.randint(0, 9),
+                "co2": co2,
+                "capacity": random.randint(150, 260),
+                "ramp": ramp + random.randint(0, 15),
+            }
+            for name, cost, co2, ramp in (
+                ("coal", 20, 0.9, 20),
+                ("gas", 45, 0.4, 40),
+                ("bio", 60, 0.1, 30),
+                ("peaker", 90, 0.6, 150),
+            )
+        ]
+        loads = [round(300 - 130 * np.cos(hour / 3.8) + random.randint(-20, 20)) for hour in range(24)]
+        cap, steps = round(0.58 * sum(loads)), np.kron(np.eye(4), np.diff(np.eye(24), axis=0))
+        cost, co2, capacity = (np.repeat([x[c] for x in plants], 24) for c in ("cost", "co2", "capacity"))
+        limits = [*np.tile(np.repeat([x["ramp"] for x in plants], 23), 2), cap]
+        best = linprog(
+            cost,
+            np.vstack([steps, -steps, co2]),
+            limits,
+            np.tile(np.eye(24), 4),
+            loads,
+            [(0, n) for n in capacity],
+        ).x
+        self.tables = {
+            "plant": plants,
+            "hour": [{"hour": h, "load": n} for h, n in enumerate(loads)],
+            "permit": [{"tonnes": cap}],
+        }
+        self.rows = [
+            {"plant": x["plant"], "hour": h, "output": round(float(n), 2) + 0.0}
+            for (x, h), n in zip(product(plants, range(24)), best, strict=True)
+        ]
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        rows = sorted(
+            joined(joined(rows, self.tables["plant"], "plant"), self.tables["hour"], "hour"),
+            key=lambda x: x["hour"],
+        )
+        return {
+            "load": all(
+                abs(sum(x["output"] for x in some) - some[0]["load"]) <= 0.05
+                for some in by(rows, "hour").values()
+            ),
+            "capacity": all(x["output"] <= x["capacity"] for x in rows),
+            "ramp": all(
+                abs(a["output"] - b["output"]) <= a["ramp"] + 0.05
+                for some in by(rows, "plant").values()
+                for a, b in pairwise(some)
+            ),
+            "permit": sum(x["co2"] * x["output"] for x in rows) <= self.tables["permit"][0]["tonnes"] + 0.5,
+        }
+
+    def cost(self, rows: list[Row]) -> float:
+        return float(sum(x["cost"] * x["output"] for x in joined(rows, self.tables["plant"], "plant")))

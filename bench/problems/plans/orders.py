@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate, combinations, pairwise, permutations
 from random import Random
 
-from bench.problems.plans.plan import Row, Sequence, index, joined
+from bench.problems.plans.plan import Row, Sequence, by, index, joined
 
 
 def _between(a: Row, b: Row) -> float:
@@ -216,3 +217,126 @@ class Queue(Sequence):
 
     def cost(self, rows: list[Row]) -> float:
         return self._waiting(self.lines(joined(rows, self.tables["order"], "order"))[0])
+
+
+class Depots(Sequence):
+    """Trucks leave from their own depots on short round trips, within their capacities."""
+
+    values, key, choice, examples = ("visit",), ("shop",), "truck", 10
+
+    def __init__(self, random: Random) -> None:
+        depots: list[Row] = [
+            {"depot": name, "x": x + random.randrange(20), "y": 50}
+            for name, x in (("West", 20), ("East", 110))
+        ]
+        shops: list[Row] = [
+            {
+                "shop": f"s{i}",
+                "x": random.randrange(150),
+                "y": random.randrange(100),
+                "crates": random.randint(1, 9),
+            }
+            for i in range(random.randint(28, 36))
+        ]
+        self.tables, self.rows = {"depot": depots, "shop": shops, "truck": []}, []
+        for depot in depots:
+            left = [x for x in shops if min(depots, key=lambda d: _between(d, x)) is depot]
+            left.sort(key=lambda x: math.atan2(x["y"] - depot["y"], x["x"] - depot["x"]))
+            while left:
+                truck: Row = {
+                    "truck": f"T{len(self.tables['truck'])}",
+                    "depot": depot["depot"],
+                    "capacity": random.choice([30, 40]),
+                }
+                size = sum(load <= truck["capacity"] for load in accumulate(x["crates"] for x in left))
+                line, left = _improved(left[:size], partial(_round_trip, depot)), left[size:]
+                self.tables["truck"].append(truck)
+                self.rows += (
+                    {"truck": truck["truck"], "visit": at, "shop": x["shop"]} for at, x in enumerate(line, 1)
+                )
+
+    def _lines(self, rows: list[Row]) -> list[list[Row]]:
+        return self.lines(joined(joined(rows, self.tables["shop"], "shop"), self.tables["truck"], "truck"))
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        fits = all(sum(x["crates"] for x in line) <= line[0]["capacity"] for line in self._lines(rows))
+        return {"in turn": self.in_turn(rows), "capacity": fits}
+
+    def cost(self, rows: list[Row]) -> float:
+        depots = index(self.tables["depot"], "depot")
+        return sum(_round_trip(depots[line[0]["depot"]], line) for line in self._lines(rows))
+
+
+def _round_trip(depot: Row, line: list[Row]) -> float:
+    return sum(_between(a, b) for a, b in pairwise([depot, *line, depot]))
+
+
+class Nodes(Sequence):
+    """Routes as VRPLIB has them: numbered nodes, of which the first is the depot."""
+
+    values, key, choice, examples = ("position",), ("node",), "route", 8
+
+    def __init__(self, random: Random) -> None:
+        depot, *left = nodes = [
+            {
+                "node": i,
+                "x": random.randrange(100),
+                "y": random.randrange(100),
+                "demand": (i > 1) * random.randint(1, 30),
+            }
+            for i in range(1, random.randint(32, 45))
+        ]
+        capacity = random.choice([100, 120, 140])
+        self.tables, self.rows = {"node": nodes, "route": []}, []
+        left.sort(key=lambda x: math.atan2(x["y"] - depot["y"], x["x"] - depot["x"]))
+        while left:
+            size = sum(load <= capacity for load in accumulate(x["demand"] for x in left))
+            line, left = _improved(left[:size], partial(_round_trip, depot)), left[size:]
+            self.tables["route"].append(
+                {"route": (route := len(self.tables["route"]) + 1), "capacity": capacity}
+            )
+            self.rows += ({"route": route, "position": at, "node": x["node"]} for at, x in enumerate(line, 1))
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        loads = (
+            sum(x["demand"] for x in line) for line in self.lines(joined(rows, self.tables["node"], "node"))
+        )
+        return {"in turn": self.in_turn(rows), "capacity": max(loads) <= self.tables["route"][0]["capacity"]}
+
+    def cost(self, rows: list[Row]) -> float:
+        lines = self.lines(joined(rows, self.tables["node"], "node"))
+        return sum(_round_trip(self.tables["node"][0], line) for line in lines)
+
+
+class Playlist(Sequence):
+    """Songs in turn: an artist at most once in any four, and the tempo changes by at most 20."""
+
+    values, key = ("slot_order",), ("song",)
+
+    def __init__(self, random: Random) -> None:
+        songs: list[Row] = []
+        for number in random.sample(range(200), random.randint(18, 24)):
+            artists = sorted({f"a{i}" for i in range(7)} - {x["artist"] for x in songs[-3:]})
+            bpm = (songs[-1]["bpm"] if songs else 120) + random.randint(-20, 20)
+            songs.append(
+                {
+                    "song": f"s{number}",
+                    "artist": random.choice(artists),
+                    "bpm": bpm,
+                    "seconds": random.randint(150, 300),
+                }
+            )
+        self.tables = {"song": sorted(songs, key=lambda song: song["song"])}
+        self.rows = [{"song": song["song"], "slot_order": at} for at, song in enumerate(songs, 1)]
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        (line,) = self.lines(joined(rows, self.tables["song"], "song"))
+        return {
+            "in turn": self.in_turn(rows),
+            "artist": all(
+                b["slot_order"] - a["slot_order"] not in (1, 2, 3)
+                for some in by(line, "artist").values()
+                for a, b in pairwise(some)
+            ),
+            "tempo": all(abs(a["bpm"] - b["bpm"]) <= 20 for a, b in pairwise(line)),
+        }

@@ -109,12 +109,12 @@ def moment(minutes: int) -> str:
     return f"{_EPOCH + timedelta(minutes=minutes):%Y-%m-%d %H:%M}"
 
 
-def day(minutes: int) -> str:
+def date(minutes: int) -> str:
     return moment(minutes)[:10]
 
 
 def minutes(text: str) -> float:
-    """Reads what `clock`, `moment` and `day` write."""
+    """Reads what `clock`, `moment` and `date` write."""
     if "-" in text:
         return (datetime.fromisoformat(text) - _EPOCH) / timedelta(minutes=1)
     return sum(float(part) * 60 ** (1 - at) for at, part in enumerate(text.split(":")))

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, permutations
 from random import Random
 from typing import Any, ClassVar
 
-from bench.problems.plans.plan import Plan, Row, apart, by, clock, index, joined, moment
+from bench.problems.plans.plan import Plan, Row, apart, by, clock, date, index, joined, moment
 
 
 class Project(Plan):
@@ -381,7 +381,8 @@ class Runway(Plan):
             "separation": [{"leader": a, "follower": b, "seconds": n} for (a, b), n in gaps.items()],  # type: ignore[str-unpack]
         }
         self.rows, now, last = [], 0, ""
-        for number, earliest in enumerate(sorted(random.sample(range(2400), random.randint(15, 22)))):
+        arrivals = random.sample(range(2400), random.randint(15, 22))
+        for number, earliest in enumerate(sorted(arrivals, key=lambda at: at + random.randrange(300))):
             wake = random.choice("HMML")
             now, last = max(earliest, now + gaps.get(last + wake, 0)) + random.choice([0, 0, 0, 10, 30]), wake
             self.rows.append({"flight": f"F{number}", "lands": now})
@@ -471,5 +472,159 @@ class Strip(Plan):
                     for at, size in (("x", "width"), ("y", "height"))
                 )
                 for pair in combinations(pieces, 2)
+            ),
+        }
+
+
+class Outages(Plan):
+    """Units are serviced within their windows and the crews that there are, one of a site at a time."""
+
+    values, key, steps = ("start",), ("unit",), (1440, 2880, 7200, 14400)
+    spell: ClassVar = {"start": date, "earliest": date, "finish_by": date}
+
+    def __init__(self, random: Random) -> None:
+        crew = random.randint(9, 14)
+        self.tables, self.rows = {"unit": [], "year": [{"crew_available": crew}]}, []
+        for number in range(random.randint(14, 18)):
+            unit: Row = {"unit": f"G{number}", "site": random.choice("ABCDE"), "days": random.randint(4, 14)}
+            unit |= {
+                "crew": random.randint(2, 6),
+                "earliest": 1440 * random.randrange(50),
+                "finish_by": 10**9,
+            }
+            self.tables["unit"].append(unit)
+            self.rows.append({"unit": unit["unit"], "start": unit["earliest"] + 1440 * random.randrange(5)})
+            while self.broken(self.rows):
+                self.rows[-1]["start"] += 1440
+            unit["finish_by"] = self.rows[-1]["start"] + 1440 * (unit["days"] + random.randrange(20))
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        units = [
+            {**x, "end": x["start"] + 1440 * x["days"]} for x in joined(rows, self.tables["unit"], "unit")
+        ]
+        busiest = max(sum(x["crew"] for x in units if x["start"] <= y["start"] < x["end"]) for y in units)
+        return {
+            "window": all(x["earliest"] <= x["start"] and x["end"] <= x["finish_by"] for x in units),
+            "crew": busiest <= self.tables["year"][0]["crew_available"],
+            "site": all(apart((x["start"], x["end"]) for x in some) for some in by(units, "site").values()),
+        }
+
+
+class Trams(Plan):
+    """Trams call at stops in turn, take at least the running time, and stay three minutes apart."""
+
+    values, key, steps, examples = ("departure",), ("trip", "stop"), (1, 2, 3, 5), 6
+    spell: ClassVar = {"departure": clock}
+
+    def __init__(self, random: Random) -> None:
+        names = random.sample(["Mill", "Park", "Quay", "Gate", "Hill", "Ford", "Bank"], 6)
+        stops: list[Row] = [
+            {"stop": x, "sequence": at, "run_minutes": random.randint(2, 7)} for at, x in enumerate(names, 1)
+        ]
+        self.tables, self.rows, last = {"stop": sorted(stops, key=lambda x: x["stop"])}, [], [360] * 6
+        for trip in range(14):
+            now = last[0] + random.randint(0, 9)
+            for at, stop in enumerate(stops):
+                last[at] = max(now + random.choice([0, 0, 0, 1, 2]), last[at] + 3)
+                self.rows.append({"trip": f"T{trip}", "stop": stop["stop"], "departure": last[at]})
+                now = last[at] + stop["run_minutes"]
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        calls = sorted(joined(rows, self.tables["stop"], "stop"), key=lambda x: x["sequence"])
+        legs = [pair for trip in by(calls, "trip").values() for pair in pairwise(trip)]
+        return {
+            "running": all(b["departure"] >= a["departure"] + a["run_minutes"] for a, b in legs),
+            "headway": all(
+                apart((x["departure"], x["departure"] + 3) for x in some)
+                for some in by(rows, "stop").values()
+            ),
+        }
+
+
+class Visits(Plan):
+    """Carers visit clients within their windows and their own hours, with time to drive between districts."""
+
+    values, key, choice, steps = ("start",), ("visit",), "carer", (5, 10, 20, 45)
+    spell: ClassVar = dict.fromkeys(("start", "from", "until", "on_duty", "off_duty"), clock)
+
+    def __init__(self, random: Random) -> None:
+        places = {name: (random.randrange(25), random.randrange(25)) for name in ("N", "E", "S", "W", "C")}
+        drive = {
+            (a, b): 5 + abs(p[0] - q[0]) + abs(p[1] - q[1])
+            for a, p in places.items()
+            for b, q in places.items()
+        }
+        self.tables = {
+            "visit": [],
+            "carer": [],
+            "drive": [{"origin": a, "destination": b, "minutes": n} for (a, b), n in drive.items()],
+        }
+        self.rows, numbers = [], random.sample(range(999), 40)
+        for carer in ("Ann", "Bo", "Cy", "Di"):
+            now = first = random.choice([420, 480, 540])
+            last = ""
+            for _ in range(random.randint(5, 8)):
+                district, length, name = (
+                    random.choice(list(places)),
+                    random.choice([20, 30, 45, 60]),
+                    f"v{numbers.pop()}",
+                )
+                start = now + drive.get((last, district), 0) + random.choice([0, 0, 5, 15])
+                window = {"from": start - random.randrange(60), "until": start + random.randrange(60)}
+                self.tables["visit"].append(
+                    {"visit": name, "district": district, "minutes": length, **window}
+                )
+                self.rows.append({"visit": name, "carer": carer, "start": start})
+                now, last = start + length, district
+            self.tables["carer"].append(
+                {"carer": carer, "on_duty": first, "off_duty": now + random.randrange(30)}
+            )
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        visits = joined(joined(rows, self.tables["visit"], "visit"), self.tables["carer"], "carer")
+        drive, days = (
+            index(self.tables["drive"], "origin", "destination"),
+            by(sorted(visits, key=lambda x: x["start"]), "carer"),
+        )
+        return {
+            "window": all(x["from"] <= x["start"] <= x["until"] for x in visits),
+            "hours": all(x["on_duty"] <= x["start"] <= x["off_duty"] - x["minutes"] for x in visits),
+            "drive": all(
+                b["start"] >= a["start"] + a["minutes"] + drive[a["district"], b["district"]]["minutes"]
+                for some in days.values()
+                for a, b in pairwise(some)
+            ),
+        }
+
+
+class Charging(Plan):
+    """Cars charge at a bay between their arrival and departure, within the depot's 50 kW."""
+
+    values, key, choice, steps = ("begins",), ("car",), "bay", (15, 30, 60, 120)
+    spell: ClassVar = dict.fromkeys(("begins", "arrives", "leaves"), moment)
+
+    def __init__(self, random: Random) -> None:
+        self.tables, self.rows = {"car": []}, []
+        for number in range(random.randint(14, 20)):
+            car: Row = {
+                "car": f"EV{number}",
+                "kw": random.choice([7, 11, 22]),
+                "minutes": random.randrange(60, 240, 15),
+            }
+            car |= {"arrives": random.randrange(1020, 1500, 15), "leaves": 10**9}
+            self.tables["car"].append(car)
+            self.rows.append({"car": car["car"], "bay": "B1", "begins": car["arrives"]})
+            while self.broken(self.rows):
+                self.rows[-1]["bay"] = f"B{random.randint(1, 5)}"
+                self.rows[-1]["begins"] += 15 * (random.random() < 0.3)
+            car["leaves"] = self.rows[-1]["begins"] + car["minutes"] + random.randrange(0, 240, 15)
+
+    def keeps(self, rows: list[Row]) -> dict[str, bool]:
+        cars = [{**x, "end": x["begins"] + x["minutes"]} for x in joined(rows, self.tables["car"], "car")]
+        return {
+            "stay": all(x["arrives"] <= x["begins"] and x["end"] <= x["leaves"] for x in cars),
+            "bay": all(apart((x["begins"], x["end"]) for x in some) for some in by(cars, "bay").values()),
+            "power": all(
+                sum(x["kw"] for x in cars if x["begins"] <= y["begins"] < x["end"]) <= 50 for y in cars
             ),
         }

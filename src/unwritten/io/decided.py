@@ -25,6 +25,7 @@ _SLIPS = 0.02  # of the rows, which may repeat a key in plans that people made
 _FEW_TIMES = 8  # with no more than these and no lengths, times are slots of a timetable
 _ENOUGH = 10  # rows; in fewer, anything may seem to determine anything
 _FEW_LABELS = 24
+_OFTEN = 0.3  # labels are used about equally often, but an amount may mostly be 0
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,10 @@ class Sample:
             )[1]
         return len(np.unique(keys))
 
+    def commonest(self, column: int) -> float:
+        """The share of the rows that have its commonest cell."""
+        return float(np.bincount(self.rows[:, column]).max() / len(self.rows))
+
     def determine(self, columns: Collection[int], value: int) -> bool:
         return self.distinct([*columns, value]) - self.distinct(columns) <= _SLIPS * len(self.rows)
 
@@ -130,7 +135,7 @@ def _merit(sample: Sample, at: int, has_lengths: bool, reader: Interpreter) -> i
     """0 for a dimension; of two columns that determine each other, the one with more is the value."""
     fields = sample.fields[at]
     name = fields[0].name
-    is_timed, is_titled = is_moment(name), is_measure(name)
+    is_timed, is_titled = is_moment(name), is_measure(name) or _is_plural(name)
     is_label = name in LABELS and not is_titled and name not in POSITIONS
     if is_label or not any(
         char.isdigit() for field in fields for cell in field.cells[:3] for char in spell(cell)
@@ -154,6 +159,8 @@ def _merit(sample: Sample, at: int, has_lengths: bool, reader: Interpreter) -> i
         return 0 if are_codes(fields) else 3
     span = numbers[-1] - numbers[0] + 1
     each = sample.distinct([at]) / sample.distinct([])
+    if numbers[0] == 0 and span > _FEW_TIMES and sample.commonest(at) > _OFTEN:
+        return 1
     is_count = (
         numbers[0] in (0, 1) and len(numbers) >= 0.7 * span and (span <= _FEW_LABELS or 2 * each >= span)
     )
@@ -163,3 +170,8 @@ def _merit(sample: Sample, at: int, has_lengths: bool, reader: Interpreter) -> i
     )
     is_reused = len(numbers) <= max(_FEW_LABELS, len(sample.rows) / 4)
     return int(not (is_count or len(numbers) == span <= _FEW_LABELS or (is_id and is_reused)))
+
+
+def _is_plural(name: str) -> bool:
+    """`nurses` counts nurses, where `nurse` names one."""
+    return len(name) > 3 and name.endswith("s") and not name.endswith(("ss", "us", "is", "pos"))

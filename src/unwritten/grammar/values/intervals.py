@@ -1,16 +1,21 @@
-"""Rows as intervals: no overlap, and peak load."""
+"""Rows as intervals: no overlap, peak load, cover and the span of a day."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import permutations, product
 
 import numpy as np
+from scipy import sparse
 
+from unwritten.data.instance import Kind
 from unwritten.evidence.breaches import TOLERANCE
 from unwritten.evidence.shifts import Plans
 from unwritten.grammar import prices
+from unwritten.grammar.cases import Cases
 from unwritten.grammar.values.table import Groups, Table, Value
-from unwritten.grammar.values.terms import EVERY, ZERO, Aim, Measure, Term, Test, bounding
+from unwritten.grammar.values.terms import EVERY, ONE, ZERO, Aim, Goal, Measure, Term, Test, beyond, bounding
+from unwritten.ground.arrays import join
 from unwritten.ground.rows import Floats, Ints
-from unwritten.io.titles import ENDS
 from unwritten.rules import syntax as s
 from unwritten.rules.build import call, interval, plus
 from unwritten.rules.walk import descendants
@@ -18,6 +23,8 @@ from unwritten.rules.walk import descendants
 # Once rows are known to be intervals, a speaker or a machine that never has two at once is taken to be
 # unable to: to book one twice is the worst that a plan can do, and so weak a rule seldom does harm.
 _SHARED = 0.3
+_MOST_MOMENTS = 50  # in a table of them, for each row
+_MOST_WEIGHTS = 4
 
 
 def measures(table: Table) -> Iterator[Measure]:
@@ -26,8 +33,10 @@ def measures(table: Table) -> Iterator[Measure]:
             lengths = [length for length, _ in value.ends]
             if lengths or not groups.keys or len(table.values) == 1:
                 yield from _exclusive(value, groups, lengths)
-            if all(key.price < prices.ODD for key in groups.keys):
+            if groups.is_plain:
                 yield from (load for length in lengths for load in _loads(value, length, groups))
+                yield from _spans(value, groups) if groups.keys and not table.joined else ()
+        yield from _covers(value) if not table.joined else ()
 
 
 def _spread(value: Value, groups: Groups, rows: Ints) -> Floats:
@@ -87,7 +96,7 @@ def _gaps(value: Value, length: Term, groups: Groups, test: Test) -> Measure:
     price = groups.price + length.price + test.price + prices.PEAK * is_point
     is_resource = (
         test is EVERY
-        and all(key.price < prices.ODD for key in groups.keys)
+        and groups.is_plain
         and sum(key.price > 0 or key in value.table.joined for key in groups.keys) < 2
     )
     limits = [] if is_point else [ZERO]
@@ -107,7 +116,7 @@ def _gaps(value: Value, length: Term, groups: Groups, test: Test) -> Measure:
 
 
 def _loads(value: Value, length: Term, groups: Groups) -> Iterator[Measure]:
-    one = Term.known(s.Number(1), np.ones(len(value.slots)))
+    one = Term.known(ONE.syntax, np.ones(len(value.slots)))
     plans = value.table.study.plans
     amounts = [
         x
@@ -137,9 +146,10 @@ def _load(value: Value, length: Term, amount: Term, groups: Groups, test: Test) 
         np.put_along_axis(loads, order, np.take_along_axis(np.hstack([-size, size]), order, 1).cumsum(1), 1)
         return loads[:, len(rows) :].round(7)
 
-    term = interval(value.term.syntax, length.syntax, amount.syntax)
+    term = interval(value.term.syntax, length.syntax, *[amount.syntax] * (amount.syntax != ONE.syntax))
     write = bounding(groups.scope, s.Aggregate(s.Fold.PEAK, term, groups.rows(term, test=test)))
-    limits = [limit.mapped(lambda x: x[..., rows]) for limit in groups.shared(value.table.numbers)]
+    facts = (*value.table.limits_for(amount), *groups.shared(value.table.numbers))
+    limits = [limit.mapped(lambda x: x[..., rows]) for limit in facts]
     price = groups.price + length.price + amount.price + test.price + prices.PEAK
     return Measure(
         at,
@@ -150,32 +160,92 @@ def _load(value: Value, length: Term, amount: Term, groups: Groups, test: Test) 
         ("<=",),
         ("<=",),
         kin=length.syntax,
-        own_price=price,
+        own_price=price + prices.MULTIPLE,
+        is_count=True,
+        is_timed=True,
+        is_weighted=amount.syntax != ONE.syntax,
     )
 
 
+def _spans(value: Value, groups: Groups) -> Iterator[Measure]:
+    """From a group's first start to its last end."""
+    first = groups.extreme(s.Fold.MIN, value.term)
+    limits = [x for limit in groups.limits for x in value.in_units(limit)]
+    for _, end in value.ends:
+        span = groups.extreme(s.Fold.MAX, end) - first
+        price = groups.price + end.price + prices.SPREAD
+        write = bounding(groups.scope, span.syntax)
+        yield Measure(span.at, groups.member, price, write, limits, ("<=",), ("<=",), is_timed=True)
+
+
+def _covers(value: Value) -> Iterator[Measure]:
+    """How many are under way at each moment that a table lists, against what it says of that moment."""
+    table, kind = (
+        value.table,
+        {s.Sort.TIME: Kind.TIME}.get(value.line.sort, Kind.DATE if value.is_dated else Kind.NUMBER),
+    )
+    for binder, columns in table.schedules():
+        listed = Cases.of(table.study.stack, binder)
+        shared = [name for name in listed.own if name in table.cases.own]
+        keys = ([cases.member, *(cases.own[x].values for x in shared)] for cases in (listed, table.cases))
+        case, row = join(*keys)
+        if not 0 < len(row) <= _MOST_MOMENTS * len(table.member):
+            continue
+        matrix = sparse.csr_array((np.ones(len(row)), (case, np.arange(len(row)))), (len(listed), len(row)))
+        facts = {x: Term.known(x, listed.values(x)) for x in columns}
+        numbers = [fact for x, fact in facts.items() if listed.facts(x).kind is Kind.NUMBER]
+        for (_, end), when in product(value.ends, (facts[x] for x in facts if listed.facts(x).kind is kind)):
+            during = s.Compare((value.term.syntax, when.syntax, end.syntax), ("<=", "<"))
+            under_way = s.Aggregate(s.Fold.COUNT, None, table.scope([during], shared, during))
+            at = partial(
+                _under_way, value.term, end, matrix, row, listed.values(when.syntax)[case] + TOLERANCE
+            )
+            write = bounding(partial(_scope_of, binder), under_way)
+            limits = [x for x in numbers if x is not when]
+            yield Measure(
+                at, listed.member, end.price + prices.PEAK + prices.RELATION, write, limits, fitted=()
+            )
+
+
+def _scope_of(binder: s.Each | s.Call, _: s.Expression) -> s.Scope:
+    return s.Scope((binder,))
+
+
+def _under_way(
+    start: Term, end: Term, matrix: sparse.csr_array, rows: Ints, when: Floats, plans: Plans
+) -> Floats:
+    return np.asarray(matrix @ ((start.at(plans)[:, rows] < when) & (when < end.at(plans)[:, rows])).T).T
+
+
 def aims(table: Table) -> Iterator[Aim]:
-    """The last end; the starts, perhaps weighted; and lateness."""
-    whole = table.groupings[0] if not table.joined else None
-    for value in (value for value in table.values if value.is_moment and whole):
-        assert whole
-        if value.line.name not in ENDS:
-            yield Aim(whole.total(value.term), "early")
-            yield from (Aim(whole.total(weight.dearer(1) * value.term), "early") for weight in whole.weights)
+    """The last end; the starts, perhaps weighted; and being late, or off a target."""
+    whole = table.groupings[0]
+    for value in (value for value in table.values if value.is_moment and not table.joined):
+        weights = [x.dearer(1) for x in whole.weights if x not in value.moments]
+        is_end = any(value.term.syntax == end.syntax for x in table.values for end in x.decided_ends)
+        origin = ZERO
+        if value.is_dated and value.line.sort is not s.Sort.TIME:  # dates cannot be added up, but days can
+            first = min(value.moments, key=lambda x: np.nanmin(x.at(table.study.plans)), default=value.term)
+            origin = whole.extreme(s.Fold.MIN, first.mapped(np.atleast_2d)).dearer(-first.price)
+        if not is_end and origin is ZERO:
+            yield Aim(whole.total(value.term), Goal.EARLY)
+            yield from (Aim(whole.total(x * value.term), Goal.EARLY, rate=x.syntax) for x in weights)
+        elif not is_end and value.moments:
+            yield Aim(whole.total(value.term - first.dearer(-first.price)), Goal.EARLY)
         for length, end in value.ends:
-            yield Aim(_last(end, whole), "short", length=length.syntax)
-            for due in value.points:
-                late = (end - due).mapped(
-                    lambda x: np.maximum(x, 0), call("max", s.Number(0), (end - due).syntax)
-                )
-                yield from (
-                    Aim(whole.total(term).dearer(2), "early", length=length.syntax)
-                    for term in (late, *(x * late for x in whole.weights))
-                )
-
-
-def _last(end: Term, whole: Groups) -> Term:
-    order = np.argsort(whole.index, kind="stable")
-    starts = np.searchsorted(whole.index[order], np.arange(len(whole.member)))
-    syntax = s.Aggregate(s.Fold.MAX, end.syntax, whole.rows(end.syntax))
-    return end.mapped(lambda x: np.fmax.reduceat(x[:, order], starts, 1), syntax)
+            is_decided = isinstance(end.syntax, s.Call)
+            yield Aim(
+                whole.extreme(s.Fold.MAX, end) - origin,
+                Goal.SHORT,
+                length=None if is_decided else length.syntax,
+            )
+        for end, due in product((value.term, *(end for _, end in value.ends)), value.moments):
+            late, early = beyond(end, due), beyond(due, end)
+            off = (end - due).mapped(np.abs, call("abs", (end - due).syntax))
+            both = (
+                a * early + b * late for a, b in permutations(weights[:_MOST_WEIGHTS], 2) if end is value.term
+            )
+            for term in (late, off, *(x * miss for x in weights for miss in (late, off)), *both):
+                # Those who are never late have a deadline, and no aim.
+                if (late.at(table.study.plans) > 0).any() and (early.at(table.study.plans) > 0).any():
+                    yield Aim(whole.total(term).dearer(prices.DIFFERENCE), Goal.EARLY)

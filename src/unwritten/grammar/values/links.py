@@ -1,9 +1,10 @@
 """Pairs of rows: linked by a relation, by a rank within a group, or by being next in a decided order."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -11,17 +12,19 @@ from unwritten.data.instance import Kind
 from unwritten.evidence.shifts import Plans
 from unwritten.grammar import prices
 from unwritten.grammar.cases import Cases
-from unwritten.grammar.values.sums import Timeline, renamed
+from unwritten.grammar.values.features import Key
 from unwritten.grammar.values.table import Groups, Table, Value
-from unwritten.grammar.values.terms import Term
+from unwritten.grammar.values.terms import Term, Writer, bounding, renamed
+from unwritten.grammar.values.timelines import Timeline
 from unwritten.ground.arrays import groups as numbered
 from unwritten.ground.arrays import join
 from unwritten.ground.rows import Floats, Ints
 from unwritten.rules import syntax as s
-from unwritten.rules.build import ANY, all_of, call, compare, negate, plus
+from unwritten.rules.build import ANY, all_of, any_of, call, compare, negate, plus
 from unwritten.rules.walk import substitute
 
 _MOST_PAIRS = 12  # for each row
+Part = TypeVar("Part", bound=s.Node)
 
 
 class Roles:
@@ -43,8 +46,14 @@ class Roles:
             for n, letter in enumerate(letters, 1)
         ]
 
-    def of(self, side: int, term: s.Expression) -> s.Expression:
-        return renamed(term, self.names[side])
+    def of(self, side: int, term: Part) -> Part:
+        return cast(Part, renamed(term, self.names[side]))
+
+    @cached_property
+    def categories(self) -> list[Key]:
+        """In which two rows of a group may differ."""
+        keys = (x for x in self.table.keys if x.price < prices.ODD and not isinstance(x.syntax, s.Name))
+        return [key for key in keys if key not in self.groups.keys and self.of(0, key.syntax) != key.syntax]
 
     def scope(self, used: Sequence[s.Expression], *tests: s.Expression | None) -> s.Scope:
         """Both rows, in one group."""
@@ -57,8 +66,8 @@ class Roles:
         ]
         wanted = [substitute(term, back) for term in (*used, *same, *filter(None, tests))]
         rows = self.table.scope(wanted, [key.binder.variable for key in shared]).binders
-        binders = [*(key.binder for key in shared), *(self.of(side, x) for side in (0, 1) for x in rows)]  # type: ignore[arg-type]
-        return s.Scope(tuple(binders), all_of([*same, *tests]))  # type: ignore[arg-type]
+        binders = [*(key.binder for key in shared), *(self.of(side, x) for side in (0, 1) for x in rows)]
+        return s.Scope(tuple(binders), all_of([*same, *tests]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +81,27 @@ class Link:
     price: float
     is_next: bool = True  # or the rule is about all later rows, and only a least gap carries over to them
     facts: Sequence[Term] = ()  # of the pair itself, such as a lag
+    along: s.Name | None = None  # the ordered dimension, if the second row is a step further along one
+
+    def writer(
+        self, left: s.Expression, base: s.Expression | None = None, times: s.Expression | None = None
+    ) -> Writer:
+        """As `bounding`. A step along a dimension is written `w + 1`, with no second variable."""
+        write = bounding(self.scope, left, base, times)
+
+        def stepped(comparator: s.Comparator, bound: s.Expression) -> s.Rule:
+            assert self.along
+            first, second = (side[self.along.name].name for side in self.roles.names)
+            rule = write(comparator, bound)
+            binders = tuple(
+                x for x in rule.scope.binders if not (isinstance(x, s.Each) and x.variable == second)
+            )
+            body = substitute(rule.body, {second: plus(self.along, 1)})
+            return cast(s.Rule, renamed(s.Rule(s.Scope(binders), body), {first: self.along}))
+
+        return (
+            stepped if self.along and len(self.roles.table.key) == len(self.roles.table.dimensions) else write
+        )
 
     @property
     def member(self) -> Ints:
@@ -113,6 +143,14 @@ class Link:
             return np.asarray(plans.memo[self, syntax][plans.memo[self][1]])
 
         return Term(syntax, at, price)
+
+    def comparisons(self, sign: s.Comparator) -> list[Term]:
+        """1 where the two rows are of one category, or are not."""
+        keys, price = self.roles.categories, prices.choice(len(self.roles.categories)) + prices.COMPARISON
+        return [
+            self.fact(compare(self.roles.of(0, x.syntax), sign, self.roles.of(1, x.syntax)), price)
+            for x in keys
+        ]
 
     @cached_property
     def distances(self) -> list[Term]:
@@ -179,15 +217,13 @@ def fixed(table: Table) -> Iterator[Link]:
     if len(table.key) == 1:
         yield from _related(Roles(whole))
     for dimension in table.key:
-        objects = table.study.examples[0].instance.sets[dimension.set]
-        # Machines that are numbered or listed may be the stages that each job goes through.
-        may_be_stages = len(table.key) > 1 and (objects.listed or objects.kind is Kind.NUMBER)
+        # Machines may be the stages that each job goes through.
+        may_be_stages = len(table.key) > 1 and any(value.is_moment for value in table.values)
         if (is_ordered := dimension in table.ordered) or may_be_stages:
             line = Timeline(table, dimension)
-            yield from _ranked(line.groups, line.rank, prices.ODD * (not is_ordered), is_dimension=True)
-    for groups in (
-        x for x in table.groupings if len(x.keys) < 2 and all(key.price < prices.ODD for key in x.keys)
-    ):
+            for link in _ranked(line.groups, line.rank, prices.ODD * (not is_ordered), is_dimension=True):
+                yield replace(link, along=line.variable)
+    for groups in (x for x in table.groupings if len(x.keys) < 2 and x.is_plain):
         ranks = [
             key.syntax
             for key in table.keys
@@ -195,7 +231,7 @@ def fixed(table: Table) -> Iterator[Link]:
         ]
         for rank in dict.fromkeys([*ranks, *(x.syntax for x in table.facts_of(Kind.TIME, Kind.DATE))]):
             yield from _ranked(groups, rank, groups.price + prices.choice(len(ranks)))
-        for test in table.tests[1:]:
+        for test in (x for x in table.tests[1:] if x.price < prices.END + prices.FILTER):
             assert test.syntax
             rows = np.flatnonzero(test.holds), np.flatnonzero(~test.holds)
             a, b = join([groups.index[rows[0]]], [groups.index[rows[1]]])
@@ -294,6 +330,9 @@ def neighbours(value: Value, groups: Groups) -> Link:
 
     roles = Roles(groups)
     a, b = (roles.of(side, value.term.syntax) for side in (0, 1))
-    test = compare(b, "=", plus(a, 1)) if value.sequence else compare(a, "<", b)
+    own = (x for x in map(value.table.dimensions.get, value.table.key) if x and roles.of(0, x) != x)
+    unlike = [compare(roles.of(0, x), "!=", roles.of(1, x)) for x in own]
+    differ = any_of(*unlike) if unlike else None
+    test = compare(b, "=", plus(a, 1)) if value.sequence else all_of([compare(a, "<=", b), differ])
     price = 0 if value.sequence else groups.price + prices.RANKED
     return Link(roles, rows, second, lambda body: roles.scope([body], test), price, bool(value.sequence))

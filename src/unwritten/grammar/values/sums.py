@@ -1,84 +1,128 @@
-"""Amounts added up: weighted sums and ratios by group, and running totals and windows along an order."""
+"""Amounts added up by group: totals, weighted sums, ratios and shares; and what they cost."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import permutations, product
 
 import numpy as np
+from scipy import sparse
 
-from unwritten.data.instance import Kind
 from unwritten.grammar import prices
+from unwritten.grammar.cases import Cases
+from unwritten.grammar.values.features import title_of
 from unwritten.grammar.values.table import Groups, Table, Value
-from unwritten.grammar.values.terms import EVERY, ZERO, Aim, Measure, Term, Test, bounding, quotient
+from unwritten.grammar.values.terms import (
+    ONE,
+    ZERO,
+    Aim,
+    Goal,
+    Measure,
+    Term,
+    bounding,
+    quotient,
+    renamed,
+    swapped,
+)
 from unwritten.ground.rows import Floats
+from unwritten.io.titles import Words
 from unwritten.rules import syntax as s
-from unwritten.rules.build import all_of, call, compare, each, fold, plus
-from unwritten.rules.walk import map_children, names, substitute
+from unwritten.rules.build import compare, narrowed
+from unwritten.rules.walk import descendants, substitute
 
-_WINDOWS = (2, 3, 4, 7)
+_MOST_COMPARED = 6  # totals of one kind, up to which each is compared with each
+_MONEY = Words(
+    "cost costs price prices profit margin revenue fee tariff penalty preis kosten prix coût precio"
+)
+BY_THE_BATCH, IN_STOCK = Words("setup fixed order ordering"), Words("holding storage stock inventory")
+BY_THE_START = Words("start startup")
+_total = partial(Measure, is_total=True)
 
 
 def measures(table: Table) -> Iterator[Measure]:
-    for value in (value for value in table.values if value.is_amount):
-        for groups in (
-            groups
-            for groups in table.groupings
-            if groups.price < 2 * prices.ODD + 1 and all(key.price < prices.ODD for key in groups.keys)
-        ):
-            yield from _totals(value, groups)
-        for line in timelines(table):
-            yield from _along(value, line)
+    for value, groups in product(table.amounts, (x for x in table.groupings if x.is_plain)):
+        yield from _totals(value, groups)
+        if not (value.is_derived or table.joined):
+            yield _share(value, groups)
+            yield from _balances(value, groups)
 
 
-def _used(value: Value) -> Term:
+def used(value: Value) -> Term:
     """1 where there is any of it."""
-    return value.term.mapped(
-        lambda x: np.where(np.isnan(x), np.nan, x > 0), compare(value.term.syntax, ">", s.Number(0))
+    some = compare(value.term.syntax, ">", s.Number(0))
+    return value.term.mapped(lambda x: np.where(np.isnan(x), np.nan, x > 0), some, prices.PREMISE)
+
+
+def _weighted(groups: Groups, term: Term, weight: Term = ONE) -> Term:
+    """If the term is a condition, the rows that meet it are counted, or their weights added up."""
+    if not isinstance(term.syntax, s.Compare | s.And):
+        return groups.total(term if weight is ONE else weight * term)
+    scope = narrowed(groups.rows(term.syntax, weight.syntax), term.syntax)
+    syntax = (
+        s.Aggregate(s.Fold.COUNT, None, scope)
+        if weight is ONE
+        else s.Aggregate(s.Fold.SUM, weight.syntax, scope)
     )
-
-
-def _where_used(value: Value, groups: Groups, weight: Term | None) -> Term:
-    used = _used(value)
-    rows = groups.rows(used.syntax, *([weight.syntax] if weight else []))
-    scope = s.Scope(rows.binders, all_of([rows.condition, used.syntax]))
-    syntax = s.Aggregate(s.Fold.SUM if weight else s.Fold.COUNT, weight.syntax if weight else None, scope)
-    return (weight * used if weight else used).mapped(groups.added, syntax, prices.PREMISE)
+    return (weight * term).mapped(groups.added, syntax)
 
 
 def _totals(value: Value, groups: Groups) -> Iterator[Measure]:
-    table, term, limits = value.table, value.term, groups.limits
-    whole = groups.total(term)
-    weighted = [groups.total(weight * term) for weight in groups.weights]
-    parts = [
-        groups.total(term, test)
-        for test in table.tests[1:]
-        if not groups.shared([Term.known(test.syntax or ZERO.syntax, ZERO.at(table.study.plans))])
+    table, term = value.table, value.term
+    tests = [x for x in table.tests[1:] if x.syntax and not groups.shared([replace(ONE, syntax=x.syntax)])]
+    whole, parts = groups.total(term), [groups.total(term, test) for test in tests]
+    weighted = {groups.total(weight * term): weight for weight in groups.weights}
+    has_zeros = not (value.is_derived or (value.seen > 0).all())
+    setups = {_weighted(groups, used(value), x): x for x in (*groups.weights, ONE) if has_zeros}
+    both = [a + b for a, b in product(weighted, setups) if setups[b] not in (weighted[a], ONE)]
+    # Two amounts may use one resource, each at its own rate.
+    others = [
+        x.term for x in table.values if x.is_amount and x.line.name > value.line.name and not value.is_derived
     ]
-    has_zeros = not (value.seen > 0).all()
-    setups = [_where_used(value, groups, weight) for weight in (*groups.weights, None)] * has_zeros
-    both = [one + other for one, other in product(weighted, setups[:-1])]
+    both += (
+        a + groups.total(x * other)
+        for a, x, other in product(weighted, groups.weights[:_MOST_COMPARED], others)
+    )
+
+    def limits(total: Term) -> list[Term]:
+        return [
+            *groups.per_group(table.limits_for(weighted[total]) if total in weighted else ()),
+            *groups.limits,
+        ]
+
+    price = groups.price + prices.SUM
     for total in (whole, *weighted, *parts, *setups, *both):
-        price = groups.price + prices.SUM + total.price
-        fitted = () if total in both else Measure.fitted
-        yield Measure(
-            total.at, groups.member, price, bounding(groups.scope, total.syntax), limits, fitted=fitted
+        write, fitted = bounding(groups.scope, total.syntax), Measure.fitted
+        if total in both or total in setups:  # only a count of batches has a limit that is no fact
+            fitted = ("<=", "=") if setups.get(total) is ONE else ()
+        yield _total(
+            total.at,
+            groups.member,
+            price + total.price,
+            write,
+            limits(total),
+            fitted=fitted,
+            is_weighted=total in weighted,
+            is_timed=value.is_dated,
+            is_gap=True,
         )
-    shares = [*limits, *(limit.over(100).dearer(1) for limit in limits)]
-    for top, bottom in (
-        *((top, whole) for top in (*weighted, *parts)),
-        *permutations(weighted, 2),
-        *permutations(parts[:6], 2),
-    ):
-        price = (
-            groups.price
-            + prices.SUM
-            + top.price
-            + bottom.price
-            + (prices.CONTRAST if bottom is not whole else -0.5)
-        )
+    pairs = [pair for some in (weighted, parts) for pair in permutations(list(some)[:_MOST_COMPARED], 2)]
+    for top, bottom in (*product((*weighted, *parts), [whole]), *pairs) if not value.is_derived else ():
+        # A mean is a little likelier than a total, since it holds for a batch of any size.
+        ratio = top.price + bottom.price + (prices.CONTRAST if bottom is not whole else -0.5)
         write = bounding(groups.scope, top.syntax, times=bottom.syntax)
-        yield Measure(quotient(top, bottom), groups.member, price, write, shares, ("<=", ">="), ("<=", ">="))
-    if not table.joined:
-        yield _share(value, groups)
+        shares = [*limits(top), *(limit.over(100).dearer(1) for limit in limits(top))]
+        sides: tuple[s.Comparator, ...] = ("<=", ">=")
+        yield _total(
+            quotient(top, bottom),
+            groups.member,
+            price + ratio,
+            write,
+            shares,
+            sides,
+            sides,
+            is_weighted=top in weighted,
+            is_gap=True,
+        )
 
 
 def _share(value: Value, groups: Groups) -> Measure:
@@ -103,112 +147,57 @@ def _share(value: Value, groups: Groups) -> Measure:
         limits,
         ("<=", ">="),
         ("<=",),
+        is_gap=True,
     )
 
 
-def renamed(node: s.Expression, variables: dict[str, s.Name]) -> s.Expression:
-    """With other names for some variables, in their binders too."""
-
-    def visit(part: s.Node) -> s.Node:
-        if isinstance(part, s.Each) and part.variable in variables:
-            return s.Each(variables[part.variable].name, part.collection)
-        return variables.get(part.name, part) if isinstance(part, s.Name) else map_children(part, visit)
-
-    return visit(node)  # type: ignore[return-value]
-
-
-class Timeline:
-    """An ordered dimension, along which the rows that share their other objects follow one another."""
-
-    def __init__(self, table: Table, dimension: s.Dimension) -> None:
-        self.table, self.set, self.variable = table, dimension.set, table.dimensions[dimension]
-        self.earlier = s.Name(f"{self.variable.name}2")
-        others = [
-            key
-            for key in table.keys[: len(table.dimensions)]
-            if key.syntax != self.variable and any(table.dimensions[x] == key.syntax for x in table.key)
-        ]
-        self.groups = Groups(table, others, 0)
-        self.is_named = table.cases.facts(self.variable).kind is Kind.TEXT
-        objects = table.study.stack.sets[self.set]
-        labels = table.cases.values(self.variable)
-        self.place = objects.find(table.member, labels) - objects.starts[table.member] + 1
-        steps = np.diff(objects.labels.values[:-1])[np.diff(objects.member) == 0]
-        counts_in_ones = not self.is_named and (steps == 1).all()
-        self.rank: s.Expression = self.variable if counts_in_ones else call("position", self.variable)
-
-    def total(self, term: Term, window: int | None = None) -> Term:
-        """Up to and including each row; over a whole window only, if one is given."""
-
-        def added(values: Floats) -> Floats:
-            grid = np.zeros((*values.shape[:-1], len(self.groups.member), self.place.max() + 1))
-            grid[..., self.groups.index, self.place] = np.nan_to_num(values)
-            sums = grid.cumsum(-1)
-            total = sums[..., self.groups.index, self.place]
-            if window:
-                total = total - sums[..., self.groups.index, np.maximum(self.place - window, 0)]
-            return np.where(self.place >= (window or 0), total, np.nan)
-
-        now = self.rank if self.is_named or window else self.variable
-        then = substitute(now, {self.variable.name: self.earlier})
-        test = s.Compare((plus(now, -window), then, now), ("<", "<=")) if window else compare(then, "<=", now)
-        body = substitute(term.syntax, {self.variable.name: self.earlier})
-        return term.mapped(added, fold(s.Fold.SUM, body, each(self.earlier.name, self.set), where=test))
+def _balances(value: Value, groups: Groups) -> Iterator[Measure]:
+    """What leaves a place less what reaches it, where two dimensions share a set."""
+    table, stack = value.table, value.table.study.stack
+    for one, other in permutations((x for x in table.key if len(groups.keys) == 1), 2):
+        here, there = table.dimensions[one], table.dimensions[other]
+        if one.set == other.set and groups.keys[0].syntax == here:
+            objects = stack.sets[one.set]
+            ends = [objects.find(table.member, table.cases.values(x)) for x in (here, there)]
+            rows, shape = np.arange(len(table.member)), (len(objects.member), len(table.member))
+            out, into = (sparse.csr_array((np.ones(len(rows)), (end, rows)), shape) for end in ends)
+            leaving = groups.total(value.term).syntax
+            turned = swapped(value.term.syntax, {here: there, there: here})
+            net = s.Arithmetic("-", leaving, swapped(leaving, {value.term.syntax: turned}))
+            term = value.term.mapped(partial(_applied, out - into), net)
+            places = Cases.of(stack, groups.keys[0].binder)
+            facts = [Term.known(x.syntax, places.values(x.syntax), x.price) for x in groups.limits]
+            limits = [ZERO, *facts, *(a - b for a, b in permutations(facts, 2))]
+            write = bounding(groups.scope, net)
+            yield _total(term.at, objects.member, prices.SUM + prices.CONTRAST, write, limits, fitted=())
 
 
-def timelines(table: Table) -> list[Timeline]:
-    return [Timeline(table, dimension) for dimension in table.ordered if not table.joined]
+def _applied(matrix: sparse.csr_array, values: Floats) -> Floats:
+    return np.asarray(matrix @ np.nan_to_num(values).T).T
 
 
-def _flows(value: Value, line: Timeline) -> list[Term]:
-    """What may be taken from a stock as time goes by."""
-    others = [other.term for other in value.table.values if other is not value and other.is_amount]
-    return [*(fact for fact in value.table.numbers if line.variable.name in names(fact.syntax)), *others]
-
-
-def _along(value: Value, line: Timeline) -> Iterator[Measure]:
-    table, scope = value.table, value.table.rule_scope()
-    made = line.total(value.term)
-    openings = [fact for fact in table.numbers if line.variable.name not in names(fact.syntax)]
-    limits = [*table.numbers, *(other.term for other in table.values if other is not value)]
-    yield Measure(
-        made.at, table.member, prices.RUNNING_TOTAL, bounding(scope, made.syntax), limits, fitted=()
-    )
-    for flow, opening in product(_flows(value, line), (ZERO, *openings)):
-        have, taken = made + opening, line.total(flow)
-        stock, write = have - taken, bounding(scope, have.syntax, taken.syntax)
-        yield Measure(stock.at, table.member, stock.price + prices.RUNNING_TOTAL / 2, write, [ZERO, *limits])
-    for window in (n for n in _WINDOWS if 2 * n <= line.place.max()):
-        total = line.total(value.term, window)
-        price = prices.WINDOW + prices.WINDOW_LENGTHS[window]
-        first = substitute(line.rank, {line.variable.name: call("first", s.Name(line.set))})
-        whole = Test(compare(line.rank, ">=", plus(first, window - 1)), EVERY.holds)
-        yield Measure(
-            total.at, table.member, price, bounding(table.rule_scope(whole), total.syntax), openings
+def rates(whole: Groups, part: Term, kind: Words, may_maximise: bool = False) -> Iterator[Aim]:
+    """The total of it, and that total at each price. Titles say which facts are likely to be prices."""
+    yield Aim(_weighted(whole, part), Goal.COST, may_maximise)
+    facts = [x for x in whole.weights if x.syntax not in descendants(part.syntax)]
+    titled = [x for x in facts if title_of(x.syntax) in _MONEY]
+    for rate in titled or facts:
+        title = title_of(rate.syntax)
+        is_meant = title in kind or not any(
+            title in other for other in (BY_THE_BATCH, IN_STOCK, BY_THE_START)
         )
+        total = _weighted(whole, part, rate).dearer(
+            prices.ODD * (not is_meant) - (rate.price + prices.ODD) * bool(titled)
+        )
+        yield Aim(total, Goal.COST, may_maximise, part=part.syntax, rate=rate.syntax)
 
 
 def aims(table: Table) -> Iterator[Aim]:
-    """Costs by the unit, for each batch, and for each period in stock; and sums of these."""
-    for value in (value for value in table.values if value.is_amount and not table.joined):
-        whole = table.groupings[0]
-        units = [whole.total(weight * value.term) for weight in whole.weights]
-        for total in (whole.total(value.term), *units):
-            yield Aim(total, "cost", may_maximise=True)
-        setups = [_where_used(value, whole, weight) for weight in (*whole.weights, None)] * (
-            not (value.seen > 0).all()
+    """Costs by the unit, and for each batch."""
+    for value in (x for x in table.amounts if not table.joined and (x.is_dated or not x.is_derived)):
+        whole, is_stock = table.groupings[0], value.line.name in IN_STOCK
+        yield from rates(
+            whole, value.term, IN_STOCK if is_stock else Words(""), may_maximise=not value.is_derived
         )
-        stocks = []
-        for line in timelines(table):
-            for flow in _flows(value, line)[-1:]:
-                held = line.total(value.term - flow)
-                stocks += [
-                    whole.total(held),
-                    *(whole.total(weight * held) for weight in whole.weights if weight is not flow),
-                ]
-        for total in (
-            *setups,
-            *stocks,
-            *(a + b for a, b in (*product(setups[:-1], (*units, *stocks[1:])), *product(units, stocks[1:]))),
-        ):
-            yield Aim(total, "cost")
+        if not (value.is_derived or is_stock or (value.seen > 0).all()):
+            yield from rates(whole, used(value), BY_THE_BATCH)

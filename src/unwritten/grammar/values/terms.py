@@ -4,6 +4,8 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,16 @@ import numpy as np
 from unwritten.evidence.shifts import Plans
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.rules import syntax as s
-from unwritten.rules.build import compare, number, plus
-from unwritten.rules.walk import map_children
+from unwritten.rules.build import call, compare, number, plus
+from unwritten.rules.walk import descendants, map_children
 
-_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_OPERATIONS = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "mod": operator.mod,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +46,15 @@ class Term:
     def __mul__(self, other: "Term") -> "Term":
         return self._with("*", other)
 
+    def __truediv__(self, other: "Term") -> "Term":
+        return self._with("/", other)
+
+    def __mod__(self, other: "Term") -> "Term":
+        return self._with("mod", other)
+
     def _with(self, sign: s.ArithmeticOperator, other: "Term") -> "Term":
         syntax = s.Arithmetic(sign, self.syntax, other.syntax)
-        if other.syntax == ZERO.syntax and sign != "*":
+        if other.syntax == ZERO.syntax and sign in ("+", "-"):
             return self
         return Term(syntax, lambda x: _OPERATIONS[sign](self.at(x), other.at(x)), self.price + other.price)
 
@@ -60,7 +74,11 @@ class Term:
         return replace(self, price=self.price + price)
 
 
-ZERO = Term.known(s.Number(0), np.zeros(1))
+def literal(value: float) -> Term:
+    return Term.known(number(value), np.full(1, value))
+
+
+ZERO, ONE = literal(0), literal(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +91,7 @@ class Test:
 
 
 EVERY = Test(None, np.ones(1, bool))
+Sides = tuple[s.Comparator, ...]
 Writer = Callable[[s.Comparator, s.Expression], s.Rule]  # the rule that compares a quantity with a bound
 
 
@@ -85,28 +104,55 @@ class Measure:
     price: float
     write: Writer
     limits: Sequence[Term] = ()  # the facts and other values that may bound it
-    sides: tuple[s.Comparator, ...] = ("<=", ">=", "=")
-    fitted: tuple[s.Comparator, ...] = (
-        "<=",
-        ">=",
-        "=",
-    )  # those on which a constant may be read off the examples
+    sides: Sides = ("<=", ">=", "=")
+    fitted: Sides = ("<=", ">=", "=")  # the sides on which a constant may be read off
     is_clock: bool = False  # a constant is a time of day
     is_timed: bool = False  # it is about moments, which are not rounded as amounts are
     is_gap: bool = False  # only a positive constant means anything
+    may_vanish: bool = False  # except in "exactly 0"
+    is_count: bool = False  # it is always at least 1
+    is_total: bool = False  # it adds up several rows
+    is_weighted: bool = False  # each with a fact of its own
+    nats: float = 0  # the evidence for it, where small changes cannot show any
     is_sign: bool = False  # "never negative" needs next to no evidence
     kin: s.Expression | None = None  # once a measure of this kin is bounded, the others are likelier to be
     own_price: float = math.inf  # what is then left of its price, with a bound that is not fitted
 
 
+def forbidding(at: Callable[[Plans], Floats], member: Ints, price: float, rule: s.Rule) -> Measure:
+    """For a rule that has no bound to find: it holds where `at` is not negative."""
+    return Measure(at, member, price, lambda *_: rule, [ZERO], (">=",), ())
+
+
+class Goal(Enum):
+    """Of the aims of one goal, only one is kept."""
+
+    COST = auto()
+    SHORT = auto()
+    EARLY = auto()
+    ROUTE = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Aim:
-    """A number for each example, which may be what was optimised."""
+    """A number for each example, which may be what was optimised. A cost may be the sum of several."""
 
     term: Term
-    kind: str  # of two aims of one kind, only one is kept
+    goal: Goal
     may_maximise: bool = False
     length: s.Expression | None = None  # it takes this for the rows' length, as some rule must then do
+    part: s.Expression | None = None  # of a cost: what is paid for
+    rate: s.Expression | None = None  # and the fact that prices it
+
+    @cached_property
+    def calls(self) -> frozenset[str]:
+        return frozenset(x.name for x in descendants(self.term.syntax) if isinstance(x, s.Call))
+
+    def goes_with(self, other: "Aim") -> bool:
+        """Both have a price. One fact prices two parts only if they are two values, bought and sold."""
+        is_priced = self.rate is not None and other.rate is not None
+        are_values = isinstance(self.part, s.Call) and isinstance(other.part, s.Call)
+        return is_priced and (self.rate != other.rate or (are_values and self.part != other.part))
 
 
 def bounding(
@@ -126,6 +172,11 @@ def bounding(
     return write
 
 
+def beyond(term: Term, limit: Term) -> Term:
+    over = term - limit
+    return over.mapped(lambda x: np.maximum(x, 0), call("max", s.Number(0), over.syntax))
+
+
 def quotient(top: Term, bottom: Term) -> Callable[[Plans], Floats]:
     def at(plans: Plans) -> Floats:
         divisor = bottom.at(plans)
@@ -137,3 +188,14 @@ def quotient(top: Term, bottom: Term) -> Callable[[Plans], Floats]:
 def swapped(node: s.Node, parts: Mapping[Any, s.Expression]) -> Any:
     """The node with other terms in the place of these."""
     return parts[node] if node in parts else map_children(node, lambda child: swapped(child, parts))
+
+
+def renamed(node: s.Node, variables: Mapping[str, s.Name]) -> Any:
+    """With other names for some variables, in their binders too."""
+
+    def visit(part: s.Node) -> s.Node:
+        if isinstance(part, s.Each) and part.variable in variables:
+            return s.Each(variables[part.variable].name, part.collection)
+        return variables.get(part.name, part) if isinstance(part, s.Name) else map_children(part, visit)
+
+    return visit(node)

@@ -1,4 +1,4 @@
-"""What a plan is at all: a row for each key, positions without gaps, and where a solver should look."""
+"""What a plan is at all: a row for each key, positions without gaps, and the ranges of its values."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.findings import Finding
-from unwritten.grammar.values.table import Study
+from unwritten.grammar.values.study import Study
 from unwritten.rules import syntax as s
 from unwritten.rules.build import ANY, call, compare, count, each, plus
 
@@ -27,7 +27,9 @@ def structure(study: Study, valid: Sequence[Example], known: Sequence[s.Rule]) -
 
 def _keys(study: Study) -> Iterator[s.Rule]:
     for key in dict.fromkeys(line.dimensions for line in study.lines):
-        scope = s.Scope(tuple(each(study.variables[x].name, x.set) for x in key))
+        home = study.home if len(key) == 1 else None
+        visited = compare(study.variables[key[0]], "!=", home) if home else None
+        scope = s.Scope(tuple(each(study.variables[x].name, x.set) for x in key), visited)
         row = call(study.decision.name, *(name if x in key else ANY for x, name in study.variables.items()))
         yield s.Rule(scope, compare(count(row), "=", s.Number(1)) if ANY in row.arguments else row)
 
@@ -43,8 +45,7 @@ def _is_said(rule: s.Rule, known: Sequence[s.Rule], example: Example) -> bool:
 
 
 def _sequences(study: Study) -> Iterator[s.Rule]:
-    values = {value.line: value for table in reversed(study.tables) for value in table.values}
-    for value in values.values():
+    for value in study.values:
         if groups := value.sequence:
             term = plus(value.term.syntax, 1 - value.least)
             yield s.Rule(groups.scope(), s.Aggregate(s.Fold.GAPLESS, term, groups.rows(term)))
@@ -53,10 +54,26 @@ def _sequences(study: Study) -> Iterator[s.Rule]:
 def ranged(study: Study) -> list[s.Decision]:
     """A time of day gets the hours that the examples use. Other values grow with the instance."""
     lines = {line: line for line in study.lines}
-    for value in (
-        value for table in study.tables for value in table.values if value.line.sort is s.Sort.TIME
-    ):
+    for value in (value for value in study.values if value.line.sort is s.Sort.TIME):
         lines[value.line] = replace(
             value.line, bounds=(math.floor(np.nanmin(value.seen)), math.floor(np.nanmax(value.seen)) + 1)
         )
     return list(lines.values())
+
+
+def joined(found: Sequence[Finding]) -> list[Finding]:
+    """A lower and an upper bound on one term are one rule."""
+    rules: dict[object, Finding] = {}
+    for one in found:
+        key: object = one.rule
+        if isinstance(body := one.rule.body, s.Compare) and body.operators in (("<=",), (">=",)):
+            term, side = (one.rule.scope, body.operands[0]), body.operators[0]
+            key = (term, side) if (term, side) not in rules else key
+            other = rules.pop((term, "<=" if side == ">=" else ">="), None)
+            if other and isinstance(other.rule.body, s.Compare):
+                low, high = (x.operands[1] for x in (body, other.rule.body)[:: 1 if side == ">=" else -1])
+                both = s.Compare((low, body.operands[0], high), ("<=", "<="))
+                rule = s.Rule(one.rule.scope, compare(body.operands[0], "=", low) if low == high else both)
+                key, one = rule, Finding(rule, one.bits + other.bits)
+        rules[key] = one
+    return list(rules.values())
