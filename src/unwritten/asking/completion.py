@@ -1,8 +1,10 @@
 """What only the solver can tell: whether rules, and the decisions shown in a question, can hold together."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
+import numpy as np
 from ortools.sat.python.cp_model import SatParameters
 
 from unwritten.data.examples import Example
@@ -37,6 +39,7 @@ class Completions:
         self._known = [e.values.astype(float) for e in known if e.instance is self.instance][:_REMEMBERED]
         self._found: list[Floats] = []
         self._rows = lru_cache(maxsize=256)(partial(ground, stack=Stack([instance])))
+        self._strategies = [CLAUSES, LOCAL, COUNTING]  # the last to succeed comes first
         self._posted = lru_cache(maxsize=4)(self._post)
 
     def solution(
@@ -63,6 +66,16 @@ class Completions:
         if isinstance(found, Found):
             self._found = [found.values, *self._found[:_REMEMBERED]]
         return found
+
+    def can_complete(self, rules: Sequence[Rule], pins: Sequence[tuple[int, float]]) -> bool:
+        """It is seen that a solution has these decisions. Often an empty plan, or a known one, takes them."""
+        plans = np.array([np.zeros(self.instance.width), *self._known[:1], *self._found[:2]]).T
+        for place, value in (*pins, *((pin.place, pin.value) for pin in self.settled)):
+            plans[place] = value
+        is_kept = np.ones(plans.shape[1], bool)
+        for rule in rules:
+            is_kept &= ~self._rows(rule).excess(plans).any(0)
+        return bool(is_kept.any()) or isinstance(self.solution(rules, pins, work=GLANCE), Found)
 
     def are_impossible(self, rules: Sequence[Rule], kept: Rule | None = None, work: float = GLANCE) -> bool:
         """It is proven that no solution keeps them all."""
@@ -93,12 +106,16 @@ class Completions:
         near = next(iter((*self._known, *self._found)), None)
         if not problem.of_sort(Sort.BOOLEAN).all():
             return problem.solve(limit, turn or 0, near=near)
-        strategies = [LOCAL, COUNTING, CLAUSES]
+        strategies = list(self._strategies)
         if turn is not None:
             strategies = [{**CLAUSES, "initial_polarity": _POLARITIES[turn % 3]}, COUNTING, LOCAL]
         elif near is not None:
             problem.formula.hint(problem.in_units(near))
-        found = search(problem.formula, limit, turn or 0, strategies)
-        return (
-            Found(found.values[problem.decisions].astype(float)) if isinstance(found, Assignment) else found
-        )
+        for strategy in strategies:
+            found = search(problem.formula, replace(limit, work=limit.work / 3), turn or 0, [strategy])
+            if isinstance(found, Assignment):
+                self._strategies.sort(key=lambda other: other is not strategy)
+                return Found(found.values[problem.decisions].astype(float))
+            if isinstance(found, Impossible):
+                return found
+        return Unknown()

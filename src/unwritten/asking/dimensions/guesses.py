@@ -11,7 +11,7 @@ from unwritten.asking.dimensions.ladders import Ladder
 from unwritten.data.instance import Kind
 from unwritten.evidence.candidate import Candidate
 from unwritten.findings import Effort
-from unwritten.grammar import forms, prices
+from unwritten.grammar import further_sources, plain_sources, prices
 from unwritten.grammar.forms import Claim, Quantity
 from unwritten.grammar.productions import bans
 from unwritten.grammar.vocabulary import Vocabulary
@@ -62,7 +62,8 @@ class Guess:
 def guesses(vocabulary: Vocabulary, known: int, effort: Effort) -> Iterator[tuple[Ladder, Candidate]]:
     """Those that the examples keep, each with its strictest rung. `known` rules make more less likely."""
     limits, found = Limits(vocabulary), list[Guess]()
-    general = (form for form in forms(vocabulary) if form.nature.kind != _PERSONAL)
+    sources = [*plain_sources(vocabulary.up_to(MOST_KEPT)), *further_sources(vocabulary)]
+    general = (form for source in sources for form in source() if form.nature.kind != _PERSONAL)
     personal = (ban for ban in bans.of_all(vocabulary.up_to(_MOST_PERSONAL)) if ban.nature.kind == _PERSONAL)
     for form in takewhile(lambda _: not effort.expired, chain(general, personal)):
         found += _bounded(form, limits) if isinstance(form, Quantity) else [_claimed(form, vocabulary)]
@@ -128,7 +129,7 @@ def _bounded(quantity: Quantity, limits: Limits) -> Iterator[Guess]:
         return
     for tests in groups.narrowings if quantity.has_filters else [()]:
         price = quantity.price + sum(prices.FILTER + test.price for test in tests)
-        if price > groups.vocabulary.most:
+        if price > (MOST_KEPT if len(groups.vocabulary.table.true) else MOST):
             continue
         kind = "filtered" if tests else quantity.nature.production
         facts = groups.limits if quantity.has_filters and not (tests or quantity.is_strict) else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unwritten.asking.belief import SURE, Belief
-from unwritten.asking.completion import GLANCE, Completions
+from unwritten.asking.completion import Completions
 from unwritten.asking.dimensions.catalogue import Catalogue
 from unwritten.asking.dimensions.circuit import Draft
 from unwritten.asking.dimensions.witness import Witnesses
@@ -140,7 +140,7 @@ class Proposals:
         width = self._catalogue.instance.width
         pins = [(node % width, float(node < width)) for node in shown.tolist()]
         rules = self._catalogue.rules(kept)
-        return not rules or isinstance(self._completions.solution(rules, pins, work=GLANCE), Found)
+        return self._completions.can_complete(rules, pins)
 
     def _joined(self, parts: list[_Part]) -> tuple[Draft, list[_Part]]:
         draft, used = self._catalogue.circuit.draft(parts[0].shown), parts[:1]
