@@ -68,7 +68,9 @@ class Answers:
         self.shown, self.unknown = np.zeros((2, size), np.int64)
         self._odds = logit(space.priors)
         self._hear(exchanges)
-        self._odds[(self.mask(impossible) & ~self.firm) | self.mask(start.barred)] = -np.inf
+        # Some candidates are broken by what the firm rules force in any solution.
+        is_impossible = self.mask(impossible) | space.broken(Valid((), instance=space.instance), self.firm)
+        self._odds[(is_impossible & ~self.firm) | self.mask(start.barred)] = -np.inf
         self.belief = self._weighed()
         if self._adapt_siblings():
             self.belief = self._weighed()

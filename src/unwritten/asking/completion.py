@@ -20,7 +20,6 @@ from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Found, Impossible, Outcome, Unknown
 from unwritten.solving.portfolio import CLAUSES, COUNTING, LOCAL, search
 from unwritten.solving.problem import Problem
-from unwritten.solving.search import Assignment
 from unwritten.solving.settled import absences, history
 
 # The solver's work, of which a unit is about three seconds on these models. A person is waiting.
@@ -39,7 +38,7 @@ class Completions:
         self._known = [e.values.astype(float) for e in known if e.instance is self.instance][:_REMEMBERED]
         self._found: list[Floats] = []
         self._rows = lru_cache(maxsize=256)(partial(ground, stack=Stack([instance])))
-        self._strategies = [CLAUSES, LOCAL, COUNTING]  # the last to succeed comes first
+        self._strategies = [COUNTING, CLAUSES, LOCAL]  # the last to succeed comes first
         self._posted = lru_cache(maxsize=4)(self._post)
 
     def solution(
@@ -113,9 +112,10 @@ class Completions:
             problem.formula.hint(problem.in_units(near))
         for strategy in strategies:
             found = search(problem.formula, replace(limit, work=limit.work / 3), turn or 0, [strategy])
-            if isinstance(found, Assignment):
-                self._strategies.sort(key=lambda other: other is not strategy)
-                return Found(found.values[problem.decisions].astype(float))
+            if isinstance(found, Unknown):
+                continue
             if isinstance(found, Impossible):
                 return found
+            self._strategies.sort(key=lambda other: other is not strategy)
+            return Found(found.values[problem.decisions].astype(float))
         return Unknown()

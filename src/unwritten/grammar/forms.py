@@ -41,6 +41,12 @@ class Quantity:
         return self.own_scope or self.groups.scope
 
     @property
+    def is_about_rows(self) -> bool:
+        """Its cases are true decisions, and so differ from one solution to the next."""
+        decisions = self.groups.stack.decisions
+        return any(isinstance(binder, s.Call) and binder.name in decisions for binder in self.scope.binders)
+
+    @property
     def group(self) -> Ints:
         return np.arange(len(self.groups)) if self.at is None else self.at
 

@@ -188,7 +188,7 @@ class Groups(Cases):
         ]
 
     def states(self, most: float) -> list[State]:
-        found: dict[bytes, State] = {}
+        found: dict[object, State] = {}
         for test in [None, *(test for test in self.tests if test.price <= most)]:
             tests = [test] if test else []
             signal = self.tally(tests)
@@ -197,7 +197,7 @@ class Groups(Cases):
             state = State(self.any(tests), self._tallies[name], test.price if test else 0, test)
             on = state.signal.values
             if not self.vocabulary.sifts or 0 < on.sum() < len(on):
-                found.setdefault(on.tobytes() if self.vocabulary.sifts else repr(test).encode(), state)
+                found.setdefault(on.tobytes() if self.vocabulary.sifts else test, state)
         return list(found.values())
 
     @cached_property

@@ -34,6 +34,7 @@ class Side:
     tests: tuple[Test, ...]
     side: int
     price: float
+    is_own: bool = False  # one person's limit, which is no likelier to be 1 than 2
 
     @cached_property
     def cases(self) -> Ints:
@@ -60,7 +61,7 @@ class Side:
 class Limits:
     def __init__(self, vocabulary: Vocabulary) -> None:
         table = vocabulary.table
-        self._has_examples = bool(len(table.true))
+        self.has_examples = bool(len(table.true))
         self._signs = np.ones(len(table))
         self._signs[table.true] = -1
         self._all_true = Trial(csc_array(self._signs.clip(0)[:, None]))
@@ -75,12 +76,14 @@ class Limits:
         if quantity.is_strict:
             return at_one * (side.side > 0 and quantity.step == 1)
         # No model allows only one decision in all.
-        return _CONSTANT + at_one * (quantity.step == 1 and bool(quantity.groups.keys or quantity.wider))
+        return _CONSTANT + at_one * (
+            quantity.step == 1 and bool(quantity.groups.keys or quantity.wider) and not side.is_own
+        )
 
     def by_fact(self, side: Side, term: s.Expression) -> tuple[Ladder, Candidate] | None:
         values = side.quantity.groups.values(term)[side.quantity.group[side.cases]]
         candidate = side.candidate(term, np.where(np.isnan(values), side.side * np.inf, values))
-        if self._has_examples and candidate.exceptions:
+        if self.has_examples and candidate.exceptions:
             return None
         return Ladder.of(candidate.rules[0], 1), candidate
 
@@ -100,7 +103,7 @@ class Limits:
         priors = _CONSTANT * spread / max(spread.sum(), 1) * (not quantity.is_strict)
         priors[bounds == 1] += whole - _CONSTANT * (not quantity.is_strict)
         kept = priors > 0
-        if self._has_examples:
+        if self.has_examples:
             beyond = (side.side * bounds - (side.side * seen).max()) / quantity.step
             kept &= (beyond >= -TOLERANCE) & (beyond <= _BEYOND)
             priors /= (1 + beyond.clip(0)) ** 2
@@ -108,7 +111,7 @@ class Limits:
             return None
         first = float(bounds[kept][0])
         candidate = side.candidate(number(first), first)
-        if self._has_examples and not (first == 1 and is_count):  # some case is always the furthest
+        if self.has_examples and not (first == 1 and is_count):  # some case is always the furthest
             candidate = replace(candidate, most=cliff(side.side * seen, quantity.step)[1])
         return Ladder(
             partial(side.rung, first), priors[kept] / whole, np.abs(bounds[kept] - first)

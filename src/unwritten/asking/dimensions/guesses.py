@@ -12,17 +12,17 @@ from unwritten.data.instance import Kind
 from unwritten.evidence.candidate import Candidate
 from unwritten.findings import Effort
 from unwritten.grammar import further_sources, plain_sources, prices
-from unwritten.grammar.forms import Claim, Quantity
+from unwritten.grammar.forms import Claim, Form, Quantity
 from unwritten.grammar.productions import bans
+from unwritten.grammar.schema import Schema
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.rules import syntax as s
+from unwritten.rules.build import ANY
 
 # In bits: the dearest form that is guessed at without examples, with them, and about one person.
 MOST, MOST_KEPT, _MOST_PERSONAL = 8.5, 11.0, 13.5
-# A form that costs up to so many bits has the full prior. Each further bit lowers it, but by less than half,
-# since part of a price is for choosing among forms of which several may be rules.
-_FREE, _SLOPE = 1.5, 0.8
-# The full prior: of a claim, of a fact as a limit, and of "at most one". `bounds` has the other constants.
+_FREE = 1.5  # a form that costs no more has the full prior, and each further bit halves it
+# The full prior of a claim, and of a fact as a limit. `bounds` has those of constants.
 _CLAIM, _FACT = 0.3, 0.2
 # A production yields very many forms, and a model has few rules from it. Its priors are scaled down to add up
 # to no more than this. These are rough judgements, which decide only the order and number of the questions.
@@ -30,114 +30,123 @@ _RULES: dict[Hashable, float] = {
     "count": 3.0,
     "roles": 1.0,
     "sum": 0.8,
-    "filtered": 0.4,
-    "some": 0.4,
-    "ban": 0.6,
+    "ban": 0.5,
     "related": 0.5,
     "never": 0.4,
+    "filtered": 0.3,
+    "some": 0.3,
     "run": 0.2,
-    "peak": 0.2,
-    "personal": 0.2,
+    "peak": 0.1,
 }
-_OTHER_RULES = 0.05
-# Once the general rules are known, what is missing is most often about one person.
-_LATE_PERSONAL = 0.7
+_OTHER_RULES = 0.02
+# Once the general rules are known, what is missing is most often about a named person. These are the rules to
+# expect then, and a tenth as many before.
+_NAMED_RULES: dict[Hashable, float] = {"own ban": 0.7, "own limit": 0.15, "named": 0.3}
 # That two objects clash, where no fact tells any two apart.
-_STRANGERS, _UNLIKELY = 0.3, 0.002
-# The likeliest so many guesses are kept, and so many about named objects.
-_MOST_GENERAL, _MOST_NAMED = 200, 450
-_FAINT = 2e-4  # no guess with a lower prior is kept, unless examples may raise it
-_PERSONAL = "ban", True
+_STRANGERS = 0.3
+# For forms that are cheap to state and make no sense as rules, such as that someone never works at all.
+_ABSURD = 0.02
+# The likeliest so many guesses are kept, of general ones and of each kind that names objects.
+_MOST_GUESSES = 200
+_MOST_STRANGERS = 450
+_FAINT = 1e-4  # no general guess with a lower prior is kept, unless examples may raise it
+_PERSONAL_BAN = "ban", True
 
 
 @dataclass(frozen=True, eq=False)
-class Guess:
-    """`ladder` makes the rungs that the examples keep, with priors that add up to about 1."""
+class _Guess:
+    """`make` gives the rungs that the examples keep, if any, with priors that add up to about 1."""
 
     kind: Hashable
     prior: float
-    ladder: Callable[[], tuple[Ladder, Candidate] | None] | None  # None if the examples break it
+    make: Callable[[], tuple[Ladder, Candidate] | None]
 
 
 def guesses(vocabulary: Vocabulary, known: int, effort: Effort) -> Iterator[tuple[Ladder, Candidate]]:
     """Those that the examples keep, each with its strictest rung. `known` rules make more less likely."""
-    limits, found = Limits(vocabulary), list[Guess]()
-    sources = [*plain_sources(vocabulary.up_to(MOST_KEPT)), *further_sources(vocabulary)]
-    general = (form for source in sources for form in source() if form.nature.kind != _PERSONAL)
-    personal = (ban for ban in bans.of_all(vocabulary.up_to(_MOST_PERSONAL)) if ban.nature.kind == _PERSONAL)
-    for form in takewhile(lambda _: not effort.expired, chain(general, personal)):
-        found += _bounded(form, limits) if isinstance(form, Quantity) else [_claimed(form, vocabulary)]
+    limits, found = Limits(vocabulary), list[_Guess]()
+    for form in takewhile(lambda _: not effort.expired, _forms(vocabulary)):
+        found += (
+            _bounded(form, limits) if isinstance(form, Quantity) else [_claimed(form, limits, vocabulary)]
+        )
     totals = defaultdict[Hashable, float](float)
     for guess in found:
         totals[guess.kind] += guess.prior
-    scales = {
-        kind: min(1, _RULES.get(kind, _OTHER_RULES) / total) / (1 + known**2 / 16)
-        for kind, total in totals.items()
-    }
+    scales = {kind: min(1, _RULES.get(kind, _OTHER_RULES) / total) for kind, total in totals.items()}
+    lateness = 0.1 + 0.9 * known / (known + 4)
+    scales |= {kind: lateness * rules / totals[kind] for kind, rules in _NAMED_RULES.items() if totals[kind]}
     scales["strangers"] = 1
-    if total := totals["personal"]:
-        scales["personal"] = max(
-            min(1, _RULES["personal"] / total), _LATE_PERSONAL * known / (known + 4) / total
+    room = {None: _MOST_GUESSES, "strangers": _MOST_STRANGERS, **dict.fromkeys(_NAMED_RULES, _MOST_GUESSES)}
+    for guess in sorted(found, key=lambda guess: -guess.prior * scales[guess.kind]):
+        prior, shelf = guess.prior * scales[guess.kind], guess.kind if guess.kind in room else None
+        is_faint = prior < _FAINT and not limits.has_examples
+        if room[shelf] and not is_faint and not effort.expired and (made := guess.make()):
+            room[shelf] -= 1
+            yield made[0].scaled(min(prior, _STRANGERS) if shelf else prior / (1 + known**2 / 16)), made[1]
+
+
+def _forms(vocabulary: Vocabulary) -> Iterator[Form]:
+    sources = [*plain_sources(vocabulary.up_to(MOST_KEPT)), *further_sources(vocabulary)]
+    general = (form for source in sources for form in source() if form.nature.kind != _PERSONAL_BAN)
+    personal = bans.of_all(vocabulary.up_to(_MOST_PERSONAL)) if vocabulary.people else ()
+    return chain(general, (ban for ban in personal if ban.nature.kind == _PERSONAL_BAN))
+
+
+def _share(price: float) -> float:
+    return float(2 ** -max(price - _FREE, 0))
+
+
+def _claimed(claim: Claim, limits: Limits, vocabulary: Vocabulary) -> _Guess:
+    schema, nature, rule = vocabulary.schema, claim.nature, claim.rule
+    kind, prior, kin = nature.production, _CLAIM * _share(claim.price), None
+    has_facts = schema.stack.relations or any(feature.name for feature in vocabulary.features)
+    if nature.kind == ("named", True) and len(schema.axes) == 2 and not has_facts:
+        kind, prior, kin = (
+            "strangers",
+            _STRANGERS * (1 if _are_things(rule, schema) else _ABSURD**2),
+            nature.stem,
         )
-    kept = sorted((g for g in found if g.ladder), key=lambda guess: -guess.prior * scales[guess.kind])
-    room = {False: _MOST_GENERAL, True: _MOST_NAMED}
-    for guess in takewhile(lambda _: not effort.expired, kept):
-        is_named = guess.kind in ("personal", "strangers", "named")
-        is_faint = guess.prior * scales[guess.kind] < _FAINT and not len(vocabulary.table.true)
-        if room[is_named] and not is_faint and guess.ladder and (made := guess.ladder()):
-            room[is_named] -= 1
-            yield made[0].scaled(guess.prior * scales[guess.kind]), made[1]
-
-
-def share(price: float) -> float:
-    return float(2 ** (-_SLOPE * max(price - _FREE, 0)))
-
-
-def _claimed(claim: Claim, vocabulary: Vocabulary) -> Guess:
-    schema, nature = vocabulary.schema, claim.nature
-    kind, prior, kin = nature.production, _CLAIM * share(claim.price), None
-    is_bare = len(schema.axes) == 2 and not (
-        schema.stack.relations or any(f.name for f in vocabulary.features)
-    )
-    if nature.kind == ("named", True) and is_bare:
-        kind, prior, kin = "strangers", _STRANGERS * _is_larger(claim, vocabulary), nature.stem
-    elif nature.kind == _PERSONAL:
-        kind = "personal"
+    elif nature.kind == _PERSONAL_BAN:
+        kind = "own ban"
     elif nature.kind == ("never", 0):
         kind = "related"
-    made = Ladder.of(claim.rule, 1, kin), Candidate((claim.rule,), (claim.demand,), claim.price, nature)
-    is_broken = len(vocabulary.table.true) and claim.demand.broken.any()
-    return Guess(kind, prior, None if is_broken else lambda: made)
+    match rule:
+        case s.Rule(s.Scope(()), s.Not(s.Call(_, arguments))) if sum(a != ANY for a in arguments) == 1:
+            prior *= _ABSURD
+    made = Ladder.of(rule, 1, kin), Candidate((rule,), (claim.demand,), claim.price, nature)
+    return _Guess(kind, prior, lambda: None if limits.has_examples and claim.demand.broken.any() else made)
 
 
-def _is_larger(claim: Claim, vocabulary: Vocabulary) -> float:
-    """There are mostly more things than places to put them in. Where both are numbers, it is a puzzle."""
-    (binder,) = claim.rule.scope.binders
-    (places,) = (axis for axis in vocabulary.schema.axes if axis.binder == binder)
-    (things,) = vocabulary.schema.others(places)
-    return 1 if things.size >= places.size and Kind.TEXT in (things.kind, places.kind) else _UNLIKELY
+def _are_things(rule: s.Rule, schema: Schema) -> bool:
+    """The two objects that it names are things to put in places, of which there are mostly fewer."""
+    (places,) = (axis for axis in schema.axes if axis.binder in rule.scope.binders)
+    (things,) = schema.others(places)
+    return things.size >= places.size and Kind.TEXT in (things.kind, places.kind)
 
 
-def _bounded(quantity: Quantity, limits: Limits) -> Iterator[Guess]:
-    groups = quantity.groups
-    # A ladder needs a bound that moves by itself, and so a scope that does not depend on the decisions.
-    is_about_rows = any(
-        isinstance(binder, s.Call) and binder.name in groups.stack.decisions
-        for binder in quantity.scope.binders
-    )
-    if is_about_rows or quantity.least < 0 or quantity.nature.production in ("aim", "distance"):
+def _bounded(quantity: Quantity, limits: Limits) -> Iterator[_Guess]:
+    """A ladder needs a bound that moves by itself, and so a scope that does not depend on the decisions."""
+    groups, nature = quantity.groups, quantity.nature
+    if quantity.is_about_rows or quantity.least < 0 or nature.production in ("aim", "distance"):
         return
     for tests in groups.narrowings if quantity.has_filters else [()]:
         price = quantity.price + sum(prices.FILTER + test.price for test in tests)
-        if price > (MOST_KEPT if len(groups.vocabulary.table.true) else MOST):
+        if price > (MOST_KEPT if limits.has_examples else MOST):
             continue
-        kind = "filtered" if tests else quantity.nature.production
+        kind = "filtered" if tests else nature.production
         facts = groups.limits if quantity.has_filters and not (tests or quantity.is_strict) else []
         for side in (Side(quantity, tests, side, price) for side in quantity.sides):
             for fact in facts:
                 prior = _FACT * min(1, 2 / len(facts)) * (1 if side.side > 0 else 0.5)
-                yield Guess(
-                    kind, prior * share(price + fact.surcharge), partial(limits.by_fact, side, fact.term)
+                yield _Guess(
+                    kind, prior * _share(price + fact.surcharge), partial(limits.by_fact, side, fact.term)
                 )
             if quantity.has_constants and (prior := limits.prior(side)):
-                yield Guess(kind, prior * share(price), partial(limits.by_constant, side))
+                yield _Guess(kind, prior * _share(price), partial(limits.by_constant, side))
+    if nature.is_plain and nature.is_total:  # one person's most shifts, or most nights
+        codes = [(test,) for test in groups.filters if test.label]
+        for person in (test for test in groups.vocabulary.people if test.axes <= groups.axes):
+            for tests in codes if len(groups.keys) > 1 else [()]:
+                price = quantity.price + person.price + sum(test.price for test in tests)
+                side = Side(quantity, (person, *tests), 1, price, is_own=True)
+                yield _Guess("own limit", _share(price), partial(limits.by_constant, side))

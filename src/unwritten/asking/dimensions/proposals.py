@@ -17,8 +17,8 @@ from unwritten.data.examples import Example
 from unwritten.ground.rows import Ints, Mask
 from unwritten.solving.outcomes import Found
 
-# Drafts are made in rounds, until one gives a question worth this many bits.
-_ROUNDS, _DRAFTS, _GOOD = 4, 24, 0.2
+# Drafts are made in rounds, until one gives a question worth this many bits, or later a quarter of that.
+_ROUNDS, _DRAFTS, _GOOD = 4, 16, 0.2
 # Drafts are joined into one question, so that a "valid" clears them all, up to this many true decisions.
 _MOST_JOINED = 16
 # The most decisions, true or false, that a question shows; and the most where no rule can be put in words.
@@ -26,9 +26,10 @@ _MOST_SHOWN, _MOST_NEEDED = 24, 32
 # A candidate is taken to follow from the sure ones after this many failures to break it and keep them.
 _STRIKES = 4
 # The most times that the solver is consulted for one question.
-_GLANCES = 12
+_GLANCES = 8
+_LIKELY = 0.1
 # A ladder with less doubt than this is not aimed at.
-_NEGLIGIBLE = 5e-4
+_NEGLIGIBLE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class Proposals:
         aims = self._aims()
         parts: list[_Part] = []
         best, question = 0.0, None
-        for _ in range(_ROUNDS * self._catalogue.is_wired):
+        for turn in range(_ROUNDS * self._catalogue.is_wired):
             for _, aim in zip(range(_DRAFTS), aims, strict=False):
                 if draft := witnesses.breaking(aim, _MOST_SHOWN if wanted.is_brief else self._most_needed):
                     parts.append(_Part(self._promise(draft), aim, draft.shown))
@@ -73,7 +74,7 @@ class Proposals:
                 shown = self._catalogue.question(draft.shown)
                 value = wanted.worth(shown, self._catalogue.broken_in(draft))
                 best, question = (value, shown) if value > best else (best, question)
-            if best > _GOOD:
+            if best > _GOOD / 4**turn:
                 break
         return question if question or wanted.is_brief else self._whole()
 
@@ -126,15 +127,22 @@ class Proposals:
                 is_open = self._is_open(self._catalogue.circuit.draft(shown))
                 low, high = (middle + 1, high) if is_open else (low, middle)
             rungs = self._catalogue.rungs(used[low].aim)
-            self._strikes[rungs[rungs >= used[low].aim]] += 0.5 if low else 2
+            # One that is a dead end by itself may not be so at another place. A likely one is tried again.
+            is_likely = self._wanted.targets[used[low].aim] > _LIKELY
+            self._strikes[rungs[rungs >= used[low].aim]] += 0.5 if low else 2 if is_likely else _STRIKES
             parts[:] = [p for p in parts if p is not used[low] and self._strikes[p.aim] < _STRIKES]
             if low and self._glances >= _GLANCES:
                 return self._joined(used[:low])[0]
         return None
 
     def _is_open(self, draft: Draft) -> bool:
+        kept, forced = self._sure & ~self._catalogue.broken_in(draft), draft.copy()
+        if kept.any():  # most dead ends show without the solver
+            self._catalogue.implied(forced, kept)
+            if (self._catalogue.broken_in(forced) & kept).any():
+                return False
         self._glances += 1
-        return self._completes(draft.shown, self._sure & ~self._catalogue.broken_in(draft))
+        return self._completes(draft.shown, kept)
 
     def _completes(self, shown: Ints, kept: Mask) -> bool:
         width = self._catalogue.instance.width

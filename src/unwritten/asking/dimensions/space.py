@@ -88,7 +88,7 @@ class DimensionSpace(Space):
             return np.zeros(len(self.priors), bool)
         false = [instance.width + place for place in places_of(instance, question.false)]
         draft = self._catalogue.circuit.draft(np.array(places_of(instance, question.true) + false, np.int64))
-        if firm is not None:
+        if firm is not None and firm.any():
             self._catalogue.implied(draft, firm)
         return self._catalogue.broken_in(draft)
 

@@ -48,7 +48,7 @@ def softened(vocabulary: Vocabulary) -> Iterator[Family]:
 
 def _of_quantity(quantity: Quantity) -> Iterator[Family]:
     groups, scope, signal = quantity.groups, quantity.scope, quantity.signal
-    is_about_rows = any(isinstance(b, s.Call) and b.name in groups.stack.decisions for b in scope.binders)
+    is_about_rows = quantity.is_about_rows
     if quantity.premise:
         signal = Applied(lambda inputs, _: inputs[0] * inputs[1], [signal, quantity.premise])
     elif is_about_rows:  # its signal has only the worst pair of rows, and a preference would cost them all
