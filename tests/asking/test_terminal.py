@@ -1,7 +1,12 @@
 import pytest
 
 from tests.asking.scripted import FEW_NIGHTS, answers, computers, session_of, ward_questions
+from tests.reporting.test_drawings import DAY, PROGRAMME
+from unwritten.api.data import read
+from unwritten.asking.picks import picks_of
+from unwritten.asking.questions import Equivalent
 from unwritten.asking.terminal import Console, converse
+from unwritten.rules.parser import parse_model
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +81,12 @@ def test_a_tables_cells_are_changed_by_name(tmp_path):
     shown = typed(session, "core = 2", "Cores = 12", "quiet=no", "cpu = Intel", "s")
     assert 'Did you mean "cores"' in shown
     assert dict(answers(session)[0]) == {"cpu": "Intel", "cores": 12, "price": 499.5, "quiet": False}
+
+
+def test_a_decided_value_is_changed_and_a_row_removed():
+    examples = read(DAY, {}, model := parse_model(PROGRAMME))
+    first = examples.items[0]
+    (talk, room, _), gone, *_ = draft = picks_of(first.instance, first.values)
+    session = session_of(examples, [Equivalent(model.rules, draft, instance=first.instance)])
+    typed(session, "n", f'+ "{talk}" "{room}" 16:45', f'- "{gone[0]}" "{gone[1]}"', "s", "n")
+    assert set(answers(session)[0].true) == {(talk, room, 16.75), *draft[2:]}

@@ -104,7 +104,7 @@ class Completions:
     def _search(self, problem: Problem, limit: Limit, turn: int | None) -> Outcome:
         near = next(iter((*self._known, *self._found)), None)
         if not problem.of_sort(Sort.BOOLEAN).all():
-            return problem.solve(limit, turn or 0, near=near)
+            return problem.solve(limit, turn or 0, near=near if turn is None else None)
         strategies = list(self._strategies)
         if turn is not None:
             strategies = [{**CLAUSES, "initial_polarity": _POLARITIES[turn % 3]}, COUNTING, LOCAL]

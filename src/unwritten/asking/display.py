@@ -22,15 +22,10 @@ from unwritten.rules.english.words import spelt
 from unwritten.rules.printer import rule_text
 from unwritten.rules.syntax import Rule, Status
 from unwritten.solving.explanation import phrase
-from unwritten.solving.limit import Limit
 from unwritten.solving.moves import changes_english
-from unwritten.solving.outcomes import Found
-from unwritten.solving.problem import Problem
-from unwritten.solving.variety import varied
 
 _SAID = 8  # more decisions or changes than this are easier seen than read
 _GLANCE = 150  # in a picture with more cells than this, a few that differ are hard to find
-_DRAFT_WORK = 0.2  # on a solution for a counter-example to start from
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,9 +214,6 @@ def _totals(solutions: Floats, layout: Layout) -> list[list[tuple[str, str]]]:
 
 
 def _draft(question: q.Equivalent, examples: Examples) -> q.Picks:
-    """A solution that the rules allow: if one is missing, this may well show it as it stands."""
-    instance = question.instance
-    found = next(varied(Problem(instance, question.rules), Limit(_DRAFT_WORK), 1), None)
-    if isinstance(found, Found):
-        return picks_of(instance, found.values)
-    return next((picks_of(instance, e.values) for e in examples if e.instance is instance), ())
+    """The learner tells what was edited from its own draft. Where it found none, an example has to do."""
+    own = (picks_of(e.instance, e.values) for e in examples if e.instance is question.instance)
+    return question.draft or next(own, ())

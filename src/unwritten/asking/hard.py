@@ -79,7 +79,9 @@ class RuleLearner(Learner):
         self._answers = Answers(self._start, self._breakages, self._exchanges, self._impossible)
         self._belief = self._answers.belief
         self._narrowing: Valid | None = None
-        for refused in self._answers.unexplained if len(self._nogoods) < _MOST_NOGOODS else ():
+        # Part of a plan with decided values says nothing, so such a refusal cannot be narrowed.
+        may_narrow = len(self._nogoods) < _MOST_NOGOODS and not self._space.instance.decided
+        for refused in self._answers.unexplained if may_narrow else ():
             match find_scope(refused, self._exchanges):
                 case Culprits(few) if few not in self._nogoods and few.size <= _LONGEST_NOGOOD:
                     self._nogoods.add(few)
@@ -123,9 +125,17 @@ class RuleLearner(Learner):
             self._acquit_impossible()
             question = next(filter(None, (step() for step in steps)), None)
         self._is_done = question is None
-        is_unheard = self._exchanges and self._exchanges[-1].answer is None
-        self.ending = Ending.CONFLICT if self.conflict else Ending.UNKNOWN if is_unheard else Ending.SETTLED
+        self.ending = self._ending()
         return question and replace(question, example=question.example or self._start.example)
+
+    def _ending(self) -> Ending:
+        if self.conflict:
+            return Ending.CONFLICT
+        if self._exchanges and self._exchanges[-1].answer is None:
+            return Ending.UNKNOWN
+        # One refusal may be a slip. A counter-example, or a refusal that was repeated, is not.
+        is_meant = any(self._asked[refused] != 1 for refused in self._answers.unexplained)
+        return Ending.UNEXPLAINED if is_meant and not self._agreed else Ending.SETTLED
 
     def _may_ask(self, kind: str) -> bool:
         patience = _SHORT_PATIENCE if kind != Valid.kind and Valid.kind in self._kinds else _PATIENCE

@@ -18,6 +18,7 @@ class Ending(Enum):
 
     SETTLED = "There is nothing left to ask."
     UNKNOWN = 'Stopped after several answers of "Don\'t know" in a row. Some things are still open.'
+    UNEXPLAINED = "Stopped without a rule for something that you did not allow. Write it into the rules file."
     CONFLICT = "Stopped because the rules conflict: no solution keeps them all."
     MOST_QUESTIONS = "Stopped at the limit on the number of questions. Some things may still be open."
     OUT_OF_TIME = "Stopped at the time limit. Some things may still be open."

@@ -97,9 +97,10 @@ def _check(examples: Examples) -> None:
 
 def _learned(examples: Examples, given: Model, k: int, effort: Effort) -> Sequence[Finding]:
     if not is_table(examples.items[0].instance):
-        from unwritten.learning import hard
+        from unwritten.learning import hard, values
 
-        return hard.learn(examples, given, effort).found
+        learn = values.learn if examples.items[0].instance.decided else hard.learn
+        return learn(examples, given, effort).found
     if k == 1:
         return ()
     from unwritten.learning import tables

@@ -135,9 +135,9 @@ class _Turn:
     def _edited(self, panel: Panel, instance: Instance, then: str) -> q.Picks:
         true = picks_of(instance, panel.values)
         form = " ".join(dimension.name.upper() for dimension in instance.decisions[0].dimensions)
-        how = (
-            f"+ {form} adds a decision, and - {form} removes one" if form else "COLUMN = VALUE changes a cell"
-        )
+        values = "".join(f" {line.name.upper()}" for line in instance.decided)
+        how = f"+ {form}{values} adds {'or changes ' * bool(values)}a decision, and - {form} removes one"
+        how = how if form else "COLUMN = VALUE changes a cell"
         self._show(f"{how}. Type s to {then}.")
         while (text := self._read("Change")).casefold() != "s":
             try:
@@ -145,10 +145,9 @@ class _Turn:
             except InputError as error:
                 self._show(f"Not changed: {error}")
                 continue
-            values = values_of(instance, true).astype(float)
-            self.draw(
-                Panel("", values, whole(panel.picture.layout, values, np.flatnonzero(values != panel.values)))
-            )
+            now = values_of(instance, true).astype(float)
+            changed = np.flatnonzero(~np.isclose(now, panel.values, equal_nan=True))
+            self.draw(Panel("", now, whole(panel.picture.layout, now, changed)))
         return true
 
     def _yes(self, prompt: str) -> bool:
@@ -197,13 +196,17 @@ def _changed(true: q.Picks, text: str, instance: Instance) -> q.Picks:
         labels = list(words)
     except ValueError:
         raise InputError("a quote is not closed") from None
-    if len(labels) != len(dimensions := instance.decisions[0].dimensions):
-        wanted = ", ".join(dimension.name for dimension in dimensions)
-        raise InputError(f'give {wanted}. A name with a space goes in quotes, as in "Mary Ann"')
-    (pick,) = read_picks(instance, [labels])
-    if (pick in true) == (text[0] == "+"):
-        raise InputError(f"that decision is {'already' if pick in true else 'not'} there")
-    return (*true, pick) if text[0] == "+" else tuple(other for other in true if other != pick)
+    is_added, objects = text[0] == "+", len(instance.decisions[0].dimensions)
+    wanted = [
+        part.name for part in (*instance.decisions[0].dimensions, *(instance.decided if is_added else ()))
+    ]
+    if len(labels) != len(wanted):
+        raise InputError(f'give {", ".join(wanted)}. A name with a space goes in quotes, as in "Mary Ann"')
+    (pick,) = read_picks(instance, [labels], is_false=not is_added)
+    others = tuple(other for other in true if other[:objects] != pick[:objects])
+    if pick in true if is_added else len(others) == len(true):
+        raise InputError(f"that decision is {'already' if is_added else 'not'} there")
+    return (*others, pick) if is_added else others
 
 
 def _rows(picture: Picture) -> Iterator[list[str]]:

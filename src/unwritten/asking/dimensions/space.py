@@ -106,7 +106,7 @@ class DimensionSpace(Space):
         return whole(Example("", self.instance, found.values)) if isinstance(found, Found) else None
 
     def suspect(self, refused: Valid) -> None:
-        if refused.instance is self.instance and not self.instance.decided:
+        if refused.instance is self.instance:
             for ladder in nogoods(self._schema, refused):
                 self._catalogue.add(ladder)
             self._connect()

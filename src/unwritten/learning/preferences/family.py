@@ -55,6 +55,7 @@ class Family:
     picks: Sequence[Pick] = ((),)
     offspring: Callable[[], Iterable[Family]] = tuple
     plain: bool = False  # a term of a linear model: a table's number as it is, or one category
+    most: float = np.inf  # bits: no dearer member is tried
     is_final: bool = False  # nothing is made from its members, so its measurement can be let go
 
 
@@ -78,7 +79,7 @@ class Candidate:
         """What is worth trying once this is accepted: one more condition, or a slightly different bound."""
         if self.origin is None:
             return
-        family, shape = self.origin
+        family, shape = replace(self.origin[0], most=np.inf), self.origin[1]
         others = [f for f in family.filters if all(f.axes.isdisjoint(used.axes) for used in self.pick)]
         if others and self.pick:
             yield replace(family, shapes=lambda _: [shape], picks=[(*self.pick, f) for f in others])

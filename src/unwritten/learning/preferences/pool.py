@@ -43,7 +43,7 @@ class Pool:
         batch = _Batch(pool._prints, _MOST_AMOUNTS // (1 + bool(len(self))))
         for family in takewhile(lambda _: not effort.expired, families):
             with suppress(TooLarge):
-                if members := self._members(family, batch.ceiling):
+                if members := self._members(family, min(batch.ceiling, family.most)):
                     candidates, prices, amounts = members
                     batch.add(candidates, prices, *self._print(amounts), self._banned)
         batch.trim()

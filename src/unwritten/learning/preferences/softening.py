@@ -23,7 +23,7 @@ from unwritten.rules.walk import names
 
 # In bits. No dearer form is tried: nothing is sifted out beforehand, as a preference may be broken anywhere.
 MOST = 11.0
-_FILTERED = 2.0  # what a filter on its cases may add to that
+_FILTERED, _BOUNDED = 2.0, 2.5  # what a filter on its cases may add to that, and a filter with a bound
 # An objective is most often a total, although a hard limit on one is rare.
 _TOTAL = 1.0
 # One count against another comes in very many versions, and is seldom a wish.
@@ -53,6 +53,8 @@ def _of_quantity(quantity: Quantity) -> Iterator[Family]:
         signal = Applied(lambda inputs, _: inputs[0] * inputs[1], [signal, quantity.premise])
     elif is_about_rows:  # its signal has only the worst pair of rows, and a preference would cost them all
         return
+    if quantity.price > groups.vocabulary.most - 1.5 and scope.binders:  # no bound on it could be afforded
+        return
     shapes: list[Shape] = []
     # A linear quantity summed over its groups is just a total, which is tried as such.
     if not scope.binders or quantity.nature.kind in ("distinct", "difference", "distance", "aim"):
@@ -69,6 +71,7 @@ def _of_quantity(quantity: Quantity) -> Iterator[Family]:
         filters,
         partial(_passes, groups, quantity.group),
         [(), *((test,) for test in filters if test.price <= room)],
+        most=groups.vocabulary.most + _BOUNDED,
     )
     if len(groups.axes) == 1 == len(groups.keys) and scope == groups.scope and not is_about_rows:
         yield from _evenly(quantity)
@@ -76,7 +79,8 @@ def _of_quantity(quantity: Quantity) -> Iterator[Family]:
 
 def _evenly(quantity: Quantity) -> Iterator[Family]:
     """The gap between the groups that have most and least, and each of those."""
-    if (price := quantity.price + prices.BALANCE) <= quantity.groups.vocabulary.most:
+    is_linear = quantity.nature.production in ("count", "sum", "some")
+    if is_linear and (price := quantity.price + prices.BALANCE) <= quantity.groups.vocabulary.most - 2:
         most, least = (
             fold(kind, quantity.term, *quantity.scope.binders) for kind in (s.Fold.MAX, s.Fold.MIN)
         )
