@@ -308,3 +308,23 @@ def test_each_screen_says_what_is_missing_when_files_vanish(visit, folder):
     (folder / "rota.xlsx").unlink()
     visitor.go("/rules/")
     assert "no past plans" in visitor.notices
+
+
+def test_a_rule_that_needs_missing_facts_says_so_and_can_be_switched_off(visit, folder):
+    (folder / "ward.rules").write_text(RULES + "for course(p, d): not assigned(p, d, _)\n")
+    (visitor := visit(folder)).go("/rules/")
+    assert "Does not fit these data" in visitor.text
+    visitor.go(re.search(r"/rules/6/\w+", visitor.text)[0], {"standing": "off"})
+    assert len(downloaded(planned(visit, folder))) == 6
+
+
+def test_the_rules_say_how_a_list_or_a_narrow_table_is_read(visit, tmp_path):
+    (league := tmp_path / "league").mkdir()
+    (league / "2024.csv").write_text("round,home,away\n1,Ajax,Brage\n2,Brage,Ajax\n")
+    (league / "a.rules").write_text(
+        "unwritten 1\ndecide meets(round, home: club, away: club)\nfor r in round: count(meets(r, _, _)) = 1\n"
+    )
+    assert len(planned(visit, league).go("/take/plan.csv").text.split()) == 3
+    (tmp_path / "mixes.csv").write_text("sand\n1\n2\n")
+    (tmp_path / "a.rules").write_text("unwritten 1\ndecide sand: integer\nsand = 7\n")
+    assert planned(visit, tmp_path).go("/take/plan.csv").text.split()[-1].endswith(",7")

@@ -49,7 +49,7 @@ def start(work: Workspace, example: Example | None, *, after: bool) -> None:
     Without an example, the folder `next` has the objects and facts.
     """
     put_away(work)
-    folder, examples = made(work.folder / "plan"), work.found
+    folder, examples = made(work.folder / "plan"), work.found if work.layout == "grid" else work.examples
     if example and example.origin:
         sheet, source = example.origin.sheet, Path(example.origin.sheet.file)
         name = (

@@ -48,7 +48,7 @@ _UNDOS = 20
 def _starts() -> Sequence[tuple[str, Example | None, bool]]:
     """What a plan can start from, likeliest first: a title, an example, and whether to follow it."""
     work = site().work
-    found = work.found
+    found = work.found if work.layout == "grid" else work.examples
     if work.layout == "table":
         return [("Start from the last row", found.items[-1], False)]
     if not found.items[0].origin:

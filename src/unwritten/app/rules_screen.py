@@ -29,6 +29,13 @@ screen = Blueprint("rules", __name__, url_prefix="/rules")
 def _entries(work: Workspace, rules: tuple[Rule, ...], *, brief: bool = False) -> list[Entry]:
     examples = work.examples
     known: dict[Rule, Entry] = work.remembered(f"entries {brief}", examples, dict)
+    instances = list(dict.fromkeys(example.instance for example in examples))
+    for rule in (rule for rule in rules if rule not in known):
+        try:
+            typecheck([rule], instances, None)
+        except InputError as error:  # its card says so, and lets it be switched off
+            said = english(rule, examples.decisions)
+            known[rule] = Entry(rule, said, unchecked=f"Does not fit these data: {error.cause}")
     if new := [rule for rule in rules if rule not in known]:
         known.update(
             zip(new, entries(new, examples, example_names(examples.items), brief=brief), strict=True)
@@ -101,7 +108,7 @@ def change(number: int, name: str) -> Reply:
         raise InputError("the rules have changed since this page was shown. Load it again")
     if is_change := request.method == "POST":
         rules[number - 1] = _worded(changed(old, request.form), old, model)
-    [entry] = _entries(work, (rules[number - 1],))  # a rule that does not fit the data is refused here
+    [entry] = _entries(work, (rules[number - 1],))
     if is_change:
         work.save(replace(model, rules=tuple(rules)))
     if request.headers.get("X-Part"):

@@ -80,7 +80,7 @@ class Workspace:
     def key(self) -> object:
         """Changes with anything that the examples depend on."""
         options = {name: value for name, value in self.settings.items() if name != "plan"}
-        return stamp([*self.files(), *self.files("facts")]), options
+        return stamp([*self.files(), *self.files("facts")]), options, self.layout
 
     def add(self, uploads: Mapping[str, bytes]) -> None:
         """A file that has the name of one that is there takes its place, and that one is backed up."""
@@ -131,12 +131,13 @@ class Workspace:
             try:
                 found = read(file, {"layout": "grid", "encoding": encoding})
             except InputError as error:
-                is_grid = "no row of dates" not in error.cause and file.suffix.lower() in WORKBOOK_SUFFIXES
-                return set() if is_grid else None
+                # A grid with a fault has its days all the same. In a short CSV file they may be a fluke.
+                is_likely = file.suffix.lower() in WORKBOOK_SUFFIXES or self._dimensions == 3
+                return set() if is_likely and "no row of dates" not in error.cause else None
             rosters = (one.origin for one in found if one.origin and not one.origin.is_unplanned)
             return {hash(tuple((slot.day, who, code) for slot, who, code in r.entries())) for r in rosters}
 
-        return self.remembered(f"grid {file}", (stamp([file]), encoding), attempt)
+        return self.remembered(f"grid {file}", (stamp([file]), encoding, self._dimensions), attempt)
 
     @property
     def copies(self) -> dict[Path, Path]:
@@ -157,14 +158,19 @@ class Workspace:
             return "folder"
         if chosen := self.settings.get("layout"):
             return str(chosen)
-        files = self.files()
-        return (
-            "grid"
-            if any(map(self._is_grid, files))
-            else "table"
-            if any(map(self._is_table, files))
-            else "list"
-        )
+        files, dimensions = self.files(), self._dimensions
+        if dimensions in (None, 3) and any(map(self._is_grid, files)):
+            return "grid"
+        is_table = any(map(self._is_table, files)) if dimensions is None else not dimensions
+        return "table" if is_table else "list"
+
+    @property
+    def _dimensions(self) -> int | None:
+        """How many the rules' decision has, if there are rules to go by."""
+        try:
+            return next((len(decision.dimensions) for decision in self.model.decisions), None)
+        except InputError:
+            return None
 
     def _is_table(self, file: Path) -> bool:
         """A list has a few columns that name things. A table has many, which mostly measure or tick."""
@@ -174,7 +180,9 @@ class Workspace:
             return False
         texts = [[spell(cell) for cell in column if cell != ""] for column in zip(*rows, strict=True)]
         plain = [
-            some for some in texts if all(readings(x) != (None, None) or truth(x) is not None for x in some)
+            some
+            for some in texts
+            if some and all(readings(x) != (None, None) or truth(x) is not None for x in some)
         ]
         return len(plain) > max(len(texts) / 2, _MOST_DIMENSIONS)
 
