@@ -322,7 +322,8 @@ def test_the_rules_say_how_a_list_or_a_narrow_table_is_read(visit, tmp_path):
     (league := tmp_path / "league").mkdir()
     (league / "2024.csv").write_text("round,home,away\n1,Ajax,Brage\n2,Brage,Ajax\n")
     (league / "a.rules").write_text(
-        "unwritten 1\ndecide meets(round, home: club, away: club)\nfor r in round: count(meets(r, _, _)) = 1\n"
+        "unwritten 1\ndecide meets(round, home: club, away: club)\n"
+        "for r in round: count(meets(r, _, _)) = 1\n"
     )
     assert len(planned(visit, league).go("/take/plan.csv").text.split()) == 3
     (tmp_path / "mixes.csv").write_text("sand\n1\n2\n")

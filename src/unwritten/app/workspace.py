@@ -100,12 +100,16 @@ class Workspace:
             write_atomically(made(self.folder / ROLES[role]) / name, content, by_hand=True)
         if self.layout == "grid":
             for file in self.files():
-                if file.name in named and file.suffix.lower() in TEXT_SUFFIXES and self._is_narrow(file):
+                is_new_text = file.name in named and file.suffix.lower() in TEXT_SUFFIXES
+                if is_new_text and self._is_narrow(file) and not self._is_grid(file):
                     self.move(file, "facts")
 
     def _is_narrow(self, file: Path) -> bool:
-        """A table of facts has no days across, where a grid that was merely misread has."""
-        return not self._is_grid(file) and all(len(row) < 7 for row in self.sheets(file)[0].cells()[1][:1])
+        """Too narrow for a week of days. So is a file that cannot be read at all."""
+        try:
+            return all(len(row) < 7 for row in self.sheets(file)[0].cells()[1][:1])
+        except (InputError, IndexError):
+            return True
 
     def move(self, file: Path, role: str) -> None:
         names = (file.name if n == 1 else f"{file.stem} {n}{file.suffix}" for n in count(1))
@@ -131,13 +135,13 @@ class Workspace:
             try:
                 found = read(file, {"layout": "grid", "encoding": encoding})
             except InputError as error:
-                # A grid with a fault has its days all the same. In a short CSV file they may be a fluke.
-                is_likely = file.suffix.lower() in WORKBOOK_SUFFIXES or self._dimensions == 3
+                # A grid with a fault has its days all the same. In a narrow CSV file they may be a list's.
+                is_likely = file.suffix.lower() in WORKBOOK_SUFFIXES or not self._is_narrow(file)
                 return set() if is_likely and "no row of dates" not in error.cause else None
             rosters = (one.origin for one in found if one.origin and not one.origin.is_unplanned)
             return {hash(tuple((slot.day, who, code) for slot, who, code in r.entries())) for r in rosters}
 
-        return self.remembered(f"grid {file}", (stamp([file]), encoding, self._dimensions), attempt)
+        return self.remembered(f"grid {file}", (stamp([file]), encoding), attempt)
 
     @property
     def copies(self) -> dict[Path, Path]:
