@@ -10,6 +10,7 @@ from tests.io.grid.test_rosters import HEAD, TEAM, WEEK, days, month, people, re
 from unwritten.errors import InputError
 from unwritten.io.options import DataOptions
 from unwritten.io.read import read_examples
+from unwritten.io.write import decided
 from unwritten.rules.parser import parse_model
 
 DUTIES = "unwritten 1\ndecide does(day, duty, person)\nfor d in day, p in person: count(does(d, _, p)) <= 1\n"
@@ -147,3 +148,44 @@ def test_a_rare_code_that_learned_rules_do_not_know_is_an_absence():
     grid[2][5] = grid[2][6] = "TR"
     assert read(grid, 'objects shift: "D", "N"\nread: layout = "grid"').away == ("TR",)
     assert read(grid, 'objects shift: "D", "N"').away == ()
+
+
+@pytest.mark.parametrize("spell", [int, "{:02}/07".format, lambda day: f"{date(2024, 7, day):%a} {day}"])
+def test_a_month_may_run_down_beside_people_with_ids(spell):
+    team = {f"N{n:02}": "DN.DD.N"[n:] + "DN.DD.N"[:n] for n in range(1, 7)}
+    title, (corner, *numbers), *body = month("July 2024", 31, team)
+    turned = [list(column) for column in zip([corner, *map(spell, numbers)], *body, strict=True)]
+    assert people(read([title, *turned])) == list(team)
+
+
+@pytest.mark.parametrize("corner", ["Name", None])
+def test_thirty_numbered_people_are_no_month(corner):
+    grid = rows(dict.fromkeys(range(1, 31), "DN.DD.N"), range(1, 8))
+    assert people(read([[corner, *grid[0][1:]], *grid[1:]])) == list(range(1, 31))
+
+
+def test_a_numbered_shift_on_an_open_month_is_no_total(workbook):
+    team = {"Asha": "1122..1", "Bram": "22..11.", "Cleo": "..11222"}
+    plan = month("July 2024", 31, dict.fromkeys(team, "......."))
+    plan[2][3:6], plan[3][3:6], plan[4][9] = ["AL"] * 3, ["AL"] * 3, 2
+    (july,) = read(workbook({"June": month("June 2024", 30, team), "July": plan})).unplanned
+    assert decided(july) == [("Cleo", date(2024, 7, 9), 2)]
+
+
+def test_a_legend_whose_meaning_is_a_word_for_leave_is_nobody():
+    grid = [*rows({**TEAM, "Dirk": "UU.DDN."}), [], ["U", "annual leave"]]
+    assert people(read(grid)) == [*TEAM, "Dirk"]
+
+
+def test_staff_numbers_under_the_title_name_are_the_names_and_roles_are_not():
+    header, *body = rows()
+    numbered = [[701 + 9 * at, ("RN", "HCA")[at % 2], *codes] for at, (_, *codes) in enumerate(body)]
+    assert people(read([["Name", "Role", *header[1:]], *numbered])) == [701, 710, 719]
+
+
+def test_a_group_without_any_leave_is_part_of_an_open_month():
+    header = month("July 2024", 31)[1]
+    nurses = [["Nurses:"], ["Asha", 6, "AL", "AL"], ["Bram", 5]]
+    carers = [["Carers:"], ["Cleo", 2], ["Dirk", 3], ["Emma", 2], ["Finn", 2]]
+    examples = read([["Name", "Band", *header[1:]], *nurses, [], *carers], 'objects shift: "D"')
+    assert people(examples) == ["Asha", "Bram", "Cleo", "Dirk", "Emma", "Finn"]

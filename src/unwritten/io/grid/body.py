@@ -63,7 +63,7 @@ def read_body(cells: Cells, header: Header, rows: range, hints: Hints, is_exact:
     repeats = [[spell(cells[row][column]) for column in header.slots] for row in header.rows]
     repeats = [texts for texts in repeats if len(texts) > 7 or not all(map(_is_number, texts))]
     filled = [row for row in rows if any(codes[row]) and codes[row] not in repeats]
-    coded = filled if is_exact else _without_totals(cells, header, filled, codes)
+    coded = filled if is_exact else _without_totals(cells, header, filled, codes, hints)
     titles, headings = _titles(cells, header), []
     if rows and not any(codes[rows[0]]) and _holds_titles(cells, rows[0], titles, coded):
         titles = {column: spell(cells[rows[0]][column]) or title for column, title in titles.items()}
@@ -123,7 +123,7 @@ def _is_number(text: str) -> bool:
 
 
 def _without_totals(
-    cells: Cells, header: Header, rows: list[int], codes: Mapping[int, list[str]]
+    cells: Cells, header: Header, rows: list[int], codes: Mapping[int, list[str]], hints: Hints
 ) -> list[int]:
     numbers = {text for text in {text for row in rows for text in codes[row]} if _is_number(text)}
     worded = [row for row in rows if not numbers.issuperset(filter(None, codes[row]))]
@@ -135,7 +135,13 @@ def _without_totals(
     last_total = None
     for row in rows:
         labels = [spell(cell) for cell in cells[row][: header.days.columns[0]]]
-        is_total = row not in worded and (
+        # Where shifts are numbers, somebody may have no more than one or two of them so far.
+        is_begun = 2 * codes[row].count("") > len(codes[row]) and (
+            (hints.words.issuperset(filter(None, codes[row])) and _is_open_above(cells, row, codes))
+            or sum(map(bool, labels)) > 1
+            or any(hints.labels.get(fold(x)) for x in labels)
+        )
+        is_total = not (row in worded or is_begun) and (
             codes_are_words
             or ("" not in codes[row] and (last_total == row - 1 or _is_open_above(cells, row, codes)))
             or (any(map(TOTAL.match, labels)) and not _is_among(row, rows, labels, codes))
@@ -189,10 +195,13 @@ def _name_column(cells: Cells, titles: Mapping[int, str], rows: list[int], perso
     def merit(column: int) -> tuple[object, ...]:
         names = {spell(cells[row][column]) for row in rows} - {""}
         is_varied = len(names) >= 0.45 * len(rows)  # a person may have two rows
+        are_words = not all(map(_is_number, names))
+        is_titled = bool(_NAME_TITLE.fullmatch(fold(titles[column])))
         return (
             bool(names) and normal(titles[column]) == normal(person),
-            is_varied and not all(map(_is_number, names)),
-            is_varied and bool(_NAME_TITLE.fullmatch(fold(titles[column]))),
+            is_varied and (are_words or is_titled),
+            is_varied and are_words and (is_titled or len(names) > _FAMILIAR * len(rows)),
+            is_varied and is_titled,
             len(names),
         )
 
@@ -217,12 +226,13 @@ def _with_familiar_codes(
         name, cells = names[row], texts[row]
         repeats = len(set(cells)) < len(cells)
         is_next = not kept or all(names[above] for above in range(kept[-1], row))
+        is_key = users[name] and len(cells) <= 2 and not is_next  # a legend's code, with its meaning
         if not name:  # kept only to be refused
             is_among = len(cells) > 2 or min(sure, default=row) < row < max(sure, default=row)
             is_person = familiar[row] >= _FAMILIAR and is_among and not all(map(_is_number, cells))
         elif hints.labels.get(fold(name)):
             is_person = True
-        elif _is_about_the_day(cells, familiar[row], set(names.values()), users):
+        elif is_key or _is_about_the_day(cells, familiar[row], set(names.values()), users):
             is_person = False
         elif _REMARK.fullmatch(fold(name)):
             is_person = row in sure and len(cells) > 2
@@ -320,9 +330,13 @@ def _idle_and_sections(
         is_described = all(cells[row][column] not in ("", name) for column in described)
         is_after_gap = row > min(named, default=row) and all(cell == "" for cell in cells[row - 1])
         # After the last codes, what follows a gap is a legend or a signature unless a group starts there.
-        is_over |= (
-            is_last and is_after_gap and (bool(is_remark) or row + 1 not in named or len(people) > len(rows))
+        is_title = label.endswith(":") and not _REMARK.fullmatch(fold(label))
+        starts_group = row + 1 in named and (
+            hints.labels.get(fold(spell(cells[row + 1][name_column])))
+            or (is_title and described and all(cells[row + 1][column] != "" for column in described))
+            or not (is_remark or len(people) > len(rows))
         )
+        is_over |= is_last and is_after_gap and not starts_group
         is_odd = is_merged or is_remark or (is_last and (is_over or len(name.split()) > 4))
         is_heading = not described and (
             is_dense or (is_after_gap and row + 1 in people and len(people) > len(rows))

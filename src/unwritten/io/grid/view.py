@@ -3,31 +3,39 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from unwritten.errors import InputError
 from unwritten.io.cells import Area, Cell, Sheet, column_letters, is_error, spell, unreadable
+from unwritten.io.days import completed
 from unwritten.io.grid.days import Days, Form, find_days, find_weekdays
-from unwritten.io.grid.header import Cells
+from unwritten.io.grid.header import Cells, main_month
 from unwritten.io.options import DataOptions
-from unwritten.io.titles import CALENDAR
+from unwritten.io.titles import CALENDAR, DAYS, LABELS
 from unwritten.rules.english.words import is_time
 from unwritten.rules.names import normal
 
 _MARGIN = 3  # columns at the left, in which days may run down even though a row counts upwards
 TOP = 30  # rows from the top, in which days that run across would be
 _WEEK = 7
-_CLAIMS = (
-    Form.LABEL,
-    Form.WORDED,
-    Form.NUMBER,
-    Form.WEEKDAY,
-    Form.DATE,
-)  # to be days; people may be numbered
+_MONTH = 28  # days at least
 UNREAD = "#?"  # stands in for a cell that has no value to read
 TALLY = "0.00"  # and for a total that has none, so that it looks like the others
 _COUNTING = re.compile(r"the formula =\W*(COUNT|SUM)", re.IGNORECASE)
 
 At = tuple[int, int]  # a row and a column, from 0
+
+
+class _Claim(IntEnum):
+    """Of a row or a column to be the days, from the weakest. People may be numbered as days are."""
+
+    NONE = 0
+    LOOSE = 1  # dates that only ascend
+    COUNTED = 2  # N01, N02, N03
+    USUAL = 3  # 1, 2, 3, or D1, D2, D3
+    MONTH = 4  # 1 to 30
+    CALENDAR = 5  # with weekdays or months
+    DATED = 6
 
 
 @dataclass(frozen=True)
@@ -136,38 +144,56 @@ def _are_shared(words: Sequence[set[Cell]], at: int) -> bool:
 
 def _days_down(cells: Cells, date_order: str | None) -> tuple[int, Days] | None:
     """The column of the days, unless a row has a better claim to them."""
-    forms, header_ends = set(), TOP
+    across, header_ends = _Claim.NONE, TOP
     for at, row in enumerate(cells[:TOP]):
         # Weekdays are sought only where they can be, since all the languages take half a second to load.
-        if across := find_days(row, date_order) or (at <= header_ends and find_weekdays(row)):
-            header_ends = min(header_ends, at + 1)
-            if _claim(across) == _CLAIMS.index(Form.DATE):
-                return None
-            forms.add(Form.LABEL if across.is_loose else across.form)
-    margin = zip(*(row[: _MARGIN if forms - {Form.WEEKDAY} else TOP] for row in cells[:400]), strict=True)
-    found = [(at, x) for at, column in enumerate(margin) if (x := surely_days(column, date_order, not forms))]
-    better = [pair for pair in found if _claim(pair[1]) > max(map(_CLAIMS.index, forms), default=-1)]
-    return max(better, key=lambda pair: (_claim(pair[1]), len(pair[1])), default=None)
+        if days := find_days(row, date_order) or (at <= header_ends and find_weekdays(row)):
+            header_ends = min(header_ends, at + 1) if len(days) >= _MONTH else header_ends
+            across = max(across, _claim(days, row))
+    if across is _Claim.DATED:
+        return None
+    width = TOP if across in (_Claim.NONE, _Claim.CALENDAR) else _MARGIN
+    margin = list(zip(*(row[:width] for row in cells[:400]), strict=True))
+    found = [
+        (_claim(days, column), len(days), -at, days)
+        for at, column in enumerate(margin)
+        if (days := surely_days(column, date_order, across <= _Claim.COUNTED))
+    ]
+    best = max(found, key=lambda each: each[:3], default=None)
+    return (-best[2], best[3]) if best and best[0] > across else None
 
 
-def _claim(days: Days) -> int:
-    return _CLAIMS.index(Form.LABEL if days.is_loose else days.form)
+def _claim(days: Days, line: Sequence[Cell]) -> _Claim:
+    texts = [spell(line[at]) for at in days.columns]
+    if days.is_loose:
+        return _Claim.LOOSE
+    if days.form in (Form.DATE, Form.WEEKDAY):
+        return _Claim.DATED if days.form is Form.DATE else _Claim.CALENDAR
+    words = [text.strip("0123456789. ") for text in texts]
+    if days.form is Form.WORDED and (find_weekdays(words) or completed(texts[0], are_days=False)):
+        return _Claim.CALENDAR
+    if len(main_month(days)) in range(_MONTH, 32) and 1 in days.numbers:
+        return _Claim.MONTH
+    is_usual = (
+        words[0].casefold() == "d" or words[0] in DAYS or (days.form is Form.NUMBER and days.numbers[0] <= 31)
+    )
+    return _Claim.USUAL if is_usual else _Claim.COUNTED
 
 
 def surely_days(column: Sequence[Cell], date_order: str | None, is_alone: bool) -> Days | None:
     """People may be numbered too, so numbers need a title such as "Day", or weekdays with them.
 
-    Less will do if it `is_alone`: if no days run across.
+    Less will do if it `is_alone`: if nothing that runs across is likelier to be days than people.
     """
     if days := find_days(column, date_order):
         title = normal(spell(column[days.columns[0] - 1])) if days.columns[0] else ""
-        words = [spell(column[i]).strip("0123456789. ") for i in days.columns]
-        if days.form is Form.DATE or days.is_loose:
+        claim = _claim(days, column)
+        if claim in (_Claim.DATED, _Claim.LOOSE):
             is_whole = is_alone and 2 * len(days) > sum(cell != "" for cell in column)
-            if is_whole or (len(days) >= 4 and not days.is_loose):
+            if is_whole or (len(days) >= 4 and claim is _Claim.DATED):
                 return days
         elif len(days) >= _WEEK - 2:
-            is_month = is_alone and not title and days.numbers[0] == 1 and 28 <= len(days) <= 31
-            if is_month or title in CALENDAR or is_time(title) or find_weekdays(words):
+            is_month = is_alone and claim is _Claim.MONTH and title not in LABELS and title != "#"
+            if is_month or claim is _Claim.CALENDAR or title in CALENDAR or is_time(title):
                 return days
-    return find_weekdays(column) if is_alone or len(set(column)) <= 2 * _WEEK else None
+    return find_weekdays(column) if is_alone or 3 * len(set(column)) <= 2 * len(column) + _WEEK else None
