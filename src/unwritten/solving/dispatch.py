@@ -8,17 +8,33 @@ from ortools.sat.python import cp_model_helper as sat
 from unwritten.ground.rows import Floats
 from unwritten.solving.formula import Formula
 from unwritten.solving.limit import Limit
-from unwritten.solving.search import Result, Strategy, results
+from unwritten.solving.search import Assignment, Result, Strategy, results
 
 _WORK = 2.0  # enough for some thousand tasks, where it seldom has to turn back
 _PASSES = 200  # the longest chain of tasks that is followed
+# How much a task's own length counts against it.
+# On random job shops 8 did best, on flow shops 30, on projects 1.
+_HASTES = (8, 30, 1, 100)
+_MANY = 1_000  # tasks, beyond which only the first of those is tried
 
 
 def dispatched(formula: Formula, strategy: Strategy, limit: Limit) -> Result:
-    """Of the tasks that can start at once, the one with the most work after it goes first."""
-    formula, tails = formula.copy(), _tails(formula)
+    """Of the tasks that can start at once, a short one with much work after it goes first."""
+    (own, tails), starts = _chains(formula), np.unique(formula.starts)
+    schedules: list[Assignment] = []
+    for haste in _HASTES[: 1 if len(starts) > _MANY or not own.any() else None]:
+        order = starts[np.argsort((haste * own - tails)[starts], kind="stable")]
+        found = _in_order(formula, order.tolist(), strategy, limit)
+        if not isinstance(found, Assignment):
+            break
+        schedules.append(found)
+    return min(schedules, key=lambda one: (one.objective, one.values[starts].max()), default=found)
+
+
+def _in_order(formula: Formula, starts: list[int], strategy: Strategy, limit: Limit) -> Result:
+    formula = formula.copy()
     order = formula.proto.search_strategy.add()
-    order.variables.extend(sorted(set(formula.starts), key=lambda start: (-tails[start], start)))
+    order.variables.extend(starts)
     order.variable_selection_strategy = sat.DecisionStrategyProto.CHOOSE_LOWEST_MIN
     order.domain_reduction_strategy = sat.DecisionStrategyProto.SELECT_MIN_VALUE
     fixed = {"search_branching": sat.SatParameters.FIXED_SEARCH, "stop_after_first_solution": True}
@@ -26,10 +42,11 @@ def dispatched(formula: Formula, strategy: Strategy, limit: Limit) -> Result:
         return next(found)
 
 
-def _tails(formula: Formula) -> Floats:
-    """For each variable, the longest chain of lags that follows it."""
-    tails = np.zeros(len(formula.lows))
+def _chains(formula: Formula) -> tuple[Floats, Floats]:
+    """For each variable: the longest lag that follows it, and the longest chain of lags."""
+    own, tails = np.zeros((2, len(formula.lows)))
     earlier, later, lags = np.array(formula.lags, np.int64).reshape(-1, 3).T
+    np.maximum.at(own, earlier, lags)
     for _ in range(_PASSES):
         np.maximum.at(tails, earlier, tails[later] + lags)
-    return tails
+    return own, tails

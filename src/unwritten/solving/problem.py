@@ -80,12 +80,6 @@ class Problem(Grounded):
         other.formula, other._columns = self.formula.copy(), self._columns.copy()
         return other
 
-    def covering(self, values: Floats) -> "Problem":
-        """A copy, as first made, but with `values` as its cover."""
-        other = copy.copy(self)
-        other._cover = values
-        return self.copy() if other._domains() == self.domains else other._post()
-
     def widened(self) -> "Problem | None":
         """The problem as first made, but with values that are less plain, if there are any."""
         other = copy.copy(self)
