@@ -329,3 +329,12 @@ def test_the_rules_say_how_a_list_or_a_narrow_table_is_read(visit, tmp_path):
     (tmp_path / "mixes.csv").write_text("sand\n1\n2\n")
     (tmp_path / "a.rules").write_text("unwritten 1\ndecide sand: integer\nsand = 7\n")
     assert planned(visit, tmp_path).go("/take/plan.csv").text.split()[-1].endswith(",7")
+
+
+def test_a_breach_is_worded_anew_when_its_cells_change(visit, folder):
+    cells = cells_of(visitor := planned(visit, folder))
+    early, said = [k for (_, day), k in cells.items() if day == 3 and k % 2 == 0], []
+    for gone in early[:1], early[1:], early:
+        true = " ".join(str(k) for k in cells.values() if k not in gone)
+        said += [breach["message"] for breach in visitor.act("edit", true=true, locked="").json["breaches"]]
+    assert len(set(said)) == len(said) == 3

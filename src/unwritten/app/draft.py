@@ -179,6 +179,7 @@ class Draft:
             for cell in np.unique(cells).tolist()
             if np.isin(decisions_in(self.layout, [cell]), np.concatenate(fixed)).all()
         ]
+        self.worded: dict[object, str] = {}  # for `breaches_of`
         self.is_saved, self.key = True, key_of(work)
 
     def _is_it(self, example: Example, chosen: dict[str, Any]) -> bool:

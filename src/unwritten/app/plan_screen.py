@@ -91,7 +91,11 @@ def _codes(draft: Draft) -> list[str]:
 def _breaches(draft: Draft) -> list[dict[str, object]]:
     """A plan that is not made yet breaks nearly everything, and that is no news."""
     rules = (*draft.work.model.active, *absence_rules(draft.examples))
-    found = [] if draft.is_blank else breaches_of(list(dict.fromkeys(rules)), draft.current, draft.layout)
+    found = (
+        []
+        if draft.is_blank
+        else breaches_of(list(dict.fromkeys(rules)), draft.current, draft.layout, draft.worded)
+    )
     width = len(draft.layout.across)
     found.sort(key=lambda breach: max((cell % width for cell in cast(list[int], breach["cells"])), default=0))
     return [{**breach, "message": dated(str(breach["message"]))} for breach in found]

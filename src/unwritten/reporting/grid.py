@@ -70,15 +70,28 @@ def decisions_in(layout: Layout, cells: Collection[int]) -> Ints:
     return np.flatnonzero(np.isin(layout.locate(np.arange(layout.size))[0], list(cells)).any(axis=1))
 
 
-def breaches_of(rules: Sequence[Rule], example: Example, layout: Layout) -> list[dict[str, object]]:
-    """For grid.js: each broken case of these rules, with its message and its cells."""
+def breaches_of(
+    rules: Sequence[Rule], example: Example, layout: Layout, worded: dict[object, str] | None = None
+) -> list[dict[str, object]]:
+    """For grid.js: each broken case of these rules, with its message and its cells.
+
+    `worded` keeps the messages from one edit of a plan to the next, which leaves most as they are.
+    """
+    worded = {} if worded is None else worded
     found: list[dict[str, object]] = []
     for rule in rules:
         if rule.force is Force.MUST and (wheres := broken_in_order(rule, example)):
-            said = messages(rule, example, wheres[:_MOST_MESSAGES])
+            cases = each_case(rule, example, wheres)
+            keys = [
+                (rule, *where.values(), some.tobytes(), example.values[some].tobytes())
+                for where, some in zip(wheres[:_MOST_MESSAGES], cases, strict=False)
+            ]
+            new = {key: where for key, where in zip(keys, wheres, strict=False) if key not in worded}
+            worded.update(zip(new, messages(rule, example, [*new.values()]), strict=True))
+            said = [worded[key] for key in keys]
             cells = [
                 layout.cells_of(marked_rows(example.instance, example.values, some)).tolist()
-                for some in each_case(rule, example, wheres)
+                for some in cases
             ]
             counts = [1] * len(said)
             if rest := cells[len(said) :]:
