@@ -43,15 +43,19 @@ class Instance(Problem):
     def broken(self, solution: Solution) -> set[str]:
         return self.all_broken([solution])[0]
 
-    def sample(self, rng: Random) -> Solution:
-        """The valid plan nearest to a random one, or an empty one if the facts allow none."""
+    def scattered(self, rng: Random) -> Solution:
+        """A random plan of the right shape."""
         fixed = [name for name in self.dimensions if name in self.kind.each.split()]
         start = set()
         for chosen in product(*(self.dimensions[name] for name in fixed)):
             given = dict(zip(fixed, chosen, strict=True))
             for _ in range(int(self.kind.rows + rng.random())):
                 start.add(tuple(given.get(n, rng.choice(objects)) for n, objects in self.dimensions.items()))
-        mended = unwritten.repair(self.kind.model, self.data([frozenset(start)]), time_limit=10)
+        return frozenset(start)
+
+    def sample(self, rng: Random, seconds: float = 10) -> Solution:
+        """The valid plan nearest to a random one, or an empty one if the facts allow none."""
+        mended = unwritten.repair(self.kind.model, self.data([self.scattered(rng)]), time_limit=seconds)
         found = mended.solutions[0].decisions if mended.status in ("optimal", "feasible") else ()
         own = [{str(item): item for item in objects} for objects in self.dimensions.values()]
         return frozenset(tuple(o[str(x)] for o, x in zip(own, row, strict=True)) for row in found)

@@ -16,6 +16,7 @@ class Finding:
     rule: Rule
     bits: float
     former: frozenset[str] = frozenset()  # the ids of the examples that began before the rule did
+    before: Rule | None = None  # what held in those
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,16 @@ from unwritten.api.data import example_names
 from unwritten.api.rules import Rules, model_of
 from unwritten.checking.message import messages
 from unwritten.checking.verdict import verdicts
-from unwritten.data.examples import Examples
+from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Value
-from unwritten.findings import Effort, Findings
+from unwritten.findings import Effort, Finding, Findings
 from unwritten.rules.printer import rule_id, support_of
-from unwritten.rules.syntax import Force
+from unwritten.rules.syntax import Force, Rule
 
 # Of each rule. Sentences take a millisecond each, and `check` lists the rest.
 _MOST_EXAMPLES, _MOST_SLIPS = 24, 100
+# A preference has exceptions if an example breaks it at most so many times, on average.
+_FEW = 3
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Slip:
 
 
 class Learned(Rules):
-    """`slips` has the exceptions of each hard rule, by its id. What came before a rule changed is none."""
+    """`slips` has each rule's exceptions, by its id. Before a rule changed, they are the old one's."""
 
     def __init__(self, rules: Rules, findings: Findings, examples: Examples, effort: Effort) -> None:
         super().__init__(model_of(rules), None, rules.notes, rules.complete)
@@ -37,16 +39,23 @@ class Learned(Rules):
             named = dict(
                 zip(named, replace(examples, items=tuple(valid)).redeclared(findings.decisions), strict=True)
             )
-        former = {finding.rule: finding.former for finding in findings.found}
+        found = {finding.rule: finding for finding in findings.found}
         self.slips: dict[str, tuple[Slip, ...]] = {}
         for rule in model_of(rules).active:
-            if rule.force is not Force.MUST or not (support := support_of(rule)) or effort.expired:
+            finding, support = found.get(rule, Finding(rule, 0)), support_of(rule)
+            if not support or rule.force not in (Force.MUST, Force.PREFER) or effort.expired:
                 continue
-            names = [name for name in support.broken_in if named[name].id not in former.get(rule, ())]
-            broken = [named[name] for name in names[:_MOST_EXAMPLES]]
-            slips: list[Slip] = []
-            for name, example, verdict in zip(names, broken, verdicts([rule], broken), strict=False):
-                wheres = verdict.broken.get(rule, [])[: _MOST_SLIPS - len(slips)]
-                told = messages(rule, example, wheres)
-                slips += (Slip(name, *found) for found in zip(wheres, told, strict=True))
-            self.slips[rule_id(rule)] = tuple(slips)
+            earlier = {name: example for name, example in named.items() if example.id in finding.former}
+            slips = _slips(finding.before, earlier) if finding.before else []
+            slips += _slips(rule, {name: named[name] for name in support.broken_in if name not in earlier})
+            if rule.force is Force.MUST or len(slips) <= _FEW * len(named):
+                self.slips[rule_id(rule)] = tuple(slips)
+
+
+def _slips(rule: Rule, examples: Mapping[str, Example]) -> list[Slip]:
+    rule, some = replace(rule, force=Force.MUST), list(examples.values())[:_MOST_EXAMPLES]
+    slips: list[Slip] = []
+    for name, example, verdict in zip(examples, some, verdicts([rule], some), strict=False):
+        wheres = verdict.broken.get(rule, [])[: _MOST_SLIPS - len(slips)]
+        slips += (Slip(name, *told) for told in zip(wheres, messages(rule, example, wheres), strict=True))
+    return slips

@@ -26,6 +26,8 @@ _SCARCE = 0.05
 _LOG_ODDS = np.log(np.geomspace(0.005, 1, 24))
 # The most that the odds for one more true decision can be, where few are true.
 _EAGERNESS = 6.0
+# A person is taken to be like the others until their own decisions outweigh so many.
+_LIKE_ALL = 0.5
 # Sets of equations whose pairs are held, each in some 10 MB.
 _REMEMBERED = 8
 
@@ -49,6 +51,7 @@ class Alternatives:
     site: Ints  # per change, numbered across kinds and examples
     plain: Rates  # given how common each code is
     tilted: Rates  # given the soft rules too
+    personal: Rates  # given, too, how common each code is with each person
     studied: Ints  # the examples that were changed
     examples: int  # in the whole sample
 
@@ -71,8 +74,9 @@ class Neighbourhood:
         boards: Mapping[int, Ints],
         seed: int,
         times: Sequence[int] = (),
+        people: Sequence[int] = (),
     ) -> None:
-        self.sample, self._codes = sample, codes
+        self.sample, self._codes, self._people = sample, codes, people
         self.table, self.changes, self.studied = small_changes(sample, boards, times, seed)
         self._scarcity = _SCARCE * self.changes.per_kind()
         # Per change: it has not been tried against the rule, and it is not known to break it.
@@ -105,8 +109,10 @@ class Neighbourhood:
             return Rates(back, forth * changes.share, at_site, np.bincount(site, at_site).astype(float))
 
         plain = rates(odds)
-        tilted = rates(sum((_tilt(c, changes, trial, odds) for c in soft), odds)) if soft else plain
-        return Alternatives(changes, trial, site, plain, tilted, self.studied, len(self.sample))
+        odds = sum((_tilt(c, changes, trial, odds) for c in soft), odds)
+        tilted = rates(odds) if soft else plain
+        personal = rates(odds + changes.delta.T @ self._leanings) if self._people and self._codes else tilted
+        return Alternatives(changes, trial, site, plain, tilted, personal, self.studied, len(self.sample))
 
     def _kept(self, changes: Changes, hard: Sequence[Candidate], among: Mask | None = None) -> Ints:
         """The changes that break no rule. A rule is only tried on those that no other is known to forbid."""
@@ -168,6 +174,19 @@ class Neighbourhood:
         for objects in (self.table.objects[k] for k in self._codes):
             total += np.log(np.bincount(objects[self.table.true], minlength=objects.max() + 1) + 0.5)[objects]
         return total
+
+    @cached_property
+    def _leanings(self) -> Floats:
+        """Per row: the log of how much commoner its codes are with its person than with all."""
+        table, true = self.table, self.table.true
+        person = groups([table.objects[k] for k in self._people])[1]
+        both = groups([person, self._code])[1]
+        own, of_person, of_code, of_all = (
+            np.bincount(some[true], minlength=some.max() + 1)[some]
+            for some in (both, person, self._code, table.member)
+        )
+        expected = of_person * of_code / np.maximum(of_all, 1)
+        return np.asarray(np.log((own + _LIKE_ALL) / (expected + _LIKE_ALL)))
 
     def _odds(self, changes: Changes) -> Floats:
         """Per change: the log odds of the changed example against the real one."""

@@ -139,6 +139,7 @@ class Candidate:
     nature: Nature = Nature()
     most: float = math.inf  # the violations that the pile-up at its bound lets one expect
     era: Era | None = None
+    wish: Rule | None = None  # the same for more cases, in which it is only a preference
 
     @cached_property
     def exceptions(self) -> int:

@@ -16,6 +16,8 @@ _CAUTION = 1.25
 _HAS_EXCEPTIONS = 2.0
 # A limit on runs causes a liking for short or long runs, so that liking explains only so much of it away.
 _BEYOND_LIKINGS = 3.0
+# Above this price, a rule must say more than that some people do more of one thing than others.
+_ELABORATE = 7.5
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class Evidence:
 
 
 def weigh(candidate: Candidate, alternatives: Alternatives) -> Evidence:
+    if candidate.price > _ELABORATE and not (candidate.nature.is_plain or candidate.demands[0].is_ban):
+        return _weighed(candidate, alternatives, alternatives.personal)
     tilted = _weighed(candidate, alternatives, alternatives.tilted)
     if not candidate.nature.is_run or alternatives.tilted is alternatives.plain:
         return tilted

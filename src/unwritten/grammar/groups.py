@@ -204,8 +204,14 @@ class Groups(Cases):
     def filters(self) -> list[Test]:
         """The tests on the groups themselves, such as the weekend days."""
         found = [t for t in self.vocabulary.tests if t.axes <= self.axes and t.price <= _MOST_FILTER]
+        return found + self.whole_periods
+
+    @cached_property
+    def whole_periods(self) -> list[Test]:
+        """The test that leaves out the weeks which a month has only a part of."""
+        found = []
         for key in self.keys:
-            if key.step and key.test and len(key.axes) == 1:  # whole weeks only
+            if key.step and key.test and len(key.axes) == 1:
                 sizes = count(next(iter(key.axes)).binder, where=key.test)
                 if (
                     usual := np.median(values := self.values(sizes))

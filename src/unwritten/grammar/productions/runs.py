@@ -122,7 +122,7 @@ class Lines:
         # are therefore set against a tossed coin, and not against the shorter runs.
         if side > 0 and any(axis.shared for axis in self.groups.axes):
             edges = replace(edges, expected=np.maximum(edges.expected, edges.at))
-        for at in {len(levels) - 1, int(edges.bits[0].argmax())}:
+        for at in {len(levels) - 1, int((edges.bits[0] * (side * levels > 1)).argmax())}:
             length = side * levels[at]
             if (
                 1 < length < longest - 1

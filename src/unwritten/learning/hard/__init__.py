@@ -21,6 +21,7 @@ from unwritten.learning.hard.invalid import reject, unrejected
 from unwritten.learning.hard.naming import declared
 from unwritten.learning.hard.search import search
 from unwritten.learning.hard.selection import MARGIN, Selection
+from unwritten.learning.hard.spells import spells
 from unwritten.learning.hard.study import Generator, Study, on_this_machine
 from unwritten.learning.hard.tidy import tidy
 from unwritten.rules.english import english
@@ -30,6 +31,8 @@ from unwritten.rules.walk import descendants
 
 # A tendency is offered as a preference if it pays for itself so many times, and at most so many are.
 _AMPLE, _MOST_TENDENCIES = 4, 3
+# The weight of a preference that is all but a rule.
+_FIRM = 10
 
 
 def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
@@ -44,7 +47,7 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         reject(selection, unrejected(rules(), invalid))
     effort.progress("Looking for hunches", 0.9)
     found = [
-        Finding(rule, selection.accepted[c].bits, _former(c, selection))
+        Finding(rule, selection.accepted[c].bits, _former(c, selection), c.era.before if c.era else None)
         for c in selection.hard
         for rule in c.rules
     ]
@@ -63,7 +66,9 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     )
     refused = {replace(rule, status=Status.ON) for rule in statements}
     preferences = [] if effort.expired else [f for f in _preferences(selection) if f.rule not in refused]
-    found = sorted([*found, *preferences], key=lambda finding: finding.rule.status is Status.HUNCH)
+    found = sorted(
+        [*found, *preferences], key=lambda f: (f.rule.status is Status.HUNCH, f.rule.force is not Force.MUST)
+    )
     found += [
         Finding(c.rules[0], selection.evidence_for(c).bits) for c in selection.given if not effort.expired
     ]
@@ -143,7 +148,9 @@ def _preferences(selection: Selection) -> list[Finding]:
         for rule in c.rules
         if (run := run_limit(rule.body)) and run.fold is Fold.LONGEST_RUN
     }
-    usual = habits(selection.study.vocabulary, any(c.exceptions for c in selection.hard))
+    vocabulary, slips = selection.study.vocabulary, max((c.exceptions for c in selection.hard), default=0)
+    usual = [*habits(vocabulary), *spells(vocabulary, slips)]
+    usual += [Finding(replace(c.wish, force=Force.PREFER, weight=_FIRM), 0) for c in selection.hard if c.wish]
     return [f for f in usual if not ((run := run_limit(f.rule.body)) and run.condition in limited)] + [
         Finding(replace(rule, force=Force.PREFER, weight=max(1, round(-math.log2(e.of_chance)))), e.bits)
         for c in leanings[:_MOST_TENDENCIES]

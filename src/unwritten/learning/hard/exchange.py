@@ -47,6 +47,9 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             hit = np.bincount(owner, candidate.forbids(trial, roughly=True), len(rules))
             is_covered = (hit >= _COVERED * counts) & (counts > 0)
             covered = [rule for rule, is_it in zip(rules, is_covered, strict=True) if is_it]
+            covered = [
+                rule for rule in covered if not rule.exceptions or rule.nature.kind == candidate.nature.kind
+            ]
             if any(0 < candidate.nature.grain < rule.nature.grain for rule in covered):
                 continue  # the day's total would say the same only beside the other shifts' cover
             saving = sum(_cost(rule) for rule in covered) - candidate.price - MARGIN

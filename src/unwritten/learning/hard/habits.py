@@ -1,7 +1,6 @@
 """Preferences of a roster: how evenly the work is shared out, and who mostly does what."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,7 +12,6 @@ from unwritten.findings import Finding
 from unwritten.grammar import prices
 from unwritten.grammar.features import relations
 from unwritten.grammar.groups import Groups
-from unwritten.grammar.productions.runs import Lines
 from unwritten.grammar.schema import Axis
 from unwritten.grammar.tests import Test
 from unwritten.grammar.vocabulary import Vocabulary
@@ -27,20 +25,19 @@ _EVIDENT = 9.0
 # Shares are even if they stray at most this much, beside what chance would give.
 _EVEN = 0.58
 # The tolerance is what this share of past cases kept to.
-_USUALLY = 0.9
+_USUALLY, _EXACTLY = 0.9, 0.1
 # A habit: this share of a person's work, or this many times less than the others do.
 _MOSTLY, _SELDOM = 0.5, 4.0
 # People stay on a shift for days running, so this many days count as one.
 _STREAK = 1.3
 _MOST_HABITS, _MOST_SHARES = 3, 3
-# A run is usual up to the length that this share of the runs of work keep to, or of those of one code.
-_USUAL_RUN, _ENOUGH_RUNS = (0.985, 0.965), 100
+# As a share of what the same people would do of it otherwise.
+_HARDLY = 0.15
 # Beside a habit's weight of 1. Uneven totals are felt more.
 _SHARE_WEIGHT = 2
 
 
-def habits(vocabulary: Vocabulary, slips: bool) -> list[Finding]:
-    """`slips` says that the roster's maker breaks even her rules now and then."""
+def habits(vocabulary: Vocabulary) -> list[Finding]:
     schema = vocabulary.schema
     if len(schema.people) != 1 or not schema.is_history or len(schema.axes) < 3 - bool(schema.sample.dates):
         return []
@@ -51,11 +48,7 @@ def habits(vocabulary: Vocabulary, slips: bool) -> list[Finding]:
     )
     leanings = list({who: (f, who) for f, who in reversed(leanings)}.values())[::-1][:_MOST_HABITS]
     shares = list(_shares(people, axis, [who for _, who in leanings]))
-    return [
-        *shares[:_MOST_SHARES],
-        *(finding for finding, _ in leanings),
-        *(_spells(vocabulary, axis) if slips else ()),
-    ]
+    return [*shares[:_MOST_SHARES], *(finding for finding, _ in leanings)]
 
 
 def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]]:
@@ -65,6 +58,9 @@ def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]
     for test in (test for test in people.tests if test.label):
         work = people.tally([test]).values
         own, total = np.bincount(who, work), np.bincount(who, all_work)
+        # Those whom a fact keeps from it have a rule, whatever their slips.
+        for flag in _flags(people, work, all_work)[:1]:
+            own *= np.bincount(who, people.holds(flag)) > 0
         for k in np.flatnonzero((own > 0) & (own < total)):
             others = (own > 0) & (np.arange(len(own)) != k)
             share, usual = own[k] / total[k], own[others].sum() / max(total[others].sum(), 1)
@@ -86,6 +82,16 @@ def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]
                 yield Finding(rule, nats / math.log(2)), name
 
 
+def _flags(people: Groups, work: Floats, all_work: Floats) -> list[s.Expression]:
+    """The simple facts without which people hardly ever do this work."""
+    return [
+        test.condition
+        for test in people.filters
+        if test.price < prices.ODD and (without := ~people.holds(test.condition)).any()
+        if work[without].sum() * all_work.sum() <= _HARDLY * all_work[without].sum() * work.sum()
+    ]
+
+
 def _shares(people: Groups, axis: Axis, apart: Sequence[s.Constant]) -> Iterator[Finding]:
     """Of all the work first, and then of each code and each kind of day, most even first."""
     whole = _share(people, axis, [], [])
@@ -97,41 +103,11 @@ def _shares(people: Groups, axis: Axis, apart: Sequence[s.Constant]) -> Iterator
     for test in kinds:
         work = people.tally([test]).values
         # Those whom a fact keeps from it, and those with a habit of their own, do not share in it.
-        flags = [
-            f.condition for f in people.filters if f.price < 4 and not work[~people.holds(f.condition)].any()
-        ]
+        flags = _flags(people, work, people.tally().values)
         others = [s.Not(s.Member(axis.variable, s.Listed(tuple(apart))))] * bool(apart and test.label)
         if 2 * work.sum() < people.tally().values.sum():
             found.append(_share(people, axis, [test], [*flags[:1], *others]))
     yield from sorted(filter(None, found), key=lambda finding: -finding.bits)
-
-
-def _spells(vocabulary: Vocabulary, axis: Axis) -> Iterator[Finding]:
-    """Runs of work, and of one code, that are seldom exceeded.
-
-    Where people slip, a limit that is seldom reached cannot be told from chance. But a solver, left alone,
-    would make far longer runs than the past ever had.
-    """
-    schema = vocabulary.schema
-    daily = [day for day, step in schema.times.items() if step == 1]
-    for day in [day for day in daily if day.objects is schema.sample.dates] or daily[:1]:
-        cells = Groups(vocabulary, tuple(vocabulary.key_of(a.index) for a in (axis, day)), 0)
-        lines, usual, limits = Lines(cells, cells.keys[1]), math.inf, defaultdict(list)
-        for state in (state for state in cells.states(prices.MOST) if not state.test or state.test.label):
-            lengths = lines.runs(state.signal)[1]
-            limit = int(np.quantile(lengths, _USUAL_RUN[bool(state.test)], method="higher"))
-            if 1 < limit < usual - 1 and len(lengths) >= _ENOUGH_RUNS:
-                limits[limit].append(state)
-            usual = usual if state.test else limit
-        for limit, (state, *others) in limits.items():
-            binders, condition = [axis.binder], state.condition
-            if others and state.test:  # several codes with one limit
-                (code,) = state.test.axes
-                labels = s.Listed(tuple(o.test.label for o in (state, *others) if o.test and o.test.label))
-                binders.append(s.Each(code.variable.name, labels))
-                condition = schema.atom(named=(axis, day, code))
-            body = compare(fold(s.Fold.LONGEST_RUN, condition, day.binder), "<=", number(limit))
-            yield Finding(s.Rule(s.Scope(tuple(binders)), body, s.Force.PREFER, _SHARE_WEIGHT), 0)
 
 
 def _weights(people: Groups, axis: Axis) -> Iterator[s.Expression | None]:
@@ -181,7 +157,8 @@ def _share(people: Groups, axis: Axis, tests: list[Test], conditions: list[s.Exp
     by_chance = math.sqrt(max(work.mean() * (1 - work.mean() / max(chances, 1)), 1e-9))
     ratio = max(gaps.std(), 0.25) / by_chance
     bits = (len(work) - len(people.stack)) * (-math.log(ratio) - (1 - ratio**2) / 2) / math.log(2)
-    if ratio > _EVEN or bits < _EVIDENT or not np.ptp(work):
+    is_fixed = np.mean(np.abs(gaps) < _EXACTLY) >= _USUALLY  # a rule says so already
+    if ratio > _EVEN or bits < _EVIDENT or is_fixed or not np.ptp(work):
         return None
     other = people.schema.spare("m")
 

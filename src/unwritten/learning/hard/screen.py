@@ -78,6 +78,16 @@ class Screen:
             if turn.is_start:
                 yield self._since(claim, when, turn.moment, quantity, filters)
             return
+        if claim.groups and quantity and np.isneginf(demand.low).all():
+            # Someone who plans month by month may well mind a weekly limit only in the weeks that are whole.
+            for test in claim.groups.whole_periods[:1]:
+                is_whole = claim.groups.holds(test.condition)[self._group(claim)]
+                if demand.broken[~is_whole].any():
+                    narrow = replace(
+                        claim, rule=narrowed_rule(claim.rule, [test.condition]), demand=demand.where(is_whole)
+                    )
+                    yield from (replace(candidate, wish=claim.rule) for candidate in self._at_risk(narrow))
+                    return
         if (
             claim.groups
             and claim.price <= _NARROWED

@@ -11,6 +11,7 @@ from unwritten.evidence.signals import Trial
 from unwritten.evidence.weighing import Evidence, weigh
 from unwritten.findings import Effort
 from unwritten.grammar import prices
+from unwritten.grammar.productions.bans import RECURRING
 from unwritten.learning.hard.study import Study
 
 # A rule must beat its price by this many bits: odds of 50 to 1, were the evidence exact.
@@ -23,6 +24,8 @@ _TENDENCY = 0.1
 _CLOSE = 3.0
 # A candidate whose evidence falls this far short of its price is not weighed again, unless rules are dropped.
 _HOPELESS = 4.0
+# With one or two examples, each bit of price beyond a simple rule's takes so many more bits of evidence.
+_DOUBT_OF_FEW = 4.0
 # For one question of implication: the solver's deterministic seconds, and the most decisions.
 _PROOF_WORK, _PROOF_WIDTH = 0.1, 30_000
 
@@ -59,9 +62,23 @@ class Selection:
     def gain(self, candidate: Candidate, evidence: Evidence) -> float:
         nature, kin = candidate.nature, [c.nature for c in self.hard if c is not candidate]
         rebate = _KINSHIP * any(other.kind == nature.kind for other in kin)
-        if nature.stem and any(other.stem == nature.stem for other in kin):
+        same = [other for other in kin if nature.stem and other.stem == nature.stem]
+        if same and not (
+            nature.is_fitted and not any(other.is_fitted or other.is_structural for other in same)
+        ):
             rebate = max(rebate, nature.stem_price)
-        return evidence.bits - candidate.price + rebate - MARGIN
+        return evidence.bits - candidate.price + rebate - MARGIN - self._doubt(candidate)
+
+    def _doubt(self, candidate: Candidate) -> float:
+        """Chance is never quite as the walk has it, and among elaborate forms many would profit from that.
+
+        What repeats from one example to the next is less open to doubt.
+        """
+        if candidate.nature.kind == ("ban", True) or candidate.era or candidate.nature.is_structural:
+            return 0
+        if len(self.study.sample) < RECURRING:
+            return _DOUBT_OF_FEW * max(candidate.price - prices.SIMPLE + 1, 0)
+        return max(candidate.price - prices.SIMPLE - 1, 0)
 
     def look_at(self, candidates: Iterable[Candidate], alternatives: Alternatives) -> None:
         for candidate in candidates:

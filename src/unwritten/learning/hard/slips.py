@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from unwritten.evidence.candidate import Candidate
-from unwritten.evidence.signals import Trial
+from unwritten.evidence.signals import Tally, Trial
 from unwritten.evidence.weighing import Evidence
 from unwritten.grammar import prices
 from unwritten.grammar.groups import Groups
@@ -18,8 +18,14 @@ from unwritten.learning.hard.selection import MARGIN, Selection
 from unwritten.learning.hard.study import Study
 
 # No rule is broken more often than the first figure, beside what chance would give. One that is the only
-# rule with exceptions stays below the second, and two that bear each other out below the third.
-_MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.05, 0.2
+# rule with exceptions stays below the second, and those that bear each other out below the third.
+_MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.07, 0.2
+# Outside a roster's history, slips strike some examples only, and a rule stays below this.
+_OFTEN = 0.3
+# Unless three rules bear each other out, a rule is broken in at most this share of its cases.
+_SELDOM = 0.015
+# At the rate of the slips, the rules that are never broken would have had at most so many exceptions.
+_SPARED = 4.0
 # Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
 _SHORT = 0.06
 # Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times,
@@ -40,38 +46,57 @@ _GROSS = 0.75
 
 def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
     """The accepted rules with exceptions that are rules all the same. `is_noisy` if slips are known of."""
-    suspects = {
-        c: e for c, e in selection.accepted.items() if c.exceptions and e.of_chance <= _MOST_OF_CHANCE
+    suspects = _explained(selection, _suspects(selection))
+    # Nobody would rather be in one place at a time; that is a rule or nothing.
+    basic = {c for c, e in suspects.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
+    telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
+    telling = [c for c in telling if c.price <= prices.SIMPLE or c.era]
+    seldom = [c for c in telling if _share_broken(c) <= _SELDOM]
+    # One swap breaks two rules, which then do not bear each other out.
+    is_borne_out = len(telling) + (len(seldom) > 1) > 2 and sum(c.exceptions for c in telling) > _STRAY
+    if not (is_noisy or basic or is_borne_out):
+        return {c for c in seldom if suspects[c].of_chance <= _ALONE and not _falls_short(c, 0)}
+    if selection.study.schema.is_history:
+        return set(suspects)
+    return basic | {
+        c for c, e in suspects.items() if e.of_chance <= (_ALONE if c.nature.is_fitted else _OFTEN)
     }
-    ample = [c for c, e in suspects.items() if e.bits >= _AMPLE * (c.price + MARGIN)]
+
+
+def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
+    found = {c: e for c, e in selection.accepted.items() if c.exceptions and e.of_chance <= _MOST_OF_CHANCE}
+    ample = [c for c, e in found.items() if e.bits >= _AMPLE * (c.price + MARGIN)]
     kinds = {c.nature.kind for c in ample if c.price <= prices.SIMPLE}
-    suspects = {
-        c: e
-        for c, e in suspects.items()
-        if c in ample or (c.nature.kind in kinds and c.price <= prices.SIMPLE)
+    return {
+        c: e for c, e in found.items() if c in ample or (c.nature.kind in kinds and c.price <= prices.SIMPLE)
     }
+
+
+def _explained(selection: Selection, suspects: dict[Candidate, Evidence]) -> dict[Candidate, Evidence]:
+    """Those whose exceptions slips could have made, given that the other rules have none."""
     if not suspects:
-        return set()
-    sparing = _sparing(selection, list(suspects))
-    explained = {
+        return {}
+    exposure = sum(selection.accepted[c].bits for c in selection.hard if not (c.exceptions or _is_firm(c)))
+    rate = sum(c.exceptions for c in suspects) / sum(e.unbroken for e in suspects.values())
+    shares = _sparing(selection, list(suspects))
+    return {
         c: e
-        for (c, e), share in zip(suspects.items(), sparing, strict=True)
+        for (c, e), share in zip(suspects.items(), shares, strict=True)
+        if _is_basic(c) or rate * exposure <= _SPARED
         if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
     }
-    telling = [c for c, e in explained.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
-    # One swap breaks two rules, which then do not bear each other out.
-    telling *= sum(c.exceptions for c in telling) > _STRAY
-    # Nobody would rather be in one place at a time; that is a rule or nothing.
-    basic = {c for c, e in explained.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
-    if selection.study.schema.is_history and (is_noisy or len(telling) > 1):
-        return set(explained)
-    if is_noisy or basic or len(telling) > 1:
-        return basic | {
-            c
-            for c, e in explained.items()
-            if e.of_chance <= (_ALONE if c.nature.is_fitted else _TELLING + 0.1)
-        }
-    return {c for c, e in explained.items() if e.of_chance <= _ALONE and not _falls_short(c, 0)}
+
+
+def _is_firm(rule: Candidate) -> bool:
+    """Nobody slips into two places at once, or into a post that they may not hold."""
+    return rule.nature.is_structural or rule.demands[0].is_ban
+
+
+def _share_broken(rule: Candidate) -> float:
+    rows = len(rule.demands[0].signal.true) if isinstance(rule.demands[0].signal, Tally) else 0
+    return rule.exceptions / (
+        rows if rule.demands[0].is_ban and rows else sum(len(d.cases) for d in rule.demands)
+    )
 
 
 def _is_basic(rule: Candidate) -> bool:
@@ -98,10 +123,7 @@ def _falls_short(rule: Candidate, share: float) -> bool:
 
 
 def _sparing(selection: Selection, suspects: Sequence[Candidate]) -> list[float]:
-    """Per suspect: of the slips that break it, the share that break no limit which is never broken.
-
-    Nobody slips into two places at once, or into a post that they may not hold; those rules do not count.
-    """
+    """Per suspect: of the slips that break it, the share that break no limit which is never broken."""
     changes = selection.study.neighbourhood.changes
     is_slip = changes.per_kind(changes.sizes) <= _SLIP * changes.per_kind()
     slips = changes.thinned(_SLIP_ENTRIES, np.flatnonzero(is_slip[changes.kind]))
@@ -109,8 +131,7 @@ def _sparing(selection: Selection, suspects: Sequence[Candidate]) -> list[float]
     impossible, unspared = np.zeros((2, len(slips)), bool)
     for rule in (*selection.given, *selection.hard):
         if not rule.exceptions:
-            is_firm = rule.nature.is_structural or rule.demands[0].is_ban
-            (impossible if is_firm else unspared)[rule.forbids(trial)] = True
+            (impossible if _is_firm(rule) else unspared)[rule.forbids(trial)] = True
     shares = []
     for suspect in suspects:
         strikes = suspect.forbids(trial) & ~impossible

@@ -44,7 +44,10 @@ class Study:
     def neighbourhood(self) -> Neighbourhood:
         schema = self.schema
         times = [axis.index for axis in schema.times if schema.people and axis not in schema.valued]
-        return Neighbourhood(self.sample, [a.index for a in schema.codes], schema.layouts, self.seed, times)
+        people = [axis.index for axis in schema.people if schema.is_history]
+        return Neighbourhood(
+            self.sample, [a.index for a in schema.codes], schema.layouts, self.seed, times, people
+        )
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

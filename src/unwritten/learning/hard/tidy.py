@@ -32,9 +32,9 @@ def chosen_value(found: list[Finding], schema: Schema) -> Axis | None:
 
 def _merged(found: list[Finding], merge: Callable[[s.Rule, s.Rule], s.Rule | None]) -> list[Finding]:
     for (i, one), (j, other) in combinations(enumerate(found), 2):
-        are_alike = one.rule.status is other.rule.status is s.Status.ON and one.former == other.former
+        are_alike = one.rule.status is other.rule.status is s.Status.ON and not (one.former or other.former)
         if are_alike and (rule := merge(one.rule, other.rule)):
-            both = Finding(rule, one.bits + other.bits, one.former)
+            both = Finding(rule, one.bits + other.bits)
             return _merged([*found[:i], both, *found[i + 1 : j], *found[j + 1 :]], merge)
     return found
 

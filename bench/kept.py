@@ -1,0 +1,185 @@
+"""Rosters as people keep them: a sheet a month, with leave in the cells, slips, and rules that change."""
+
+import calendar
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from random import Random
+
+import unwritten
+from bench.problems.folders import write_table
+
+AWAY = ("AL", "S")
+READING = {"layout": "grid", "off": AWAY}
+OPTIONS = ("--layout", "grid", "--off", ",".join(AWAY))
+MONTHS, VALID, _CHANGED_IN, _MISSES, _EDITS = 6, 4, 4, 4, 110
+
+
+@dataclass
+class Sheet:
+    """Rows of cells. The people begin in row `top`, and the days in column `left`."""
+
+    rows: list[list[object]]
+    top: int
+    left: int
+    people: int
+    days: int
+
+    def copy(self) -> "Sheet":
+        return Sheet([list(row) for row in self.rows], self.top, self.left, self.people, self.days)
+
+    def write(self, path: Path) -> Path:
+        write_table(path, [["" if cell is None else cell for cell in row] for row in self.rows])
+        return path
+
+    def _cells(self, rng: Random) -> tuple[list[object], list[object], int]:
+        """Two people who are not away on some day, and do not do the same."""
+        while True:
+            one, other = rng.sample(self.rows[self.top : self.top + self.people], 2)
+            day = self.left + rng.randrange(self.days)
+            if one[day] != other[day] and not {one[day], other[day]} & {*AWAY}:
+                return one, other, day
+
+    def swap(self, rng: Random) -> None:
+        one, other, day = self._cells(rng)
+        one[day], other[day] = other[day], one[day]
+
+    def clear(self, rng: Random, code: str | None = None) -> None:
+        one, other, day = self._cells(rng)
+        (one if one[day] else other)[day] = code
+
+
+def near_misses(rules: unwritten.Rules, valid: Sequence[Sheet], folder: Path, rng: Random) -> dict[Path, str]:
+    """Sheets with a swap or a gap that breaks one rule alone, a few for each rule, with its sentence."""
+    paths = []
+    for number in range(_EDITS * len(valid)):
+        sheet = valid[number % len(valid)].copy()
+        (sheet.clear if rng.random() < 0.1 else sheet.swap)(rng)
+        paths.append(sheet.write(folder / f"edit-{number}.csv"))
+    found = defaultdict(list)
+    for path, checked in zip(paths, unwritten.check(rules, paths, **READING), strict=True):
+        if len(broken := {violation.english for violation in checked.violations}) == 1:
+            found[broken.pop()].append(path)
+    return {path: rule for rule, some in found.items() for path in some[:_MISSES]}
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """`rules` are about `assigned(name, day, shift)`. Until the fourth month, `before` replaces some text in them."""
+
+    name: str
+    columns: str
+    staff: str  # a person to a line
+    codes: str
+    rules: str
+    before: dict[str, str] = field(default_factory=dict)
+    swaps: int = 9  # a month
+
+    def model(self, month: int = MONTHS) -> unwritten.Rules:
+        text = "\n".join(line.strip() for line in self.rules.strip().splitlines())
+        for now, then in self.before.items() if month < _CHANGED_IN else ():
+            text = text.replace(now, then)
+        codes = ", ".join(f'"{code}"' for code in self.codes.split())
+        head = f'unwritten 1\ndecide assigned(name, day, shift)\nobjects shift: {codes}\naway: "AL", "S"\n'
+        return unwritten.Rules.parse(head + text)
+
+    def _blank(self, month: int, rng: Random) -> Sheet:
+        days, titles = calendar.monthrange(2025, month)[1], ["Name", *self.columns.split(",")]
+        rows: list[list[object]] = [[*titles, *(date(2025, month, k + 1) for k in range(days))]]
+        rows += [[*person.split(), *[None] * days] for person in self.staff.split(",")]
+        for row in rng.sample(rows[1:], len(rows) // 4):
+            first, length = len(titles) + rng.randrange(days - 7), rng.randint(3, 7)
+            row[first : first + length] = ["AL"] * length
+        return Sheet(rows, 1, len(titles), len(rows) - 1, days)
+
+    def _planned(self, month: int, path: Path, past: Sequence[Path], rng: Random) -> Sheet:
+        while True:
+            sheet = self._blank(month, rng)
+            data = [*past[-1:], sheet.write(path)]
+            solved = unwritten.solve(
+                self.model(month), data, example=path.stem, seed=rng.randrange(1000), time_limit=10, **READING
+            )
+            if solved.solutions:
+                break
+        rows = {row[0]: row for row in sheet.rows}
+        for name, day, code in solved.solutions[0].decisions:
+            if day.month == month:
+                rows[name][sheet.left + day.day - 1] = code
+        return sheet
+
+    def make(self, folder: Path, seed: int) -> tuple[list[Path], list[Sheet]]:
+        """Writes the months as they were worked. Returns them, and some next months that keep every rule."""
+        rng, past = Random(f"{self.name} {seed}"), []
+        for month in range(1, MONTHS + 1):
+            sheet = self._planned(month, path := folder / f"month-{month}.csv", past, rng)
+            for _ in range(self.swaps):
+                sheet.swap(rng)
+            for _ in range(3):
+                sheet.clear(rng, "S")
+            past.append(sheet.write(path))
+        return past, [self._planned(MONTHS + 1, folder / "next.csv", [], rng) for _ in range(VALID)]
+
+
+_ONE_A_DAY = "for n in name, d in day: count(assigned(n, d, _)) <= 1"
+WORKPLACES = [
+    Workplace(
+        "hotel",
+        "Grade,Days",
+        "Ada Lead 5,Bea Lead 5,Cal Lead 5,Dov Lead 4,Eve Clerk 5,Fay Clerk 4,Gil Clerk 3,Hal Clerk 5,"
+        "Ida Clerk 4,Jon Trainee 4,Kit Trainee 3,Lou Clerk 5,Max Lead 4,Ned Clerk 3",
+        "AM PM NT",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "AM")) = 3
+        for d in day: count(assigned(_, d, "PM")) = (if d.weekend then 3 else 2)
+        for d in day: count(assigned(_, d, "NT")) = 1
+        for d in day: count(assigned(n, d, "AM") if n.grade = "Lead") >= 1
+        for n in name if n.grade = "Trainee": not assigned(n, _, "NT")
+        for n in name, d in day: assigned(n, d, "NT") -> not assigned(n, d + 1, {{"AM", "PM"}})
+        for n in name, d in day: assigned(n, d, "PM") -> not assigned(n, d + 1, "AM")
+        for n in name, w in day.week: count(assigned(n, d, _) if d.week = w) <= n.days
+        for d in day if d.weekend: not assigned("Gil", d, _)
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 3 * n.days""",
+        {'"AM")) = 3': '"AM")) = 2'},
+        swaps=6,
+    ),
+    Workplace(
+        "control-room",
+        "Radio,Team",
+        "Abe yes red,Bel no red,Cyd yes red,Dan no red,Eli yes red,Flo no red,Gus yes blue,Hem no blue,"
+        "Ivo yes blue,Jan no blue,Kay yes blue,Lev no blue,Moe yes red,Nia no blue,Oda yes blue,Pat no red,"
+        "Rex yes red,Sol no blue",
+        "D N",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "D")) = 5
+        for d in day: count(assigned(_, d, "N")) = 3
+        for d in day, s in shift: count(assigned(n, d, s) if n.radio) >= 2
+        for n in name, d in day: assigned(n, d, "N") -> not assigned(n, d + 1, "D")
+        for n in name: longest_run(assigned(n, d, _) for d in day) <= 3
+        for n in name: shortest_run(not assigned(n, d, _) for d in day) >= 2
+        not assigned("Kay", _, "N")
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 12""",
+        swaps=3,
+    ),
+    Workplace(
+        "shop",
+        "Keys,Hours,Minor",
+        "Amy yes 40 no,Bob yes 40 no,Cat yes 32 no,Don yes 32 no,Emi yes 40 no,Fin no 24 no,Gia no 16 yes,"
+        "Hob no 16 yes,Isa no 24 no,Jay no 32 no,Kim no 24 yes,Len no 32 no,Mia yes 24 no,Nat no 40 no,"
+        "Oli no 24 no,Pam yes 32 no",
+        "O M C",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "O")) = 2
+        for d in day: count(assigned(_, d, "M")) = (if d.weekday = "Sat" then 4 else 2)
+        for d in day: count(assigned(_, d, "C")) = 3
+        for d in day, s in {{"O", "C"}}: count(assigned(n, d, s) if n.keys) >= 1
+        for n in name if n.minor: not assigned(n, _, "C")
+        for n in name, d in day: assigned(n, d, "C") -> not assigned(n, d + 1, "O")
+        for n in name, w in day.week: 8 * count(assigned(n, d, _) if d.week = w) <= n.hours
+        for d in day, s in shift: not (assigned("Amy", d, s) and assigned("Nat", d, s))
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 0.42 * n.hours""",
+        {'"C")) = 3': '"C")) = 2'},
+        swaps=7,
+    ),
+]
