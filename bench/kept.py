@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import takewhile
 from pathlib import Path
 from random import Random
 
@@ -42,9 +43,24 @@ class Sheet:
             if one[day] != other[day] and not {one[day], other[day]} & {*AWAY}:
                 return one, other, day
 
-    def swap(self, rng: Random) -> None:
-        one, other, day = self._cells(rng)
-        one[day], other[day] = other[day], one[day]
+    def swap(self, rng: Random, days: int = 1, extends: bool = False) -> None:
+        """With `extends`, the best of many tries at giving someone another day after a long run."""
+        tries = [self._cells(rng) for _ in range(60 if extends else 1)]
+        same = rng.random() < 0.5
+
+        def run(found: tuple[list[object], list[object], int]) -> int:
+            one, other, day = found
+            before = reversed(one[self.left : day] if other[day] and not one[day] else [])
+            return len(
+                list(
+                    takewhile(lambda code: code == other[day] if same else code not in (None, *AWAY), before)
+                )
+            )
+
+        one, other, day = max(tries, key=run)
+        for k in range(day, min(day + days, self.left + self.days)):
+            if not {one[k], other[k]} & {*AWAY}:
+                one[k], other[k] = other[k], one[k]
 
     def clear(self, rng: Random, code: str | None = None) -> None:
         one, other, day = self._cells(rng)
@@ -56,7 +72,10 @@ def near_misses(rules: unwritten.Rules, valid: Sequence[Sheet], folder: Path, rn
     paths = []
     for number in range(_EDITS * len(valid)):
         sheet = valid[number % len(valid)].copy()
-        (sheet.clear if rng.random() < 0.1 else sheet.swap)(rng)
+        if rng.random() < 0.05:
+            sheet.clear(rng)
+        else:
+            sheet.swap(rng, rng.choice((1, 1, 2, 3)), extends=rng.random() < 0.5)
         paths.append(sheet.write(folder / f"edit-{number}.csv"))
     found = defaultdict(list)
     for path, checked in zip(paths, unwritten.check(rules, paths, **READING), strict=True):
@@ -67,7 +86,7 @@ def near_misses(rules: unwritten.Rules, valid: Sequence[Sheet], folder: Path, rn
 
 @dataclass(frozen=True)
 class Workplace:
-    """`rules` are about `assigned(name, day, shift)`. Until the fourth month, `before` replaces some text in them."""
+    """`rules` are about `assigned(name, day, shift)`. For three months, `before` changes their text."""
 
     name: str
     columns: str

@@ -57,6 +57,8 @@ def care_home(bench: Bench) -> Result:
         return Sheet(rows[:28], 4, 4, 24, 31)
 
     text = (ROOT / "bench" / "rules" / "care-home.rules").read_text(encoding="utf-8")
+    # The weekly limit holds from Monday to Sunday, and a month's sheet has only part of its last week.
+    text = text.replace("w in day.week:", "w in day.week if count(d in day if d.week = w) = 7:")
     earlier = text.replace('{"E": 5, "L": 4, "N": 3}', '{"E": 4, "L": 4, "N": 2}')
     models = [unwritten.Rules.parse(own) for own in [earlier] * 3 + [text] * 3]
     valid = sorted((CARE_HOME / "test").glob("*.xlsx"))

@@ -83,7 +83,7 @@ class Neighbourhood:
         self._verdicts: WeakKeyDictionary[Changes, dict[Candidate, tuple[Mask, Mask]]] = WeakKeyDictionary()
         self._imbalances: dict[Candidate, Ints] = {}
         self._paired = lru_cache(_REMEMBERED)(self._pair)
-        self.allowed = lru_cache(2)(self._allowed)
+        self.allowed = lru_cache(3)(self._allowed)
 
     def _allowed(
         self, hard: tuple[Candidate, ...], soft: tuple[Candidate, ...] = (), entries: int = QUICK

@@ -157,7 +157,7 @@ class Candidate:
     def violations(self, trial: Trial) -> tuple[Floats, Floats]:
         """Per change: how many cases it makes worse, and how many better."""
         worse, better = np.zeros((2, trial.size))
-        for found in (demand.effects(trial) for demand in self.in_force):
+        for found in (demand.effects(trial, demand.watched) for demand in self.in_force):
             worse += np.bincount(found.change[found.worsens > 0], minlength=trial.size)
             better += np.bincount(found.change[found.worsens < 0], minlength=trial.size)
         return worse, better

@@ -96,7 +96,11 @@ class Vocabulary:
             elif schema.codes and len(schema.axes) > 2 and len(own) == 1 and own[0].axis in schema.times:
                 price += prices.ODD / 2  # a day's total over all shifts
             price += prices.ODD / 2 * (len(computed) > 1)
-            if price <= self.most - 3 and self._go_together(own, computed) and self.count(own) <= MOST_GROUPS:
+            if (
+                price <= max(self.most - 3, min(self.most, prices.SIMPLE))
+                and self._go_together(own, computed)
+                and self.count(own) <= MOST_GROUPS
+            ):
                 found.append((tuple(sorted(own, key=self._place)), price))
         return sorted(found, key=lambda grouping: grouping[1])
 

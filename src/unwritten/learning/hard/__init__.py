@@ -13,6 +13,7 @@ from unwritten.data.instance import Kind
 from unwritten.errors import InputError
 from unwritten.evidence.candidate import Candidate, stated
 from unwritten.evidence.sample import draw, is_learnable
+from unwritten.evidence.weighing import Evidence
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.io.history import without_history
 from unwritten.learning.hard.habits import habits
@@ -45,6 +46,8 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     invalid = [example for example in examples if example.valid is False]
     if invalid and not effort.expired:
         reject(selection, unrejected(rules(), invalid))
+    valid = [example for example in examples if example.valid is not False]
+    _drop_refuted(selection, valid)
     effort.progress("Looking for hunches", 0.9)
     found = [
         Finding(rule, selection.accepted[c].bits, _former(c, selection), c.era.before if c.era else None)
@@ -55,7 +58,6 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         rule: e.bits for c, e in hunches(selection).items() for rule in c.rules if rule not in rules()
     }
     # The search may have seen only some examples. One that keeps all the rules can refute a hunch.
-    valid = [example for example in examples if example.valid is not False]
     broken = amounts([*rules(), *doubtful], valid) > 0
     is_refuted = np.asarray((broken[len(rules()) :] & ~broken[: len(rules())].any(0)).any(1))
     doubtful = {
@@ -157,6 +159,19 @@ def _preferences(selection: Selection) -> list[Finding]:
         for rule in c.rules
         if (e := selection.accepted[c]).of_chance
     ]
+
+
+def _drop_refuted(selection: Selection, valid: list[Example]) -> None:
+    """The search does not see the days before each example. A rule that only just pays must hold there too."""
+    narrow = [
+        c
+        for c in selection.hard
+        if not (c.exceptions or c.era) and selection.gain(c, selection.accepted[c]) < c.price
+    ]
+    dated = [example for example in valid if without_history(example) is not example]
+    for candidate in narrow if dated and not any(c.exceptions for c in selection.hard) else ():
+        if amounts(candidate.rules, dated).any():
+            selection.drop(candidate, Evidence(0))
 
 
 def _former(candidate: Candidate, selection: Selection) -> frozenset[str]:

@@ -101,7 +101,7 @@ def _cost(rule: Candidate) -> float:
 
 
 def _witnesses(rule: Candidate, selection: Selection) -> Changes:
-    others = selection.alternatives(without=rule)
+    others = selection.alternatives(without=rule, is_tilted=False)
     own = np.flatnonzero(rule.forbids(others.trial, roughly=True))
     return others.changes.take(own[np.linspace(0, len(own) - 1, min(len(own), _WITNESSES)).astype(int)])
 

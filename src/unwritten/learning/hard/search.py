@@ -136,7 +136,7 @@ class _Search:
         for done, some in enumerate(self.generate(self.study, tier, effort)):
             some = [candidate for candidate in some if candidate.rules not in known]
             effort.progress("Composing candidates", 0.2 + 0.4 * done / sources)
-            selection.look_at(some := self._wanted(some), alternatives)
+            selection.glance_at(some := self._wanted(some))
             for candidate in some:
                 is_idle = candidate not in selection.last_seen or not selection.last_seen[candidate].unbroken
                 if is_idle and candidate.price > _STAND_IN and not candidate.nature.is_structural:

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -20,8 +21,12 @@ MARGIN = 5.5
 _KINSHIP = 2.0
 # A rule that is broken more often than this, beside what chance would give, starts out as a tendency.
 _TENDENCY = 0.1
+# Each tendency slows the weighing, so past this many, only those that may yet prove rules are taken.
+_MOST_TENDENCIES, _MERE_TENDENCY = 5, 0.2
 # Within this factor of its price, a rule's evidence is measured again on more changes.
-_CLOSE = 3.0
+_CLOSE = 2.0
+# Changed decisions, of each kind, on which a candidate is first weighed.
+_GLANCE = QUICK // 5
 # A candidate whose evidence falls this far short of its price is not weighed again, unless rules are dropped.
 _HOPELESS = 4.0
 # With one or two examples, each bit of price beyond a simple rule's takes so many more bits of evidence.
@@ -47,7 +52,11 @@ class Selection:
         return [candidate for candidate in self.accepted if candidate not in self.soft]
 
     def alternatives(
-        self, without: Candidate | None = None, also: Sequence[Candidate] = (), entries: int = QUICK
+        self,
+        without: Candidate | None = None,
+        also: Sequence[Candidate] = (),
+        entries: int = QUICK,
+        is_tilted: bool = True,
     ) -> Alternatives:
         """Totals over the horizon do not explain a plain count away: next month may be longer."""
         is_local = without is not None and without.nature.is_plain and not without.nature.is_total
@@ -57,7 +66,9 @@ class Selection:
             if c is not without and not (is_local and c.nature.is_total)
         ]
         hard = (*(c for c in others if c not in self.soft), *also)
-        return self.study.neighbourhood.allowed(hard, tuple(c for c in others if c in self.soft), entries)
+        return self.study.neighbourhood.allowed(
+            hard, tuple(c for c in others if c in self.soft and is_tilted), entries
+        )
 
     def gain(self, candidate: Candidate, evidence: Evidence) -> float:
         nature, kin = candidate.nature, [c.nature for c in self.hard if c is not candidate]
@@ -85,6 +96,16 @@ class Selection:
             if candidate not in self.accepted and not self.effort.expired:
                 self.last_seen[candidate] = weigh(candidate, alternatives)
 
+    def glance_at(self, candidates: Iterable[Candidate]) -> None:
+        """Most candidates have next to no evidence, which a few changes are enough to show."""
+        few, usual = self.alternatives(entries=_GLANCE), self.alternatives()
+        for candidate in takewhile(lambda _: not self.effort.expired, candidates):
+            is_simple = candidate.price <= prices.SIMPLE - 2 or len(few.changes) * 2 > len(usual.changes)
+            evidence = weigh(candidate, usual if is_simple else few)
+            if not is_simple and evidence.bits > candidate.price / 2:
+                evidence = weigh(candidate, usual)
+            self.last_seen[candidate] = evidence
+
     def accept(self, candidate: Candidate, evidence: Evidence) -> None:
         self.accepted[candidate] = evidence
         if evidence.bits >= 2 * (candidate.price + MARGIN):
@@ -108,6 +129,9 @@ class Selection:
             before = len(self.accepted)
             while heap and heap[0][0] < 0 and not self.effort.expired:
                 _, i, weighed_at, candidate = heapq.heappop(heap)
+                is_tendency = self.last_seen[candidate].of_chance > _MERE_TENDENCY
+                if is_tendency and len(self.soft) >= _MOST_TENDENCIES:
+                    continue
                 if weighed_at == len(self.accepted):
                     self.accept(candidate, self.last_seen[candidate])
                 else:
@@ -123,7 +147,7 @@ class Selection:
     def evidence_for(self, rule: Candidate) -> Evidence:
         """Given all the other rules."""
         evidence = weigh(rule, self.alternatives(without=rule))
-        if 1 / _CLOSE < evidence.bits / (max(rule.price, 0) + MARGIN) < _CLOSE:
+        if rule not in self.soft and 1 / _CLOSE < evidence.bits / (max(rule.price, 0) + MARGIN) < _CLOSE:
             return weigh(rule, self.alternatives(without=rule, entries=THOROUGH))
         return evidence
 

@@ -13,6 +13,7 @@ from unwritten.evidence.signals import Tally, Trial
 from unwritten.evidence.weighing import Evidence
 from unwritten.grammar import prices
 from unwritten.grammar.groups import Groups
+from unwritten.grammar.productions.bans import RECURRING
 from unwritten.ground.rows import Mask
 from unwritten.learning.hard.selection import MARGIN, Selection
 from unwritten.learning.hard.study import Study
@@ -22,10 +23,11 @@ from unwritten.learning.hard.study import Study
 _MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.07, 0.2
 # Outside a roster's history, slips strike some examples only, and a rule stays below this.
 _OFTEN = 0.3
-# Unless three rules bear each other out, a rule is broken in at most this share of its cases.
-_SELDOM = 0.015
+# Unless three rules bear each other out, a rule is broken in at most this share of its cases; or in the
+# second, of one or two examples.
+_SELDOM = 0.015, 0.005
 # At the rate of the slips, the rules that are never broken would have had at most so many exceptions.
-_SPARED = 4.0
+_SPARED = 3.0
 # Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
 _SHORT = 0.06
 # Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times,
@@ -51,7 +53,7 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
     basic = {c for c, e in suspects.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
     telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
     telling = [c for c in telling if c.price <= prices.SIMPLE or c.era]
-    seldom = [c for c in telling if _share_broken(c) <= _SELDOM]
+    seldom = [c for c in telling if _share_broken(c) <= _SELDOM[len(selection.study.sample) < RECURRING]]
     # One swap breaks two rules, which then do not bear each other out.
     is_borne_out = len(telling) + (len(seldom) > 1) > 2 and sum(c.exceptions for c in telling) > _STRAY
     if not (is_noisy or basic or is_borne_out):

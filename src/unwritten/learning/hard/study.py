@@ -14,6 +14,7 @@ from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.sample import Sample
 from unwritten.findings import Effort
 from unwritten.grammar import prices
+from unwritten.grammar.productions.bans import RECURRING
 from unwritten.grammar.schema import Schema
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.arrays import TooLarge
@@ -21,6 +22,7 @@ from unwritten.learning.hard.screen import Screen
 
 # Rows of the table times tests on them: about those of a year of a small ward. And the most bits given up.
 _USUAL_WORK, _MOST_FORGONE = 600_000, 2.5
+_MOST_OF_FEW = 11.0
 
 
 class Tier(Enum):
@@ -55,13 +57,17 @@ class Study:
         vocabulary = Vocabulary(self.schema, self.neighbourhood.table)
         work = max(len(vocabulary.table) * len(vocabulary.tests), _USUAL_WORK)
         vocabulary.most -= min(math.log2(work / _USUAL_WORK), _MOST_FORGONE)
+        if len(self.sample) < RECURRING:  # too few to prove what is dearer; see `Selection`
+            vocabulary.most = min(vocabulary.most, _MOST_OF_FEW)
         return vocabulary
 
     @cached_property
     def sources(self) -> dict[Tier, list[grammar.Source]]:
         return {
             Tier.PLAIN: grammar.plain_sources(self.vocabulary),
-            Tier.SIMPLE: grammar.further_sources(self.vocabulary.up_to(prices.SIMPLE + 1)),
+            Tier.SIMPLE: grammar.further_sources(
+                self.vocabulary.up_to(min(prices.SIMPLE + 1, self.vocabulary.most))
+            ),
             Tier.ALL: grammar.further_sources(self.vocabulary),
         }
 
