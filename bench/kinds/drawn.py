@@ -1,5 +1,6 @@
 """Kinds of plan drawn at random: a shape, names and facts, and rules from the grammar by their prices."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
@@ -112,8 +113,11 @@ def drawn_kind(name: str, seed: int) -> Kind:
     sample = Sample(examples)
     table = sample.table(np.arange(sample.stack.width))
     forms = list(grammar.forms(Vocabulary(Schema(sample), table, sifts=False, most=_DEAREST)))
-    # By their prices, but flatter, so that dear forms are tried too.
-    forms.sort(key=lambda form: rng.expovariate(2 ** (-form.price / 2)))
+    # Each production is as likely as another, and within it each form as its price says.
+    totals = Counter()
+    for form in forms:
+        totals[form.nature.production] += 2**-form.price
+    forms.sort(key=lambda form: rng.expovariate(2**-form.price / totals[form.nature.production]))
     named = [
         f'"{row[d]}"' for d in kind.dimensions for row in instances[0].facts[d] if str(row[d]).startswith(d)
     ]

@@ -94,7 +94,7 @@ class Kind:
             "\n".join(["unwritten 1", f"decide {self.decision}", *self.rules.values()])
         )
 
-    def _draw(self, rng: Random) -> Iterator[tuple[Instance, Solution]]:
+    def draw(self, rng: Random) -> Iterator[tuple[Instance, Solution]]:
         for _ in range(_DRAWS):
             instance = Instance(self, self.facts(rng))
             if all(instance.facts.values()) and (solution := instance.sample(rng)):
@@ -108,7 +108,7 @@ class Kind:
         if stamp.exists() and stamp.read_text() == digest:
             return folder
         rng = Random(f"{self.name} {seed}")
-        drawn = self._draw(rng)
+        drawn = self.draw(rng)
         train, valid = ([next(drawn) for _ in range(count)] for count in (self.examples, VALID))
         misses = defaultdict(list)
         for instance, solution in valid:

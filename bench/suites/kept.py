@@ -31,7 +31,7 @@ def _made(folder: Path, rules: unwritten.Rules, make: Callable[[], Made], seed: 
 
 
 def _score(bench: Bench, name: str, models: Sequence[unwritten.Rules], make: Callable[[], Made]) -> Result:
-    """`models` has each month's true rules. An exception is named if `learn` lists one about the same objects."""
+    """`models` has each month's true rules. An exception is named if one about its objects is listed."""
     made = _made(bench.folder(name), models[-1], make, bench.seed)
     learned = bench.learn(name, *made["past"], *OPTIONS)
     verdicts = judge_files(bench.product, learned.path, made["test"], *OPTIONS)

@@ -156,7 +156,9 @@ def test_two_sets_with_the_same_names_are_not_mixed_in_a_rule():
         for giver in people
     ]
     data = {"solutions": gifts, "giver": people, "taker": [{"taker": p["giver"], "age": 1} for p in people]}
-    assert all(checked.valid for checked in unwritten.check(unwritten.learn(data), data))
+    rules = unwritten.learn(data)
+    assert "for g in giver: count(assigned(g, _)) = 1" in texts(rules)
+    assert all(checked.valid for checked in unwritten.check(rules, data))
 
 
 def guards(weeks, short=()):

@@ -60,6 +60,9 @@ def _windows(groups: Groups, key: Key) -> Iterator[Quantity]:
         price = groups.price + order_price(groups, key) + prices.WINDOW + extra
         if price > most or 2 * length > key.sizes.max() + 4:
             continue
+        # Along an attribute, the rule also has the windows that are cut short, which a whole one must hold.
+        if key.test and (length > key.sizes.min() or np.sum(key.after(1) < 0) > len(key.sizes)):
+            continue
         starts, matrix = spans(after, np.full(len(groups), length))
         whole = Mix([(1, groups.tally(), matrix)])
         for tests, weight, more in options if len(starts) else ():
@@ -77,7 +80,6 @@ def _windows(groups: Groups, key: Key) -> Iterator[Quantity]:
                 step=float(np.abs(amounts).max()),
                 at=starts,
                 wider=(whole,) if tests else (),
-                # Along an attribute, the rule also covers the windows that run off the end.
                 sides=(1, -1) if key.axis else (1,),
                 has_constants=bool(not weight or np.ptp(amounts)),
             )

@@ -162,7 +162,7 @@ def _preferences(selection: Selection) -> list[Finding]:
 
 
 def _drop_refuted(selection: Selection, valid: list[Example]) -> None:
-    """The search does not see the days before each example. A rule that only just pays must hold there too."""
+    """The search does not see the days before each example. A rule that only just pays must hold there."""
     narrow = [
         c
         for c in selection.hard
