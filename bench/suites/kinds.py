@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from bench import ROOT
 from bench.case import Bench, Case, Result
-from bench.kinds import first, second
+from bench.kinds import first, second, third
 from bench.kinds.kind import Kind
 from bench.scoring import Target, judge_folder, read_answers
 
@@ -25,7 +26,9 @@ def case(name: str, run: Callable[[Bench], Result]) -> Case:
 
 
 def shared_case(stem: str) -> Case:
-    return case(name := f"kind-{stem}", lambda bench: score_kind(bench, name, bench.shared(f"kinds/{stem}")))
+    return case(
+        name := f"kind-{stem}", lambda bench: score_kind(bench, name, ROOT / "examples" / "kinds" / stem)
+    )
 
 
 def made_case(batch: int, kind: Kind) -> Case:
@@ -37,5 +40,9 @@ def made_case(batch: int, kind: Kind) -> Case:
 
 CASES = [
     *map(shared_case, SHARED_KINDS),
-    *(made_case(batch, kind) for batch, module in enumerate([first, second], 1) for kind in module.KINDS),
+    *(
+        made_case(batch, kind)
+        for batch, module in enumerate([first, second, third], 1)
+        for kind in module.KINDS
+    ),
 ]

@@ -110,6 +110,7 @@ class Nature:
     is_total: bool = False  # it adds up the whole horizon, so what it implies depends on the horizon's length
     grain: int = 0  # of an exact bound: the keys of its groups. Finer groups say more than their total
     is_run: bool = False  # a liking for short or long runs explains it away only in part
+    ties: bool = False  # one decision calls for others, so that few can change alone
     is_fitted: bool = False  # its bound was read off the examples
     is_whole: bool = False  # people state it as one rule, though not each part of it is proven
     is_tentative: bool = False  # it can only be a hunch

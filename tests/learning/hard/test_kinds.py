@@ -1,29 +1,85 @@
 """Kinds of plan other than rosters and puzzles, and data with nothing to find."""
 
-from dataclasses import replace
+import math
 from random import Random
 
 import pytest
 
 import unwritten
-from bench.kinds import first, second
+from bench.kinds import first
 from bench.scoring import read_answers
 from bench.suites.drawn import write_shuffled
 
-KINDS = [first.beds, first.depots, second.committees, second.outages]
 
-
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
-def test_unseen_plans_pass_and_near_misses_fail(tmp_path, kind):
-    rules = unwritten.learn(kind.make(tmp_path) / "train")
-    answers = read_answers(tmp_path / "test-answers.csv", "breaks")
-    wrong = [
+def misjudged(rules, folder):
+    answers = read_answers(folder / "test-answers.csv", "breaks")
+    return [
         answers[c.example]
-        for c in unwritten.check(rules, tmp_path / "test")
+        for c in unwritten.check(rules, folder / "test")
         if c.valid == bool(answers[c.example])
     ]
-    assert len(wrong) <= 1, wrong
-    assert len(rules) <= len(kind.rules) + 1
+
+
+@pytest.mark.parametrize("kind", ["wedding", "containers", "oncall", "fantasy"])
+def test_unseen_plans_pass_and_near_misses_fail(kinds, kind):
+    rules = unwritten.learn(kinds / kind / "train")
+    assert misjudged(rules, kinds / kind) == []
+    assert len(rules) <= 6
+    assert any("examples would pass the rules that the others give" in note for note in rules.notes)
+
+
+def test_a_made_up_kind_is_learned(tmp_path):
+    assert misjudged(unwritten.learn(first.portfolio.make(tmp_path) / "train"), tmp_path) == []
+
+
+def placed(facts, places, allows, examples=10):
+    """Each thing in turn takes a place at random, among those that `allows` it beside the things there."""
+    rng, data = Random(0), {"solutions": [], "thing": [], "place": [{"place": p} for p in places]}
+    for example in range(examples):
+        there = {place: [] for place in places}
+        for thing in ({"example": example, "thing": f"t{k}", **facts(rng)} for k in range(24)):
+            if free := [place for place in places if allows(thing, there[place])]:
+                there[place := rng.choice(free)].append(thing)
+                data["thing"].append(thing)
+                data["solutions"].append({"example": example, "thing": thing["thing"], "place": place})
+    return data
+
+
+def assert_learned(facts, allows):
+    """Plans that were made with the rule pass, and those that were made without it fail."""
+    places = [f"p{k}" for k in range(6)]
+    rules = unwritten.learn(placed(facts, places, allows))
+    assert sum(not c.valid for c in unwritten.check(rules, placed(facts, places, allows, 20))) <= 1
+    assert not any(c.valid for c in unwritten.check(rules, placed(facts, places, lambda *_: True)))
+    assert len(rules) == 2
+
+
+def test_things_that_lie_near_each_other_are_kept_apart():
+    def allows(thing, others):
+        return all(math.dist((thing["x"], thing["y"]), (o["x"], o["y"])) >= 30 for o in others)
+
+    assert_learned(lambda rng: {"x": rng.randrange(100), "y": rng.randrange(100)}, allows)
+
+
+def test_stays_that_overlap_are_of_one_sort():
+    def facts(rng):
+        return {
+            "sort": rng.choice("AB"),
+            "in": (start := rng.randrange(30)),
+            "out": start + rng.randint(3, 9),
+        }
+
+    def allows(a, others):
+        return all(a["sort"] == b["sort"] or a["out"] <= b["in"] or b["out"] <= a["in"] for b in others)
+
+    assert_learned(facts, allows)
+
+
+def test_each_place_holds_one_value_of_many():
+    assert_learned(
+        lambda rng: {"firm": rng.choice("ABCDE")},
+        lambda a, others: all(a["firm"] == b["firm"] for b in others),
+    )
 
 
 def test_shuffled_data_keep_only_their_totals(tmp_path, ward):
@@ -46,8 +102,3 @@ def test_a_sparse_plan_over_many_objects_gives_just_its_two_rules():
         "for h in hour, d in dock: count(assigned(_, h, d)) <= 1",
         "for l in lorry: count(assigned(l, _, _)) = 1",
     ]
-
-
-def test_the_left_out_figure_is_told(tmp_path):
-    rules = unwritten.learn(replace(first.teams, examples=6).make(tmp_path) / "train")
-    assert any("of 6 examples would pass the rules that the others give" in note for note in rules.notes)

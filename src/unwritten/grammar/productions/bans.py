@@ -73,8 +73,10 @@ class _Bans:
             (i,) for i in self._rare(alone, could * seen.shape[1] / possible.shape[1], self.prices)[:, 0]
         ]
         both, could_both = seen @ seen.T, possible @ possible.T
-        rates = alone / np.maximum(could, 1)
-        expected = could_both * np.minimum(rates[:, None], rates)
+        rates = (alone[:, None] - both) / np.maximum(
+            could[:, None] - could_both, 1
+        )  # of one without the other
+        expected = could_both * np.minimum(rates, rates.T)
         subjects = np.array([[a.subject == b.subject for b in self.tests] for a in self.tests])
         is_new = np.triu(~subjects, 1) & (could_both < np.minimum(could[:, None], could))
         price = self.prices[:, None] + self.prices

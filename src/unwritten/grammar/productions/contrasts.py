@@ -154,7 +154,7 @@ def _premised(groups: Groups, state: State, tests: list[Test | None], counts: Fl
             )
 
 
-def _balances(groups: Groups) -> Iterator[Quantity]:
+def _balances(groups: Groups) -> Iterator[Form]:
     """Any two groups have much the same total. People's shares of a roster are left to the preferences."""
     if len(groups.keys) != 1 or not (axis := groups.keys[0].axis) or axis.size > _MOST_BALANCED:
         return
@@ -166,16 +166,29 @@ def _balances(groups: Groups) -> Iterator[Quantity]:
     first, second = first[first != second], second[first != second]
     for weight, price in [(None, 0.0), *((feature.term, price) for feature, price in groups.weights)]:
         total, signal = groups.total((), weight), groups.tally((), weight)
-        yield Quantity(
-            groups,
-            s.Arithmetic("-", total, substitute(total, {axis.variable.name: other})),
-            Mix([(1, signal, first), (-1, signal, second)]),
-            groups.price + prices.BALANCE + price,
-            Nature("balance"),
-            step=float(np.abs(groups.vocabulary.weights(weight)).max()) if weight else 1,
-            least=-np.inf,
-            at=first,
-            own_scope=scope,
-            sides=(1,),
-            has_filters=False,
-        )
+        term = s.Arithmetic("-", total, substitute(total, {axis.variable.name: other}))
+        gaps, price = Mix([(1, signal, first), (-1, signal, second)]), groups.price + prices.BALANCE + price
+        step = float(np.abs(groups.vocabulary.weights(weight)).max()) if weight else 1
+        if not groups.vocabulary.sifts:
+            yield Quantity(
+                groups,
+                term,
+                gaps,
+                price,
+                Nature("balance"),
+                step,
+                -np.inf,
+                first,
+                scope,
+                sides=(1,),
+                has_filters=False,
+            )
+            continue
+        # Only an example's widest gap can pile up at the limit.
+        widest = np.zeros(len(groups.stack))
+        np.maximum.at(widest, groups.member[first], gaps.values)
+        limit, most = cliff(widest, step)
+        if limit and groups.vocabulary.is_hopeful(most / math.log(2), price):
+            demand = Demand.of(gaps, np.arange(len(first)), groups.member[first], -np.inf, limit, 2 * step)
+            rule = s.Rule(scope, compare(term, "<=", number(limit)))
+            yield Claim(rule, demand, price, Nature("balance", is_fitted=True), most=most)

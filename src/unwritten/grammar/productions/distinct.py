@@ -47,7 +47,7 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
             else:
                 term = count(key.binder, where=s.Aggregate(s.Fold.ANY, None, finer.rows(tests)))
             signal = Mix([(1, present(finer.tally(tests)), matrix)])
-            nature = Nature("distinct", is_total=groups.is_total)
+            nature = Nature("distinct", is_total=groups.is_total, ties=True)
             wider = (groups.tally(tests),) * bool(key.term) + ((whole,) if whole else ())
             yield Quantity(
                 groups, term, signal, price + extra, nature, least=1, wider=wider, top=key.sizes.max()

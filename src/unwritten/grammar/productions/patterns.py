@@ -124,7 +124,12 @@ class _Patterns:
                 conditions.append(s.Member(last, move.key.binder.collection))
         rule = narrowed_rule(s.Rule(self.link.scope, body), conditions)
         return Claim(
-            rule, demand, float(price), Nature((kind, self.steps), is_whole=kind == "alike"), self.groups, at
+            rule,
+            demand,
+            float(price),
+            Nature((kind, self.steps), is_whole=kind == "alike", ties=kind != "never"),
+            self.groups,
+            at,
         )
 
     def _never(self, ends: list[tuple[int, Ints]], price: float, tests: Sequence[Test], cases: Ints) -> Claim:

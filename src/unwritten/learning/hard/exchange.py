@@ -23,6 +23,8 @@ _LEEWAY, _UNPROVEN = 2.0, 7.0
 _EXCEPTION = 8.0
 # Half of an "exactly" needs this many bits of its own.
 _HALF = 3.0
+# About so many decisions are tied together.
+_BUNDLE = 2.5
 
 
 def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
@@ -93,6 +95,26 @@ def loosen(selection: Selection) -> None:
         (less, _), (more, half) = sorted(((weigh(c, others).bits, c) for c in halves), key=lambda p: p[0])
         if less < _HALF < rule.price + MARGIN < more:
             selection.accepted = {half if c is rule else c: e for c, e in selection.accepted.items()}
+
+
+def uncover(selection: Selection) -> None:
+    """Accept the bans that are hidden by rules which tie decisions together.
+
+    Decisions that are tied can only move together, as no small change does. But each bundle could still
+    have fallen under a ban, so the ban keeps a part of the evidence that it has without those rules.
+    """
+    loose = [c for c in (*selection.given, *selection.hard) if not c.nature.ties]
+    bans = [c for c, e in selection.last_seen.items() if c.demands[0].is_ban and not (c.exceptions or c.era)]
+    bans = [c for c in bans if c not in selection.accepted and not c.nature.is_tentative]
+    while len(loose) < len(selection.given) + len(selection.hard) and bans and not selection.effort.expired:
+        alternatives = selection.study.neighbourhood.allowed(tuple(loose))
+        found = {c: Evidence(weigh(c, alternatives).bits / _BUNDLE) for c in bans}
+        if not (bans := [c for c in bans if selection.gain(c, found[c]) > 0]):
+            return
+        bans.remove(best := max(bans, key=lambda c: selection.gain(c, found[c])))
+        if selection.can_be_broken(best, selection.hard):
+            selection.accept(best, found[best])
+            loose.append(best)
 
 
 def _cost(rule: Candidate) -> float:

@@ -13,7 +13,7 @@ from unwritten.evidence.sample import draw
 from unwritten.evidence.weighing import Evidence
 from unwritten.findings import Effort
 from unwritten.ground.rows import Ints, Mask
-from unwritten.learning.hard.exchange import loosen, simplify
+from unwritten.learning.hard.exchange import loosen, simplify, uncover
 from unwritten.learning.hard.screen import with_twins
 from unwritten.learning.hard.selection import Selection
 from unwritten.learning.hard.slips import CLEAN_SHARE, FEWEST_CLEAN, convicts, slipped_on, unspoiled
@@ -165,6 +165,7 @@ class _Search:
             selection.prune()
         self._judge(is_noisy, is_final=True)
         loosen(selection)
+        uncover(selection)
 
     def _judge(self, is_noisy: bool, is_final: bool) -> bool:
         """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""

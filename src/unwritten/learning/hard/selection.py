@@ -78,7 +78,9 @@ class Selection:
             nature.is_fitted and not any(other.is_fitted or other.is_structural for other in same)
         ):
             rebate = max(rebate, nature.stem_price)
-        return evidence.bits - candidate.price + rebate - MARGIN - self._doubt(candidate)
+        # Where one half of a plan repeats the other, each value at a bound is there twice.
+        bits = evidence.bits / (1 + (nature.is_fitted and any(other.kind == "symmetry" for other in kin)))
+        return bits - candidate.price + rebate - MARGIN - self._doubt(candidate)
 
     def _doubt(self, candidate: Candidate) -> float:
         """Chance is never quite as the walk has it, and among elaborate forms many would profit from that.
@@ -188,7 +190,7 @@ class Selection:
             return (
                 is_hidden
                 and not self._follows_from_one(candidate)
-                and self._can_be_broken(candidate, self.hard)
+                and self.can_be_broken(candidate, self.hard)
             )
         # Limits on runs and successions may hide a basic rule of structure, but do not imply one.
         if candidate.price <= prices.SIMPLE - 2:
@@ -198,7 +200,7 @@ class Selection:
             or weigh(candidate, self.study.neighbourhood.allowed((*self.given, *others))).bits > 0
         ):
             return True
-        return self._can_be_broken(candidate, others)
+        return self.can_be_broken(candidate, others)
 
     def _follows_from_one(self, candidate: Candidate) -> bool:
         """Some one rule, with the rules of structure, forbids every change that this one does."""
@@ -211,7 +213,7 @@ class Selection:
         )
         return any(rule.forbids(trial).all() for rule in (*self.given, *self.hard) if rule is not candidate)
 
-    def _can_be_broken(self, candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    def can_be_broken(self, candidate: Candidate, others: Sequence[Candidate]) -> bool:
         """The solver finds a plan that breaks it and keeps the others."""
         example = min(self.study.sample.examples, key=lambda example: example.instance.width)
         if example.instance.width > _PROOF_WIDTH:

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(scope="session")
+def kinds(ward):
+    return ward.parent / "kinds"
