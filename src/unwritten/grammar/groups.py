@@ -180,8 +180,7 @@ class Groups(Cases):
 
         def is_odd(feature: Feature) -> bool:
             """In a roster, shifts and days have lengths to add up. People's numbers are mostly limits."""
-            is_roster = len(self.schema.axes) > 2 and bool(people) and bool(self.schema.codes)
-            return is_roster and (feature.axes <= people or people.isdisjoint(self.axes))
+            return self.schema.is_roster and (feature.axes <= people or people.isdisjoint(self.axes))
 
         return [
             (f, prices.SUM + prices.choice(len(found)) + f.price + prices.ODD / 2 * is_odd(f)) for f in found

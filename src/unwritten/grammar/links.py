@@ -62,7 +62,8 @@ def order_price(groups: Groups, key: Key) -> float:
         or not key.axes.isdisjoint([*schema.codes, *schema.people])
         or not groups.free
     )
-    is_value = key.axis in schema.valued and len(schema.valued) < len(schema.axes)
+    # Where a number is chosen for each step along another order, that is the one to look along.
+    is_value = key.axis in schema.valued and bool(schema.times.keys() - {*schema.valued})
     return 0.5 + choice(len(schema.times)) + prices.ODD / 2 * (is_unusual + is_value) + (key.axis is None)
 
 

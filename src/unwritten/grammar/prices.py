@@ -56,6 +56,7 @@ TABLED = 1.0
 UNLISTED = 2.0  # the pairs that a table does not have
 RANKED = 3.0  # by an attribute
 REQUIRED = 1.0  # the second follows, where a ban says that it does not
+NARROWED = 1.5  # a pattern that holds only under a test
 THIRD_STEP = 2.0
 RUN = 0.0
 DIFFERENCE = 2.0

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -193,6 +193,12 @@ class Schema:
         ]
 
     @cached_property
+    def is_roster(self) -> bool:
+        """People get codes over a horizon of some length."""
+        is_long = any(axis.size > WEEK for axis in self.times)
+        return len(self.axes) > 2 and bool(self.people and self.codes) and is_long
+
+    @cached_property
     def is_history(self) -> bool:
         """The examples are plans for people through time, and few enough to follow one another."""
         return (
@@ -222,6 +228,7 @@ class Schema:
         is_linked = any([key.set for key in r.keys] == [axis.set] * 2 for r in self.stack.relations.values())
         # Things that are numbered are in the order of their ids, which means nothing.
         is_thing = is_linked or (len(self.axes) < 3 and (_are_ids(longest) or bool(axis.objects.attributes)))
+        is_thing |= not all(_is_regular(column.values) for column in listed[0].attributes.values())
         return len(self.axes) > 1 and not is_thing and (axis not in self.codes or axis.size >= 5)
 
     @cached_property
@@ -291,6 +298,12 @@ class Schema:
         if not full or extents.min() < 2 or len(groups([member, rows, columns])[0]) < len(member):
             return []
         return [Board(axes, (row, column), first, (tuple(extents[0].tolist()), tuple(extents[1].tolist())))]
+
+
+def _is_regular(values: Sequence[object]) -> bool:
+    """As the facts of a calendar are: equal ones come together, or they repeat within a week."""
+    is_blocked = len(list(groupby(values))) == len(set(values)) < len(values) / 2
+    return is_blocked or len(values) <= WEEK or any(values[k:] == values[:-k] for k in range(2, WEEK + 1))
 
 
 def _are_ids(labels: Sequence[object]) -> bool:

@@ -91,9 +91,9 @@ class Vocabulary:
                 and rest[0] in schema.codes
             ):
                 price = prices.CELL
-            elif not computed and len(schema.axes) > 2 and all(axis in schema.codes for axis in axes):
+            elif not computed and len(schema.axes) > 2 and {*axes} <= {*schema.codes} - {*schema.times}:
                 price += prices.ODD
-            elif schema.codes and len(schema.axes) > 2 and len(own) == 1 and own[0].axis in schema.times:
+            elif schema.is_roster and len(own) == 1 and own[0].axis in schema.times:
                 price += prices.ODD / 2  # a day's total over all shifts
             price += prices.ODD / 2 * (len(computed) > 1)
             if (

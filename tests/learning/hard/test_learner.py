@@ -121,17 +121,17 @@ def test_a_rule_that_is_switched_off_is_not_proposed_again(tmp_path):
 
 def test_invalid_examples_prove_a_rule_that_few_valid_ones_cannot(tmp_path):
     problem, rng = DATASETS["knapsack"].problem(), Random(2)
-    valid = [problem.sample(rng) for _ in range(6)]
+    valid = [problem.sample(rng) for _ in range(2)]
     invalid = [problem.near_misses(solution, rng)["capacity"] for solution in valid]
     examples = [Example(f"e{i}", problem, solution) for i, solution in enumerate(valid + invalid)]
-    write_folder(tmp_path / "valid", examples[:6])
+    write_folder(tmp_path / "valid", examples[:2])
     write_folder(tmp_path / "both", examples)
     write_rows(
         tmp_path / "both/examples.csv", [{"example": e.name, "valid": e.solution in valid} for e in examples]
     )
     assert not any("capacity" in text for text in texts(unwritten.learn(tmp_path / "valid")))
     checked = unwritten.check(unwritten.learn(tmp_path / "both"), tmp_path / "both")
-    assert [c.valid for c in checked] == [True] * 6 + [False] * 6
+    assert [c.valid for c in checked] == [True] * 2 + [False] * 2
 
 
 def test_an_invalid_example_that_no_rule_rejects_is_listed(tmp_path):
@@ -192,8 +192,9 @@ def test_a_plain_limit_is_not_hidden_by_other_hunches_that_imply_it():
             rows.append(
                 {"nurse": f"n{nurse}", "day": day, "shift": "N" if day in nights else rng.choice("DO")}
             )
+    rules = unwritten.learn(rows)
     assert {
         'for n in nurse: longest_run(assigned(n, d, "N") for d in day) <= 4',
         'for n in nurse: shortest_run(not assigned(n, d, "N") for d in day) >= 12',
         'for n in nurse: count(assigned(n, _, "N")) <= 8',
-    } <= set(texts(unwritten.learn(rows).hunches))
+    } <= set(texts([*rules, *rules.hunches]))

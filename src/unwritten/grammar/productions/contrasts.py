@@ -8,7 +8,7 @@ import numpy as np
 
 from unwritten.evidence.candidate import Demand, Nature
 from unwritten.evidence.cliffs import Edges, cliff, shortfall
-from unwritten.evidence.signals import Mix
+from unwritten.evidence.signals import Mix, absolute
 from unwritten.grammar import prices
 from unwritten.grammar.forms import Claim, Form, Quantity
 from unwritten.grammar.groups import Groups, State
@@ -16,7 +16,7 @@ from unwritten.grammar.tests import Test
 from unwritten.ground.arrays import join
 from unwritten.ground.rows import Floats
 from unwritten.rules import syntax as s
-from unwritten.rules.build import compare, number
+from unwritten.rules.build import call, compare, number
 from unwritten.rules.walk import substitute
 
 # The cheapest so many tests are set against each other.
@@ -78,6 +78,15 @@ def _compared(
         gap = s.Arithmetic("-", groups.total(ours), groups.total(theirs))
         signal = Mix([(1, groups.tally(ours), None), (-1, groups.tally(theirs), None)])
         yield Quantity(groups, gap, signal, price + 1, Nature("contrast"), least=-np.inf, has_filters=False)
+        yield Quantity(
+            groups,
+            call("abs", gap),
+            absolute(signal),
+            price,
+            Nature("contrast"),
+            sides=(1,),
+            has_filters=False,
+        )
 
 
 def _sums_compared(groups: Groups) -> Iterator[Claim]:
@@ -130,9 +139,7 @@ def _premised(groups: Groups, state: State, tests: list[Test | None], counts: Fl
             levels, amounts = np.unique(side * own, return_counts=True)
             is_fitted = bound > 1
             most = (
-                float(Edges.of(levels, amounts[None].astype(float), 1).expected[0, -1])
-                if is_fitted
-                else math.inf
+                float(Edges.of(levels, amounts[None].astype(float), 1).expected[0, -1]) if bound else math.inf
             )
             by_chance = 2 * len(own) * np.mean(side * all_counts > side * bound) if not is_fitted else most
             if not vocabulary.is_hopeful(min(most, by_chance) / math.log(2), price + is_fitted):

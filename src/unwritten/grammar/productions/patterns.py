@@ -85,7 +85,7 @@ class _Patterns:
             return
         now, then = (now, then) if mask.all() else (now[:, mask], then[:, mask])
         seen, expected = now @ then.T, np.outer(now.sum(1), then.sum(1)) / mask.sum()
-        price = self.prices + sum(test.price for test in tests)
+        price = self.prices + sum(test.price for test in tests) + prices.NARROWED * bool(tests)
         bits, link, count = (
             _is_rare(seen, expected) * (seen <= (0 if tests else np.inf)),
             self.link,

@@ -58,8 +58,7 @@ def intervals_of(groups: Groups, axis: Axis) -> Iterator[Interval]:
         f
         for f in groups.vocabulary.features
         if f.axes == {axis} and f.name and f.kind in ORDERED and not f.is_place
-        if f.kind is not Kind.NUMBER
-        or not (axis in groups.schema.people and groups.schema.times and groups.schema.codes)
+        if f.kind is not Kind.NUMBER or not (axis in groups.schema.people and groups.schema.is_roster)
     ]
     for start, other in permutations(own, 2):
         starts, values = cases.values(start.term), cases.values(other.term)

@@ -28,6 +28,8 @@ _MANY_LEVELS = 40
 _MULTIPLES = (0.25, 0.5, 0.75, 0.8, 0.9, 1.5, 2, 3, 4, 5, 6, 8, 10)
 # A plain count may be a hunch with this many bits less: most plans have such limits.
 _PLAIN_CREDIT = 5.0
+# A proportion is read off at least so many different ratios.
+_MANY_RATIOS = 8
 # Chance may break a bound this many times as often within a filter as outside it.
 _UNLIKE = 1.5
 
@@ -92,6 +94,7 @@ class Bounds:
         yield from stated
         if quantity.price <= prices.SIMPLE + 2 * quantity.is_strict and not self.is_part:
             yield from self._from_sizes()
+            yield from self._in_proportion() if not quantity.is_strict and quantity.has_filters else ()
             yield from self._from_owners() if not quantity.is_strict and quantity.has_filters else ()
         for claim in self._constants() if quantity.has_constants else ():
             if not any(self._says_the_same(fact, claim) for fact in stated):
@@ -133,7 +136,7 @@ class Bounds:
         levels, rank = np.unique(values, return_inverse=True)
         return levels, rank
 
-    def _is_hopeful(self, bits: Floats, price: Floats | float) -> Mask:
+    def _is_hopeful(self, bits: Floats | float, price: Floats | float) -> Mask:
         return self.groups.vocabulary.is_hopeful(bits + self.credit, self.quantity.price + price)
 
     def _constants(self) -> Iterator[Claim]:
@@ -247,6 +250,23 @@ class Bounds:
                         cliff(np.sign(pick([-1, 1])) * (ours - theirs), 1)[1],
                     )
                     yield limit, _Bound(plus(limit.term, offset), values + offset, price, most)
+
+    def _in_proportion(self) -> Iterator[Claim]:
+        """One for so many of a fact: a nurse for every eight beds."""
+        limits = self.groups.limits
+        for limit in limits if self.is_count and self.quantity.price <= prices.SIMPLE - 2 else ():
+            facts = self.groups.values(limit.term)[self.quantity.group]
+            known = (facts[self.seen] > 0) & (self.values > 0)
+            ratios = facts[self.seen][known] / self.values[known]
+            if len(np.unique(ratios)) < _MANY_RATIOS or ratios.min() < 1:
+                continue
+            for side in self.quantity.sides:
+                each, most = cliff(-side * ratios, np.inf)
+                price = choice(len(limits)) + prices.MULTIPLE
+                if abs(each) > 1 and self._is_hopeful(most / math.log(2), price):
+                    term, values = s.Arithmetic("/", limit.term, number(abs(each))), facts / abs(each)
+                    bound = _Bound(term, values, price, most)
+                    yield self._claim(0, *((None, bound) if side > 0 else (bound, None)))
 
     def _from_facts(self) -> Iterator[Claim]:
         quantity, filters = self.quantity, self.filters

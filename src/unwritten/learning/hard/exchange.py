@@ -36,16 +36,15 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
         return False
     trial, owner = Trial(joined(witnesses).delta), np.repeat(np.arange(len(rules)), counts)
     dearest, offers = max(map(_cost, rules)) - MARGIN + _LEEWAY + 2, []
+    stronger = []
     for candidate in candidates:
         is_spare = candidate not in selection.accepted and not (
             candidate.exceptions or candidate.nature.is_tentative
         )
-        # With evidence of its own, it would forbid more than the rules do, and without proof.
-        if (
-            is_spare
-            and candidate.price <= dearest
-            and selection.last_seen.get(candidate, Evidence(9)).bits <= 1
-        ):
+        seen = selection.last_seen.get(candidate)
+        # With evidence of its own it forbids more than the rules do, which must then be proven.
+        proven = selection.gain(candidate, seen) + candidate.price if seen and seen.bits > 1 else 0
+        if is_spare and seen and (candidate.price <= dearest if seen.bits <= 1 else proven > 0):
             hit = np.bincount(owner, candidate.forbids(trial, roughly=True), len(rules))
             is_covered = (hit >= _COVERED * counts) & (counts > 0)
             covered = [rule for rule, is_it in zip(rules, is_covered, strict=True) if is_it]
@@ -55,6 +54,15 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             if any(0 < candidate.nature.grain < rule.nature.grain for rule in covered):
                 continue  # the day's total would say the same only beside the other shifts' cover
             saving = sum(_cost(rule) for rule in covered) - candidate.price - MARGIN
+            if seen.bits > 1:
+                whole = [
+                    rule
+                    for rule, n, of in zip(rules, hit, counts, strict=True)
+                    if rule in covered and n == of
+                ]
+                if whole and proven > candidate.price - sum(rule.price for rule in whole):
+                    stronger.append((proven - candidate.price, candidate, whole))
+                continue
             if covered and candidate.price > max(map(_cost, covered)) - MARGIN + (
                 _LEEWAY if len(covered) == 1 else 1
             ):
@@ -64,6 +72,9 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
         if selection.effort.expired:
             return False
     changed = False
+    for _, candidate, whole in sorted(stronger, key=lambda offer: -offer[0]):
+        if all(rule in selection.accepted for rule in whole):
+            changed |= _strengthened(selection, candidate, whole)
     for _, candidate, covered in sorted(offers, key=lambda offer: -offer[0]):
         if not selection.effort.expired and all(rule in selection.accepted for rule in covered):
             changed |= _exchanged(selection, candidate, covered)
@@ -126,6 +137,20 @@ def _witnesses(rule: Candidate, selection: Selection) -> Changes:
     others = selection.alternatives(without=rule, is_tilted=False)
     own = np.flatnonzero(rule.forbids(others.trial, roughly=True))
     return others.changes.take(own[np.linspace(0, len(own) - 1, min(len(own), _WITNESSES)).astype(int)])
+
+
+def _strengthened(selection: Selection, candidate: Candidate, rules: Sequence[Candidate]) -> bool:
+    """Put the candidate in the place of rules that it implies, if what it adds pays for the difference."""
+    rules = [
+        rule for rule in rules if not (rule.nature.is_plain or rule.nature.is_structural or rule.exceptions)
+    ]
+    added = selection.evidence_for(candidate)
+    if not rules or selection.gain(candidate, added) + min(sum(r.price for r in rules), candidate.price) <= 0:
+        return False
+    for rule in rules:
+        selection.drop(rule, Evidence(0))
+    selection.accept(candidate, selection.evidence_for(candidate))
+    return True
 
 
 def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candidate]) -> bool:

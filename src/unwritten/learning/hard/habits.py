@@ -12,7 +12,7 @@ from unwritten.findings import Finding
 from unwritten.grammar import prices
 from unwritten.grammar.features import relations
 from unwritten.grammar.groups import Groups
-from unwritten.grammar.schema import Axis
+from unwritten.grammar.schema import WEEK, Axis
 from unwritten.grammar.tests import Test
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.rows import Floats, Mask
@@ -40,6 +40,8 @@ _SHARE_WEIGHT = 2
 def habits(vocabulary: Vocabulary) -> list[Finding]:
     schema = vocabulary.schema
     if len(schema.people) != 1 or not schema.is_history or len(schema.axes) < 3 - bool(schema.sample.dates):
+        return []
+    if max(time.size for time in schema.times) < 2 * WEEK:  # too short for shares to even out
         return []
     (axis,) = schema.people
     people = Groups(vocabulary, (vocabulary.key_of(axis.index),), 0)

@@ -13,15 +13,15 @@ from unwritten.rules.walk import descendants
 
 MOST_HUNCHES = 10
 # A hunch's evidence exceeds its price by this many bits, so that chance alone seldom gives one. Where there
-# are rules there are likely more, so each that is no plain count takes a bit off.
-_MARGIN = 3.0
+# are rules there are likely more, so each that is no plain count takes two off.
+_MARGIN = 5.0
 # What is not simple is a hunch only if it falls this little short of being a rule, and up to this price.
 _NEARLY, _DEAREST = 2.0, 11.0
 _FEWEST_BITS = 4.0
 # The first rule to use a column may fall short of its price by so many bits.
 _UNUSED = 4.0
 # Most rosters limit how much each person works, so a few such limits are offered on less evidence.
-_PLAIN_SHORTFALL, _PLAIN_BITS, _MOST_PLAIN = 5.0, 0.4, 2
+_PLAIN_SHORTFALL, _PLAIN_BITS, _MOST_PLAIN = 5.0, 0.4, 3
 
 
 def hunches(selection: Selection) -> dict[Candidate, Evidence]:
@@ -37,11 +37,11 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     def lead(candidate: Candidate, evidence: Evidence) -> float:
         gain = selection.gain(candidate, evidence)
         if candidate.price <= prices.SIMPLE or candidate.nature.is_tentative:
-            return gain + MARGIN - max(_MARGIN - further, 1)
+            return gain + MARGIN - max(_MARGIN - 2 * further, 1)
         return gain + _NEARLY if candidate.price <= _DEAREST else -math.inf
 
     def is_hopeful(candidate: Candidate, evidence: Evidence) -> bool:
-        if schema.is_history and candidate.nature.is_plain and _is_about_people(candidate, schema):
+        if _is_workload(candidate, schema):
             return evidence.bits >= _PLAIN_BITS and lead(candidate, evidence) >= -_PLAIN_SHORTFALL
         # A column that no rule uses is there for a reason.
         if further > 1 and candidate.price <= prices.SIMPLE and _columns(candidate) - used:
@@ -60,7 +60,7 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
     while heap and len(found) < MOST_HUNCHES and not selection.effort.expired:
         behind, i, weighed_at, candidate = heapq.heappop(heap)
         is_weak = behind > 0 and not _columns(candidate) - used
-        if is_weak and not (candidate.nature.is_plain and weak < min(_MOST_PLAIN, 1 + further)):
+        if is_weak and not (_is_workload(candidate, schema) and weak < min(_MOST_PLAIN, 1 + 2 * further)):
             continue
         if weighed_at == len(found):
             found[candidate] = latest[candidate]
@@ -80,5 +80,13 @@ def _columns(candidate: Candidate) -> set[str]:
     } - {"week", "weekday", "weekend", "month"}
 
 
-def _is_about_people(count: Candidate, schema: Schema) -> bool:
-    return any(axis.binder in count.rules[0].scope.binders for axis in schema.people)
+def _is_workload(limit: Candidate, schema: Schema) -> bool:
+    """On how much every person of a roster works, in all or running."""
+    scope = limit.rules[0].scope
+    is_simple = limit.nature.is_plain or (limit.nature.is_run and limit.price <= prices.ODD)
+    return (
+        schema.is_history
+        and is_simple
+        and not scope.condition
+        and any(a.binder in scope.binders for a in schema.people)
+    )

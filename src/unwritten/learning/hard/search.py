@@ -30,6 +30,8 @@ _STAND_IN = 9.0
 _BASIC = 6.5
 # Candidates are taken in tiers of price. Or an odd form that covers two plain rules would beat both.
 _TIERS = (7.0, 10.0, math.inf)
+# What is broken this often, beside chance, is taken as if it cost so much more.
+_PLAINLY_SOFT, _SHADOW = 0.15, 3.5
 
 
 def search(
@@ -126,7 +128,7 @@ class _Search:
         for now in sorted(set(map(turn, first))):
             plain = [candidate for candidate in first if turn(candidate) == now]
             selection.look_at(plain, selection.alternatives())
-            selection.grow(plain)
+            selection.grow([c for c in plain if self._tier(c) <= max(c.price, _TIERS[0])])
         self._judge(is_noisy, is_final=False)
 
     def _compose(self, tier: Tier, is_noisy: bool) -> None:
@@ -149,7 +151,7 @@ class _Search:
         selection.look_at([c for c in self.candidates if c not in selection.last_seen], alternatives)
         promising = [c for c, e in selection.last_seen.items() if e.bits >= c.price / 2 or c.nature.is_plain]
         for dearest in _TIERS:
-            selection.grow([c for c in self.candidates if c.price <= dearest])
+            selection.grow([c for c in self.candidates if self._tier(c) <= dearest])
         effort.progress("Simplifying", 0.75)
         for _ in range(_ROUNDS):
             changed = selection.prune() | self._judge(is_noisy, is_final=True)
@@ -166,6 +168,11 @@ class _Search:
         self._judge(is_noisy, is_final=True)
         loosen(selection)
         uncover(selection)
+
+    def _tier(self, candidate: Candidate) -> float:
+        """A tendency waits, since it may be only the shadow of a dearer rule."""
+        seen = self.selection.last_seen.get(candidate)
+        return candidate.price + _SHADOW * bool(seen and seen.of_chance > _PLAINLY_SOFT)
 
     def _judge(self, is_noisy: bool, is_final: bool) -> bool:
         """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""

@@ -29,8 +29,8 @@ _CLOSE = 2.0
 _GLANCE = QUICK // 5
 # A candidate whose evidence falls this far short of its price is not weighed again, unless rules are dropped.
 _HOPELESS = 4.0
-# With one or two examples, each bit of price beyond a simple rule's takes so many more bits of evidence.
-_DOUBT_OF_FEW = 4.0
+# Each bit of price beyond a simple rule's takes so many more bits of evidence; and with one or two examples.
+_DOUBT, _DOUBT_OF_FEW = 1.5, 4.0
 # For one question of implication: the solver's deterministic seconds, and the most decisions.
 _PROOF_WORK, _PROOF_WIDTH = 0.1, 30_000
 
@@ -91,7 +91,7 @@ class Selection:
             return 0
         if len(self.study.sample) < RECURRING:
             return _DOUBT_OF_FEW * max(candidate.price - prices.SIMPLE + 1, 0)
-        return max(candidate.price - prices.SIMPLE - 1, 0)
+        return _DOUBT * max(candidate.price - prices.SIMPLE + 0.5, 0)
 
     def look_at(self, candidates: Iterable[Candidate], alternatives: Alternatives) -> None:
         for candidate in candidates:

@@ -50,7 +50,12 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
     """The accepted rules with exceptions that are rules all the same. `is_noisy` if slips are known of."""
     suspects = _explained(selection, _suspects(selection))
     # Nobody would rather be in one place at a time; that is a rule or nothing.
-    basic = {c for c, e in suspects.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
+    basic = {
+        c
+        for c, e in suspects.items()
+        if _is_basic(c)
+        if e.bits >= _BEYOND_DOUBT * (c.price + MARGIN) or (c.exceptions <= _STRAY and e.of_chance <= _ALONE)
+    }
     telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
     telling = [c for c in telling if c.price <= prices.SIMPLE or c.era]
     seldom = [c for c in telling if _share_broken(c) <= _SELDOM[len(selection.study.sample) < RECURRING]]
