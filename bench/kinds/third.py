@@ -125,7 +125,8 @@ def classes(r: Random) -> Tables:
     """
     one form | for p in pupil: count(in_class(p, _)) = 1
     size | for f in form: count(in_class(_, f)) <= 10
-    balance | for f in form: abs(count(in_class(p, f) if p.sex = "F") - count(in_class(p, f) if p.sex = "M")) <= 2
+    balance | for f in form:
+      abs(count(in_class(p, f) if p.sex = "F") - count(in_class(p, f) if p.sex = "M")) <= 2
     support | for f in form: count(in_class(p, f) if p.support) <= 2
     friends | for friend(a, b), f in form: in_class(a, f) <-> in_class(b, f)
     """
@@ -212,7 +213,8 @@ def payments(r: Random) -> Tables:
     """
     once | for i in invoice: count(pays(i, _)) = 1
     window | for pays(i, w): i.received <= w <= i.due
-    cash | for w in week: sum(i.amount for v in week, pays(i, v) if v <= w) <= sum(v.income for v in week if v <= w)
+    cash | for w in week:
+      sum(i.amount for v in week, pays(i, v) if v <= w) <= sum(v.income for v in week if v <= w)
     one a supplier | for w in week, s in invoice.supplier: count(pays(i, w) if i.supplier = s) <= 1
     """
     invoices = things("invoice", 24, amount=lambda: r.randint(10, 60), supplier=lambda: r.choice("ABCDEFGH"))

@@ -13,7 +13,7 @@ from unwritten.ground.rows import Floats, Ints
 # seen, but would pass for a tendency where many are.
 _CAUTION = 1.25
 # Bits for saying that a rule has exceptions at all, and how often.
-_HAS_EXCEPTIONS = 2.0
+HAS_EXCEPTIONS = 2.0
 # A limit on runs causes a liking for short or long runs, so that liking explains only so much of it away.
 _BEYOND_LIKINGS = 3.0
 # Above this price, a rule must say more than that some people do more of one thing than others.
@@ -53,7 +53,7 @@ def _weighed(candidate: Candidate, alternatives: Alternatives, rates: Rates) -> 
     if undone[kind]:  # the exceptions show how easily chance would mend one, which is otherwise a guess
         expected = min(expected, cases * math.log1p(candidate.exceptions / cases / undone[kind]))
     of_chance = candidate.exceptions / (cases * math.expm1(min(expected / cases, 30)))
-    bits = bits_despite(candidate.exceptions, expected / _CAUTION, cases) - _HAS_EXCEPTIONS
+    bits = bits_despite(candidate.exceptions, expected / _CAUTION, cases) - HAS_EXCEPTIONS
     return Evidence(max(bits, 0), min(of_chance, 1), expected / math.log(2))
 
 

@@ -13,7 +13,7 @@ from unwritten.grammar import prices
 from unwritten.grammar.cases import Cases
 from unwritten.grammar.features import ORDERED, Feature, are_alike, matches, relations
 from unwritten.grammar.prices import choice
-from unwritten.grammar.schema import Axis, Schema
+from unwritten.grammar.schema import WEEK, Axis, Schema
 from unwritten.rules import syntax as s
 from unwritten.rules.build import call, compare, number, plus, size
 
@@ -86,7 +86,7 @@ def _against_constants(schema: Schema, feature: Feature, rows: Cases) -> Iterato
     if len(values) <= (_MOST_CATEGORIES if feature.kind is Kind.TEXT else _MOST_CATEGORIES * 2 // 3):
         price = choice(len(values)) + surcharge
         yield from ((compare(term, "=", value), price) for value in values)
-        if feature.kind is Kind.TEXT and 2 < len(values) <= _COMMON_CODES:
+        if feature.kind is Kind.TEXT and 2 < len(values) <= WEEK:
             yield from ((compare(term, "!=", value), price + prices.NEGATED) for value in values)
     if feature.kind is not Kind.TEXT:
         is_few = len(values) <= _ALL_CUTS

@@ -11,7 +11,7 @@ RESERVED = ("example", "examples", "solutions", "valid", "true", "false")
 
 
 def disguised(source, folder, seed):
-    """Every name is spelt backwards, and columns and rows move. Days, and a table's two ends, keep their order."""
+    """Names are spelt backwards, and columns and rows move. Days, and a pair's ends, keep their order."""
 
     def name(word):
         return word if word in RESERVED or not word[0].isalpha() else f"x{word[::-1]}"

@@ -21,6 +21,8 @@ from unwritten.rules.build import compare, count
 from unwritten.rules.walk import substitute
 
 _MOST_CELLS = 8_000_000
+# Two people who are kept apart may meet by a slip, this often beside what chance would give.
+_SLIPPED = 0.1
 
 
 def of_groups(groups: Groups) -> Iterator[Form]:
@@ -55,7 +57,7 @@ def _named(groups: Groups, key: Key, place: Ints) -> Iterator[Claim]:
     expected = each * each.T / np.maximum(there @ there.T, 1)
     price = groups.price + prices.NAMED_PAIR + prices.choice(len(labels) * (len(labels) - 1) // 2)
     scope = s.Scope(tuple(binder for binder in groups.scope.binders if binder != key.binder))
-    is_apart = np.triu(both == 0, 1) & groups.vocabulary.is_hopeful(2 * expected, price)
+    is_apart = np.triu(both <= _SLIPPED * expected, 1) & groups.vocabulary.is_hopeful(2 * expected, price)
     follows = (both == each) & groups.vocabulary.is_hopeful(2 * (each - expected), price + 2)
     np.fill_diagonal(follows, False)
     for i, j in np.argwhere(is_apart | follows).tolist():

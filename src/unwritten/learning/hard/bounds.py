@@ -19,7 +19,7 @@ from unwritten.grammar.prices import choice
 from unwritten.grammar.tests import Test
 from unwritten.ground.arrays import groups as numbered
 from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask
-from unwritten.learning.hard.limits import Sizes, own_limits
+from unwritten.learning.hard.limits import Sizes, own_limits, proportion
 from unwritten.rules import syntax as s
 from unwritten.rules.build import number, plus
 
@@ -28,8 +28,8 @@ _MANY_LEVELS = 40
 _MULTIPLES = (0.25, 0.5, 0.75, 0.8, 0.9, 1.5, 2, 3, 4, 5, 6, 8, 10)
 # A plain count may be a hunch with this many bits less: most plans have such limits.
 _PLAIN_CREDIT = 5.0
-# A proportion is read off at least so many different ratios.
-_MANY_RATIOS = 8
+# The bits that show a filter to be rid of exceptions.
+_CLEANER = 6.0
 # Chance may break a bound this many times as often within a filter as outside it.
 _UNLIKE = 1.5
 
@@ -64,6 +64,18 @@ class _Bound:
     values: Floats | float  # per case
     price: float
     most: float = math.inf
+
+
+def _is_cleaner(broken: Floats, cases: Floats, parents_broken: Floats, parents_cases: Floats) -> Mask:
+    """(filters, 2): under the filter there are fewer exceptions than luck would leave of each parent's."""
+    expected = cases[:, None] * parents_broken / np.maximum(parents_cases, 1)
+    return np.asarray(shortfall(broken[:, None], expected) >= _CLEANER)
+
+
+def _is_scaled(term: s.Expression) -> bool:
+    return isinstance(term, s.Arithmetic) and any(
+        isinstance(part, s.Attribute) for part in (term.left, term.right)
+    )
 
 
 class Bounds:
@@ -159,9 +171,9 @@ class Bounds:
         astray = total - counts[rows, mode]
         is_exact = (astray <= MOST_BROKEN * (total - astray)) & (levels[mode] > quantity.least) & (total > 0)
         is_exact &= (len(quantity.sides) == 2) & (levels[mode] < quantity.top)
-        # A filter must say something that its parents do not: another value, or no exceptions.
+        # A filter must say something that its parents do not: another value, or far fewer exceptions.
         inherited = np.append(is_exact, False)[parents] & (mode[parents] == mode[:, None])
-        inherited &= (astray[parents] == 0) | (astray[:, None] > 0)
+        inherited &= ~_is_cleaner(astray, total, astray[parents], total[parents])
         is_new = is_exact & ~inherited.any(1) & ~is_all & self._is_hopeful(3 * total, filters.prices[:count])
         for f in np.flatnonzero(is_new).tolist():
             exact = _Bound(number(levels[mode[f]]), levels[mode[f]], 0)
@@ -185,11 +197,12 @@ class Bounds:
                 is_new = (
                     (at < np.append(top, len(levels))[parents].min(1)) & ~(is_exact & (astray == 0)) & ~is_all
                 )
-                is_new &= (
-                    (at == top)
-                    if at is top
-                    else (at != top) & (at < np.append(best, len(levels))[parents].min(1))
-                )
+                if at is best:
+                    beyond, near = (part[parents, at[:, None]] for part in (edges.beyond, edges.at))
+                    is_cleaner = _is_cleaner(edges.beyond[rows, at], edges.at[rows, at], beyond, near)
+                    is_new &= (at != top) & (
+                        (at[:, None] < np.append(best, len(levels))[parents]) | is_cleaner
+                    ).all(1)
                 if side > 0:
                     is_new &= ordered[at] < wider_top
                 is_new &= self._is_hopeful(bits[rows, at], filters.prices[:count]) & (bits[rows, at] > 0)
@@ -252,20 +265,19 @@ class Bounds:
                     yield limit, _Bound(plus(limit.term, offset), values + offset, price, most)
 
     def _in_proportion(self) -> Iterator[Claim]:
-        """One for so many of a fact: a nurse for every eight beds."""
+        """One for so many of a fact: a nurse for every eight beds, or a shift for every eight hours."""
         limits = self.groups.limits
+        price = choice(len(limits)) + prices.MULTIPLE
         for limit in limits if self.is_count and self.quantity.price <= prices.SIMPLE - 2 else ():
             facts = self.groups.values(limit.term)[self.quantity.group]
             known = (facts[self.seen] > 0) & (self.values > 0)
-            ratios = facts[self.seen][known] / self.values[known]
-            if len(np.unique(ratios)) < _MANY_RATIOS or ratios.min() < 1:
+            ours, theirs = self.values[known], facts[self.seen][known]
+            if len(np.unique(theirs)) < 3 or (theirs < ours).any():
                 continue
             for side in self.quantity.sides:
-                each, most = cliff(-side * ratios, np.inf)
-                price = choice(len(limits)) + prices.MULTIPLE
-                if abs(each) > 1 and self._is_hopeful(most / math.log(2), price):
-                    term, values = s.Arithmetic("/", limit.term, number(abs(each))), facts / abs(each)
-                    bound = _Bound(term, values, price, most)
+                each, most = proportion(ours, theirs, side)
+                if each > 1 and self._is_hopeful(most / math.log(2), price):
+                    bound = _Bound(s.Arithmetic("/", limit.term, number(each)), facts / each, price, most)
                     yield self._claim(0, *((None, bound) if side > 0 else (bound, None)))
 
     def _from_facts(self) -> Iterator[Claim]:
@@ -300,8 +312,11 @@ class Bounds:
                         # The larger an unrelated fact, the less likely to lie within a step of the extreme,
                         # let alone of several.
                         luck = min(3, math.log2(1 + np.abs(reached).mean() / quantity.step))
+                        is_evident = luck == 3 or (
+                            not f and not quantity.wider and quantity.price <= prices.ODD + 1
+                        )
                         luck *= (not self.groups.has_single_rows) * (
-                            1 + (luck == 3 and len(np.unique(reached)) > 2)
+                            1 + (is_evident and len(np.unique(reached)) > 2)
                         )
                         own = replace(
                             bound, price=bound.price + (has_low != has_high) * prices.INEXACT - luck
@@ -410,7 +425,7 @@ class Bounds:
             stem=(quantity.scope, quantity.term),
             stem_price=quantity.price,
             twin=twin,
-            is_plain=quantity.nature.is_plain and len(tests) < 2 + is_exact,
+            is_plain=quantity.nature.is_plain and len(tests) < 2 + is_exact and not _is_scaled(bound.term),
             is_structural=is_structural,
             is_total=quantity.nature.is_total and not (is_structural and bound.term == number(1)),
             grain=len(self.groups.keys) if is_exact else 0,

@@ -29,7 +29,8 @@ _BUNDLE = 2.5
 
 def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
     """Make the exchanges that shorten the description. Returns whether there was one."""
-    rules = [c for c in selection.hard if not c.era]
+    # That an "exactly" is only ever missed on one side does not make it an "at most".
+    rules = [c for c in selection.hard if not (c.era or (c.exceptions and c.nature.grain))]
     witnesses = [_witnesses(rule, selection) for rule in rules]
     counts = np.array([len(some) for some in witnesses])
     if not counts.any():

@@ -1,7 +1,7 @@
 """Preferences of a roster: how evenly the work is shared out, and who mostly does what."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +37,8 @@ _HARDLY = 0.15
 _SHARE_WEIGHT = 2
 
 
-def habits(vocabulary: Vocabulary) -> list[Finding]:
+def habits(vocabulary: Vocabulary, named: Container[s.Node]) -> list[Finding]:
+    """A person who is `named` in a rule needs no habit as well."""
     schema = vocabulary.schema
     if len(schema.people) != 1 or not schema.is_history or len(schema.axes) < 3 - bool(schema.sample.dates):
         return []
@@ -48,9 +49,10 @@ def habits(vocabulary: Vocabulary) -> list[Finding]:
     leanings = sorted(
         _leanings(people, axis) if axis in schema.regulars else (), key=lambda found: -found[0].bits
     )
-    leanings = list({who: (f, who) for f, who in reversed(leanings)}.values())[::-1][:_MOST_HABITS]
+    leanings = list({who: (f, who) for f, who in reversed(leanings)}.values())[::-1]
     shares = list(_shares(people, axis, [who for _, who in leanings]))
-    return [*shares[:_MOST_SHARES], *(finding for finding, _ in leanings)]
+    own = [finding for finding, who in leanings if who not in named]
+    return [*shares[:_MOST_SHARES], *own[:_MOST_HABITS]]
 
 
 def _leanings(people: Groups, axis: Axis) -> Iterator[tuple[Finding, s.Constant]]:

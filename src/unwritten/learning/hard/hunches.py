@@ -3,6 +3,8 @@
 import heapq
 import math
 
+import numpy as np
+
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.weighing import Evidence, weigh
 from unwritten.grammar import prices
@@ -36,7 +38,7 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
 
     def lead(candidate: Candidate, evidence: Evidence) -> float:
         gain = selection.gain(candidate, evidence)
-        if candidate.price <= prices.SIMPLE or candidate.nature.is_tentative:
+        if _is_simple(candidate) or candidate.nature.is_tentative:
             return gain + MARGIN - max(_MARGIN - 2 * further, 1)
         return gain + _NEARLY if candidate.price <= _DEAREST else -math.inf
 
@@ -44,7 +46,7 @@ def hunches(selection: Selection) -> dict[Candidate, Evidence]:
         if _is_workload(candidate, schema):
             return evidence.bits >= _PLAIN_BITS and lead(candidate, evidence) >= -_PLAIN_SHORTFALL
         # A column that no rule uses is there for a reason.
-        if further > 1 and candidate.price <= prices.SIMPLE and _columns(candidate) - used:
+        if further > 1 and _is_simple(candidate) and _columns(candidate) - used:
             return evidence.bits >= _PLAIN_BITS * 2 and evidence.bits >= candidate.price - _UNUSED
         return evidence.bits >= _FEWEST_BITS and lead(candidate, evidence) >= 0
 
@@ -80,10 +82,18 @@ def _columns(candidate: Candidate) -> set[str]:
     } - {"week", "weekday", "weekend", "month"}
 
 
+def _is_simple(candidate: Candidate) -> bool:
+    """It is cheap, and speaks of one column, or of a sum and its limit."""
+    return candidate.price <= prices.SIMPLE and len(_columns(candidate)) <= 1 + (
+        candidate.nature.kind == "sum"
+    )
+
+
 def _is_workload(limit: Candidate, schema: Schema) -> bool:
     """On how much every person of a roster works, in all or running."""
     scope = limit.rules[0].scope
     is_simple = limit.nature.is_plain or (limit.nature.is_run and limit.price <= prices.ODD)
+    is_simple &= bool(np.isneginf(limit.demands[0].low).all())
     return (
         schema.is_history
         and is_simple

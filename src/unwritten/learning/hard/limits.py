@@ -1,20 +1,23 @@
-"""Bounds that are neither one constant nor a fact: expressions of the sizes, and people's own limits."""
+"""Bounds that are neither one constant nor a fact: proportions, expressions of the sizes, and own limits."""
 
 from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 
+from unwritten.evidence.cliffs import Edges, cliff
 from unwritten.grammar.prices import choice
 from unwritten.grammar.productions.bans import RECURRING
 from unwritten.grammar.schema import Schema
-from unwritten.ground.rows import Floats
+from unwritten.ground.rows import TOLERANCE, Floats
 from unwritten.rules import syntax as s
 from unwritten.rules.build import call, number, plus, size
 
 # The chance that anyone at all is given a limit for staying below the others by luck.
 _BY_LUCK = 0.02
 _MOST_OWNERS = 200
+# So many of the most extreme ratios are tried as proportions, and one needs a pile-up of so many bits.
+_RATIOS, _REACHED_EXACTLY = 3, 12.0
 # A size's expression is reached in this share of the examples, if they have three sizes or more; else in all.
 _REACHED = 0.7
 
@@ -44,6 +47,23 @@ def own_limits(values: Floats, owner: Floats) -> dict[float, float]:
             peers = apart
     listed = limits < highest.max()
     return dict(zip(owners[listed].tolist(), limits[listed].tolist(), strict=True))
+
+
+def proportion(counts: Floats, facts: Floats, side: int) -> tuple[float, float]:
+    """The number by which the facts divide to a bound on the counts; and how many were expected beyond it.
+
+    That is the one which no count passes, or one that many counts reach exactly, if few pass it.
+    """
+    ratios, times = np.unique((facts / counts).round(6), return_counts=True)
+    each, expected = cliff(-side * facts / counts, np.inf)
+    best = abs(each), expected * (round(each, 2) == each)  # nobody divides by 5.333
+    bits = _REACHED_EXACTLY
+    for each in ratios[(times >= RECURRING) & (ratios * 2 % 1 == 0)][::side][:_RATIOS].tolist():
+        levels, cases = np.unique(np.ceil(side * (counts - facts / each) - TOLERANCE), return_counts=True)
+        edges, at = Edges.of(levels, cases[None].astype(float), 1), np.searchsorted(levels, 0)
+        if edges.bits[0, at] > bits:
+            best, bits = (each, float(edges.expected[0, at])), edges.bits[0, at]
+    return best
 
 
 class Sizes:

@@ -128,7 +128,7 @@ class _Search:
         for now in sorted(set(map(turn, first))):
             plain = [candidate for candidate in first if turn(candidate) == now]
             selection.look_at(plain, selection.alternatives())
-            selection.grow([c for c in plain if self._tier(c) <= max(c.price, _TIERS[0])])
+            selection.grow([c for c in plain if self._tier(c) == c.price])
         self._judge(is_noisy, is_final=False)
 
     def _compose(self, tier: Tier, is_noisy: bool) -> None:
@@ -179,6 +179,10 @@ class _Search:
         selection = self.selection
         hard = slipped_on(selection, is_noisy)
         soft = {c for c in selection.accepted if c.exceptions and c not in hard}
+        if (
+            not is_final and self.study.schema.is_history
+        ):  # the rules that would bear these out are yet to come
+            soft &= selection.soft
         # As a tendency, "exactly 3" would explain "at most 3" away, which may be a rule.
         ranges = [
             c for c in selection.accepted if c in soft and (c.demands[0].low == c.demands[0].high).all()

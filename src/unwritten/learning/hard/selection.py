@@ -9,7 +9,7 @@ import numpy as np
 from unwritten.evidence.alternatives import QUICK, THOROUGH, Alternatives
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.signals import Trial
-from unwritten.evidence.weighing import Evidence, weigh
+from unwritten.evidence.weighing import HAS_EXCEPTIONS, Evidence, weigh
 from unwritten.findings import Effort
 from unwritten.grammar import prices
 from unwritten.grammar.productions.bans import RECURRING
@@ -78,6 +78,8 @@ class Selection:
             nature.is_fitted and not any(other.is_fitted or other.is_structural for other in same)
         ):
             rebate = max(rebate, nature.stem_price)
+        if candidate.exceptions and sum(bool(c.exceptions) for c in self.hard if c is not candidate) > 2:
+            rebate += HAS_EXCEPTIONS  # these are people who slip
         # Where one half of a plan repeats the other, each value at a bound is there twice.
         bits = evidence.bits / (1 + (nature.is_fitted and any(other.kind == "symmetry" for other in kin)))
         return bits - candidate.price + rebate - MARGIN - self._doubt(candidate)
@@ -87,7 +89,11 @@ class Selection:
 
         What repeats from one example to the next is less open to doubt.
         """
-        if candidate.nature.kind == ("ban", True) or candidate.era or candidate.nature.is_structural:
+        if (
+            candidate.nature.kind in (("ban", True), ("named", True))
+            or candidate.era
+            or candidate.nature.is_structural
+        ):
             return 0
         if len(self.study.sample) < RECURRING:
             return _DOUBT_OF_FEW * max(candidate.price - prices.SIMPLE + 1, 0)

@@ -31,7 +31,7 @@ _SPARED = 3.0
 # Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
 _SHORT = 0.06
 # Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times,
-# unless it is simple and another of its kind does.
+# unless it is simple and another of its kind does, or any three do.
 _AMPLE = 1.5
 _BEYOND_DOUBT = 8.0
 # A slip changes this many decisions at most: two games exchange their home teams, say.
@@ -73,7 +73,8 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
 def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
     found = {c: e for c, e in selection.accepted.items() if c.exceptions and e.of_chance <= _MOST_OF_CHANCE}
     ample = [c for c, e in found.items() if e.bits >= _AMPLE * (c.price + MARGIN)]
-    kinds = {c.nature.kind for c in ample if c.price <= prices.SIMPLE}
+    simple = [c for c in ample if c.price <= prices.SIMPLE]
+    kinds = {c.nature.kind for c in (found if len(simple) > _STRAY else simple)}
     return {
         c: e for c, e in found.items() if c in ample or (c.nature.kind in kinds and c.price <= prices.SIMPLE)
     }
@@ -83,7 +84,9 @@ def _explained(selection: Selection, suspects: dict[Candidate, Evidence]) -> dic
     """Those whose exceptions slips could have made, given that the other rules have none."""
     if not suspects:
         return {}
-    exposure = sum(selection.accepted[c].bits for c in selection.hard if not (c.exceptions or _is_firm(c)))
+    spared = [c for c in selection.hard if not (c.exceptions or _is_firm(c) or c.nature.is_plain)]
+    # The more rules have exceptions, the likelier it is that a few are simply held dearer.
+    exposure = sum(selection.accepted[c].bits for c in spared) / max(len(suspects) / 2 - 1, 1)
     rate = sum(c.exceptions for c in suspects) / sum(e.unbroken for e in suspects.values())
     shares = _sparing(selection, list(suspects))
     return {
