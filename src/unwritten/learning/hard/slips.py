@@ -76,7 +76,9 @@ def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
     simple = [c for c in ample if c.price <= prices.SIMPLE]
     kinds = {c.nature.kind for c in (found if len(simple) > _STRAY else simple)}
     return {
-        c: e for c, e in found.items() if c in ample or (c.nature.kind in kinds and c.price <= prices.SIMPLE)
+        c: e
+        for c, e in found.items()
+        if c in ample or (c.nature.kind in kinds and (c.price <= prices.SIMPLE or c.nature.is_plain))
     }
 
 

@@ -51,7 +51,7 @@ def spells(vocabulary: Vocabulary, slips: int) -> Iterator[Finding]:
             bits, longest = max((_evidence(lengths, k, slips), k) for k in _LIMITS)
             longest = longest if bits >= _EVIDENT else limit
             yield from [limited(state.condition, longest, bits=bits * (bits >= _EVIDENT))] * (longest > 1)
-        elif state.test.label and 1 < limit < longest - 1:
+        elif state.test.label and 2 < limit < longest - 1:
             codes[limit, *state.test.axes].append((state.test.label, state.condition))
     for (limit, code), found in codes.items():
         labels, conditions = zip(*found, strict=True)
