@@ -100,3 +100,7 @@ def test_the_time_limit_gives_the_rules_so_far(tmp_path):
     _, rules = learned(schedules.Berths, tmp_path, time_limit=1e-3)
     assert not rules.complete
     assert "for s in ship: count(assigned(s, _)) = 1" in texts(rules)
+
+
+def test_a_depot_among_the_customers_is_never_visited(tmp_path):
+    assert "not assigned(_, first(node))" in texts(learned(orders.Nodes, tmp_path)[1])

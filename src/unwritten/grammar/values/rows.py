@@ -110,6 +110,7 @@ def _bounds(value: Value) -> Iterator[Measure]:
                 value.line.sort is s.Sort.TIME,
                 not value.is_amount,
                 is_gap=True,
+                moments=value.moments if test is EVERY else (),
                 may_vanish=value.is_amount
                 and not any(isinstance(x, s.Text) for x in descendants(scope(term.syntax))),
             )

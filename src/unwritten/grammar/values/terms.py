@@ -110,6 +110,7 @@ class Measure:
     is_timed: bool = False  # it is about moments, which are not rounded as amounts are
     is_gap: bool = False  # only a positive constant means anything
     may_vanish: bool = False  # except in "exactly 0"
+    moments: Sequence[Term] = ()  # those of its limits that are a row's own moments, such as a deadline
     is_count: bool = False  # it is always at least 1
     is_total: bool = False  # it adds up several rows
     is_weighted: bool = False  # each with a fact of its own

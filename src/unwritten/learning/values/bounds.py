@@ -165,14 +165,16 @@ class Reading:
         """The upper limit, and one that has a few exceptions, each with how many would be expected beyond."""
         member = self.measure.member[self.has]
         levels, counts = np.unique(seen, return_counts=True)
-        edges = Edges.of(levels, counts[None].astype(float), self.step)
+        # One change moves a total very little, so its pile-up is sought more widely.
+        width = max(self.step, float(seen.std()) / 2 * self.measure.is_total)
+        edges = Edges.of(levels, counts[None].astype(float), width)
         is_tried = (edges.beyond[0] <= _MOST_BROKEN * len(seen)) & (counts >= 4 * edges.beyond[0])
         # Exceptions are to a round limit. Otherwise the highest value is likelier to be the limit itself.
         is_tried &= self.measure.is_clock | (levels % 5 == 0) | (np.abs(levels) < 13)
         is_tried &= (levels < levels[-1] - self.step) | (levels[-1] % 5 > 0)
         for at in {len(levels) - 1, len(levels) - 1 - int((edges.bits[0] * is_tried)[::-1].argmax())}:
             kept = seen <= levels[at]
-            near = kept & (seen > levels[at] - self.step + TOLERANCE)
+            near = kept & (seen > levels[at] - width + TOLERANCE)
             examples, everyone = len(np.unique(member[near])), len(np.unique(member))
             if examples >= min(_FEWEST_AT_BOUND, everyone):
                 highest = np.full(member.max() + 1, -np.inf)

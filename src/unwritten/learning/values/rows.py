@@ -78,6 +78,7 @@ def doubted(found: Sequence[Finding], study: Study, on_values: Sequence[s.Rule])
         if is_personal and finding.bits < _AMPLE:
             continue
         is_doubtful = (_is_odd(parts) or not named.isdisjoint(objects)) and finding.bits < _AMPLE
+        is_doubtful |= finding.rule.scope.condition is not None and finding.bits < _AMPLE / 2
         if finding.rule.force is s.Force.MUST and (is_doubtful or _echoes(finding.rule, study, on_values)):
             finding = replace(finding, rule=replace(finding.rule, status=s.Status.HUNCH))
         elif _limit(finding.rule) in limited and named.isdisjoint(objects):

@@ -132,13 +132,16 @@ class Search:
         """For each accepted rule, whether the candidate is weighed given it.
 
         Not if it would forbid nearly every change for a reason of its own: times would follow a new order,
-        the objective presses a plan against some limits, and a fixed total hides an amount's sign.
+        later rows would give way to one that nears its deadline, the objective presses a plan against some
+        limits, and a fixed total hides an amount's sign.
         """
         is_order = one.calls & self.lines <= self.positions
+        is_deadline = one.side == "<=" and one.bound in one.measure.moments
         is_signed_amount = one.measure.is_sign and not one.measure.is_timed
         return tuple(
             other is not one
             and not (is_order and other.calls & self.lines - self.positions)
+            and not (is_deadline and other.measure.member is not one.measure.member)
             and (one.is_pressed or not other.is_pressed)
             and not (is_signed_amount and other.measure.is_total)
             for other in self.accepted
@@ -162,7 +165,9 @@ class Search:
         if measure.is_sign:
             return _ANY_EVIDENCE
         has_kin = has_kin or any(x.measure.kin == measure.kin and x is not candidate for x in self.accepted)
-        if not (has_kin and measure.kin) or candidate.excepted.any():
+        if candidate.excepted.any():  # among so many candidates, some are nearly kept by chance
+            return 2 * (candidate.price + MARGIN)
+        if not (has_kin and measure.kin):
             return candidate.price + MARGIN
         if candidate.is_fitted:  # a load of uneven amounts seldom reaches its limit, so little piles up
             return candidate.price + MARGIN / (1 + measure.is_weighted)

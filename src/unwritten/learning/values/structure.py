@@ -11,7 +11,8 @@ from unwritten.data.examples import Example
 from unwritten.findings import Finding
 from unwritten.grammar.values.study import Study
 from unwritten.rules import syntax as s
-from unwritten.rules.build import ANY, call, compare, count, each, plus
+from unwritten.rules.build import ANY, call, compare, count, each, negate, plus
+from unwritten.rules.walk import substitute
 
 _MOST_BROKEN = 0.25  # of the examples
 
@@ -32,6 +33,8 @@ def _keys(study: Study) -> Iterator[s.Rule]:
         scope = s.Scope(tuple(each(study.variables[x].name, x.set) for x in key), visited)
         row = call(study.decision.name, *(name if x in key else ANY for x, name in study.variables.items()))
         yield s.Rule(scope, compare(count(row), "=", s.Number(1)) if ANY in row.arguments else row)
+        if home:
+            yield s.Rule(s.Scope(), negate(substitute(row, {study.variables[key[0]].name: home})))
 
 
 def _is_said(rule: s.Rule, known: Sequence[s.Rule], example: Example) -> bool:
