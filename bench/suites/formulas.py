@@ -1,13 +1,18 @@
 """Formulas recovered from a spreadsheet's values."""
 
 import random
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import mean
 
 from openpyxl import load_workbook
 
 from bench.case import Bench, Case, Result, Skipped
-from bench.workbooks import long, office, tutorial
+from bench.workbooks import long, office, published, sketch, tutorial
+from bench.workbooks.business import BUSINESS
+from bench.workbooks.courses import COURSES
+from bench.workbooks.exercises import EXERCISES
 from bench.workbooks.kinds import TUNED, orders_plain
 from bench.workbooks.trial import Kind, made, trial
 from bench.workbooks.unseen import UNSEEN
@@ -43,7 +48,7 @@ def workbooks(name: str, kinds: Sequence[Kind]) -> Case:
             bench.folder(name),
             bench.seed,
         ).values()
-        computed, wrong = sum(s.computed for s in scores), sum(len(s.wrong) for s in scores)
+        computed, wrong = sum(s.computed for s in scores), sum(s.computed - s.right for s in scores)
         overwritten = sum(len(s.overwritten) for s in scores)
         figures = f"{len(kinds)} workbooks: {computed - wrong:,} of {computed:,} cells right"
         figures += f", {overwritten} inputs lost"
@@ -54,6 +59,38 @@ def workbooks(name: str, kinds: Sequence[Kind]) -> Case:
 
     target = "95% of computed cells right with other inputs; no input becomes a formula"
     return Case(name, target, run, "recall 0.88, precision 0.79, on other sheets")
+
+
+def followed(name: str, originals: Callable[[Bench], list[Path]]) -> Case:
+    """`originals` gives workbooks that have formulas and their results."""
+
+    def run(bench: Bench) -> Result:
+        require_office()
+        folder, files = bench.folder(name), originals(bench)
+        lives, longest = [folder / f"{file.stem}-live.xlsx" for file in files], 0.0
+        for file, live in zip(files, lives, strict=True):
+            with warnings.catch_warnings(action="ignore"):
+                flat = office.flatten(file, folder / f"{file.stem}-flat.xlsx")
+            longest = max(longest, bench.product.answer("formulas", flat, "-o", live)[1].wall)
+        scores = published.judged(files, lives, folder, bench.seed + 1)
+        right = mean(s.right / s.computed for s in scores)
+        wrong = mean(len(s.wrong) / s.computed for s in scores)
+        lost = mean(len(s.overwritten) / s.inputs for s in scores)
+        figures = f"{len(files)} workbooks: {right:.1%} right, {wrong:.1%} wrong, {lost:.2%} of inputs lost"
+        missed = {"too few right": right < 0.85, "too many wrong": wrong > 0.02}
+        missed |= {"too many inputs lost": lost > 0.005, "too slow": longest > 60}
+        cells = {"Result": f"{figures}; at most {longest:.0f} s"}
+        return Result(cells, [text for text, is_so in missed.items() if is_so])
+
+    return Case(name, "on average 85% right, 2% wrong and 0.5% of inputs lost; each in 60 s", run)
+
+
+def sketched(name: str, kinds: Sequence[Callable[[sketch.Sketch], None]]) -> Case:
+    def originals(bench: Bench) -> list[Path]:
+        folder = bench.folder(f"{name}-originals")
+        return office.recalculated([sketch.written(kind, folder) for kind in kinds], folder / "calculated")
+
+    return followed(name, originals)
 
 
 def typed_over(bench: Bench) -> Result:
@@ -113,6 +150,10 @@ CASES = [
         "all intended formulas, no others, and Mary's row as an exception",
         tutorial_sheet,
     ),
+    followed("formulas-published", lambda bench: sorted(bench.shared("workbooks").glob("*.xlsx"))),
+    sketched("formulas-courses", COURSES),
+    sketched("formulas-business", BUSINESS),
+    sketched("formulas-exercises", EXERCISES),
     workbooks("formulas-workbooks", TUNED),
     workbooks("formulas-other-workbooks", UNSEEN),
     Case("formulas-typed-over", "one cell among 30 rows is named, with at most two false alarms", typed_over),

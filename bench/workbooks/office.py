@@ -4,10 +4,12 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.worksheet.formula import ArrayFormula
 
 Cells = dict[tuple[str, str], Any]  # by sheet and address
 
@@ -33,7 +35,10 @@ def flatten(calculated: Path, flat: Path) -> Path:
 def cells_of(file: Path, *, values: bool = False) -> Cells:
     book = load_workbook(file, data_only=values)
     return {
-        (sheet.title, cell.coordinate): cell.value
+        # Text that starts like a formula is none.
+        (sheet.title, cell.coordinate): f"'{cell.value}"
+        if cell.data_type == "s" and is_formula(cell.value)
+        else cell.value
         for sheet in book
         for row in sheet.iter_rows()
         for cell in row
@@ -42,7 +47,7 @@ def cells_of(file: Path, *, values: bool = False) -> Cells:
 
 
 def is_formula(value: Any) -> bool:
-    return isinstance(value, str) and value.startswith("=")
+    return isinstance(value, ArrayFormula) or (isinstance(value, str) and value.startswith("="))
 
 
 def with_inputs(live: Path, inputs: Cells, changed: Path) -> Path:
@@ -58,15 +63,24 @@ def with_inputs(live: Path, inputs: Cells, changed: Path) -> Path:
 @dataclass(frozen=True)
 class Score:
     computed: int
-    wrong: list[tuple[str, str]]  # computed cells that differ from the original's, with other inputs
+    inputs: int
+    missed: list[tuple[str, str]]  # computed cells that have no formula, and so differ with other inputs
+    wrong: list[tuple[str, str]]  # those that have one, and differ
     overwritten: list[tuple[str, str]]  # input cells that have become formulas
+
+    @property
+    def right(self) -> int:
+        return self.computed - len(self.missed) - len(self.wrong)
 
 
 def score(original: Cells, live: Cells, wanted: Cells, got: Cells) -> Score:
     computed = [cell for cell, value in original.items() if is_formula(value)]
+    differing = [cell for cell in computed if not _same(wanted.get(cell), got.get(cell))]
     return Score(
         len(computed),
-        [cell for cell in computed if not _same(wanted.get(cell), got.get(cell))],
+        len(original) - len(computed),
+        [cell for cell in differing if not is_formula(live.get(cell))],
+        [cell for cell in differing if is_formula(live.get(cell))],
         [cell for cell, value in live.items() if is_formula(value) and not is_formula(original.get(cell))],
     )
 
@@ -74,4 +88,6 @@ def score(original: Cells, live: Cells, wanted: Cells, got: Cells) -> Score:
 def _same(a: Any, b: Any) -> bool:
     if isinstance(a, int | float) and isinstance(b, int | float):
         return abs(a - b) <= 1e-6 * max(1, abs(a))
-    return a == b
+    if isinstance(a, datetime) and isinstance(b, datetime):
+        return abs(a - b) < timedelta(minutes=1)  # NOW() moves on between two files
+    return a == b or {a, b} == {"", None}

@@ -39,7 +39,6 @@ TABLES = {
 }
 
 INTENDED = {
-    "A3:A5": "=A2+1",
     "G2:G5": "=SUM(C2:F2)",
     "H2:H5": "=RANK(G2,$G$2:$G$5)",
     "J2:J5": "=SUMIF($J$8:$J$17,B2,$K$8:$K$17)",
@@ -48,7 +47,7 @@ INTENDED = {
     "C8:G8": "=AVERAGE(C2:C5)",
     "C9:G9": "=MAX(C2:C5)",
     "C10:G10": "=MIN(C2:C5)",
-    **{f"B{14 + k}": f"=SUM({letter}2:{letter}5)" for k, letter in enumerate("CDEF")},
+    **{f"B{14 + k}": f"={letter}$7" for k, letter in enumerate("CDEF")},
     "D14": "=B14-C14",
     "D15:D17": "=D14+B15-C15",
     "C21:C25": "=VLOOKUP(B21,$A$2:$B$5,2,FALSE)",

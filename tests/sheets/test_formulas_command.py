@@ -78,7 +78,7 @@ def test_text_in_a_csv_file_never_becomes_a_formula(tmp_path):
     ("arguments", "cause"),
     [
         (["-o", "a.csv"], "is also an input"),
-        (["--rules", "a.csv"], "is also an input"),
+        (["--rules", "a.csv"], "is the name of a table"),
         (["-o", "b.csv"], "Name an .xlsx file"),
         (["--table", "nonsense"], "is not a range"),
         (["--table", "b!A1:D9"], 'no sheet "b"'),

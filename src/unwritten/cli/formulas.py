@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from unwritten.cli import terminal
-from unwritten.cli.flags import Json, Output
-from unwritten.cli.status import DONE
+from unwritten.cli.flags import Json, Output, TimeLimit
+from unwritten.cli.status import DONE, OUT_OF_TIME
 from unwritten.cli.terminal import counted, note, show
 from unwritten.errors import InputError
 from unwritten.io.files import ensure_writable
@@ -41,6 +41,7 @@ def formulas(
     decimal: Decimal | None = None,
     date_order: DateOrder | None = None,
     encoding: str = "utf-8",
+    time_limit: TimeLimit = None,
 ) -> int:
     """Recover a spreadsheet's formulas from its values, and find the cells that break them.
 
@@ -61,13 +62,26 @@ def formulas(
         ensure_writable(rules, [sheet])
         if output and rules.resolve() == output.resolve():
             raise InputError("is named for both the workbook and the rules. Choose two names", rules)
-    found = formulas(
-        sheet, tables=tables, sheets=sheets, decimal=decimal, date_order=date_order, encoding=encoding
-    )
+    with terminal.progress_bar() as progress:
+        found = formulas(
+            sheet,
+            tables=tables,
+            sheets=sheets,
+            decimal=decimal,
+            date_order=date_order,
+            encoding=encoding,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    if not (found.complete or found.formulas):
+        note("The time limit passed before any formula was found.")
+        return OUT_OF_TIME
     for text in (*found.notes, *(found.save(output) if output else ())):
         note(text)
     if rules and len(found.rules):
         found.rules.save(rules)
+        for text in found.rules.notes:
+            note(text)
     elif rules:
         note(f"There are no rules to save, so {rules} was not written.")
     if as_json:
@@ -81,6 +95,7 @@ def _as_json(found: "Recovered") -> object:
     return {
         "formulas": [asdict(formula) for formula in found.formulas],
         "exceptions": [asdict(cell) for cell in found.exceptions],
+        "undecided": [asdict(cells) for cells in found.undecided],
         "constraints": [{"id": r.id, "text": r.text, "english": r.english} for r in found.constraints],
     }
 
@@ -97,6 +112,11 @@ def _show(found: "Recovered") -> None:
         show("Keys and orderings")
         for rule in found.constraints:
             show(f"  {rule.english}")
+        show()
+    if found.undecided:
+        show("Left as they are")
+        for cells in found.undecided:
+            show(f"  {cells.sheet}!{cells.range} may be {' or '.join(cells.formulas)}: {cells.reason}.")
         show()
     if found.exceptions:
         show("Exceptions")

@@ -1,30 +1,29 @@
 """A workbook or a CSV file as arrays of typed cells."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from enum import IntEnum
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from unwritten.data.instance import Hours
 from unwritten.errors import InputError, did_you_mean
 from unwritten.ground.rows import Floats
 from unwritten.io.cells import Sheet, clean, column_letters, read_sheets
-from unwritten.io.dates import date_readings, likely_orders, parse_time
+from unwritten.io.conventions import AmbiguityError, Conventions
 from unwritten.io.files import PathLike
-from unwritten.io.numbers import decimal_mark, readings, split_unit
+from unwritten.io.numbers import split_unit
 from unwritten.io.options import DataOptions
 
 # 200,000 rows of 25 columns. Writing a workbook takes about 500 bytes of memory for each cell.
 MAX_CELLS = 5_000_000
 _DAY_ZERO = datetime(1899, 12, 30)
 _DAY = timedelta(days=1)
-_CURRENCIES = "$€£¥₹"
 
 
 class Content(IntEnum):
@@ -98,13 +97,6 @@ class Book:
         advice = did_you_mean(name, names) or f" It has: {', '.join(names)}."
         raise InputError(f'there is no sheet "{name}".{advice}', self.file)
 
-    def with_codes(self, changes: Mapping[Place, float]) -> "Book":
-        """A copy in which some cells have other values."""
-        pages = {page: replace(page, codes=page.codes.copy()) for page in self.pages}
-        for place, code in changes.items():
-            pages[place.page].codes[place.row, place.column] = code
-        return replace(self, pages=tuple(pages.values()))
-
 
 def read_book(path: PathLike, options: DataOptions) -> Book:
     if Path(path).is_dir():
@@ -115,11 +107,13 @@ def read_book(path: PathLike, options: DataOptions) -> Book:
         cells = _rectangle(sheet)
         if sheet.name is None:
             name = re.sub(r"[][:*?/\\'\x00-\x1f]", "_", Path(path).stem)[:31]  # Excel's rules for names
-            reader = _Spellings(sheet, cells, options, notes)
-            pages.append(coder.page(name, *reader.typed()))
+            pages.append(coder.page(name, *_typed(sheet, cells, options, notes)))
         else:
             pages.append(coder.page(sheet.name, cells))
-            notes += _numbers_as_text(pages[-1])
+            notes += _numbers_as_text(pages[-1], options)
+            for (row, column), holds in list(sheet.unread.items())[:1]:
+                place = f"{sheet.name}!{column_letters(column)}{row + 1}"
+                notes.append(f"{place} holds {holds}. Such cells ({len(sheet.unread):,}) count as empty.")
     if not any(page.content.any() for page in pages):
         raise InputError("has no cells with values", path)
     return Book(str(path), tuple(pages), tuple(notes))
@@ -158,14 +152,18 @@ class _Coder:
                 return Content.TRUTH, self._symbol(str(cell).upper())
             case float() | int():
                 return Content.NUMBER, cell
+            case date() if cell.month < 3 and cell.year in (1900, 1904):
+                # A time past midnight comes as one of the first days of the workbook's calendar.
+                start = datetime(1904, 1, 1) if cell.year == 1904 else _DAY_ZERO + _DAY
+                return Content.NUMBER, (datetime.fromisoformat(cell.isoformat()) - start) / _DAY
             case datetime():
                 return Content.DATE, (cell - _DAY_ZERO) / _DAY
             case date():
                 return Content.DATE, (cell - _DAY_ZERO.date()).days
             case time():
-                return Content.NUMBER, (datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO) / _DAY
+                return Content.NUMBER, _in_days(datetime.combine(_DAY_ZERO, cell) - _DAY_ZERO)
             case timedelta():
-                return Content.NUMBER, cell / _DAY
+                return Content.NUMBER, _in_days(cell)
         return (Content.TEXT, self._symbol(cell)) if cell and clean(cell) else (Content.EMPTY, np.nan)
 
     def _symbol(self, text: str) -> int:
@@ -175,10 +173,19 @@ class _Coder:
         return number
 
 
-def _numbers_as_text(page: Page) -> list[str]:
+def _in_days(span: timedelta) -> float:
+    """To the millisecond: a file's 15 digits may leave 08:15 a microsecond short."""
+    return round(span.total_seconds(), 3) / _DAY.total_seconds()
+
+
+def _numbers_as_text(page: Page, options: DataOptions) -> list[str]:
     """SUM passes over a number that is stored as text, so no formula may count on it."""
+    plain = Conventions((), replace(options, decimal="point", date_order="dmy"))
     codes = np.unique(page.codes[page.content == Content.TEXT]).astype(int).tolist()
-    numeric = [code for code in codes if _digits(str(clean(page.texts[code])))]
+    texts = ((code, str(clean(page.texts[code]))) for code in codes)
+    numeric = [
+        code for code, text in texts if not text[0].isalpha() and type(plain.value(text)) in (int, float)
+    ]
     places = np.argwhere((page.content == Content.TEXT) & np.isin(page.codes, numeric))
     if not len(places):
         return []
@@ -189,86 +196,40 @@ def _numbers_as_text(page: Page) -> list[str]:
     ]
 
 
-def _digits(text: str) -> tuple[str, str] | None:
-    """The number in a text, and its currency or percent sign. Codes such as 007 are not numbers."""
-    if text[:1] + text[-1:] == "()":
-        text = f"-{text[1:-1]}"
-    digits, unit = split_unit(text)
-    is_code = re.match(r"0\d|\+?\d{16}", digits)
-    is_number = unit in f"%{_CURRENCIES}" and not is_code and readings(digits) != (None, None)
-    return (digits, unit) if is_number else None
+def _typed(
+    sheet: Sheet, cells: list[list[str]], options: DataOptions, notes: list[str]
+) -> tuple[list[list[Any]], dict[tuple[int, int], str]]:
+    """The numbers and dates that a text file spells, and the formats that show them so."""
+    texts = {raw: str(clean(raw)) for raw in dict.fromkeys(cell for row in cells for cell in row)}
+    usual = replace(options, remembered=(("decimal", "point"),)) if sheet.separator == "," else options
+    conventions, read = Conventions(texts.values(), usual, sheet.separator), dict[str, tuple[Any, str]]()
+    for raw, text in texts.items():
+        try:
+            value = conventions.value(text) if text else ""
+        except AmbiguityError as error:
+            if "--date-order" not in str(error):
+                line = next(i for i, row in enumerate(cells, 1) if raw in row)
+                raise InputError(f'"{text}" {error}', sheet.place, line) from None
+            notes += [f'Dates such as "{text}" are kept as text. Pass --date-order dmy or mdy.'] * (not notes)
+            value = text
+        if isinstance(value, Hours):
+            read[raw] = timedelta(hours=value), ""
+        elif isinstance(value, int | float):
+            read[raw] = _shown(value, text, conventions.mark)
+        else:
+            read[raw] = raw if value and isinstance(value, str) else value, ""
+    formats = {
+        (i, j): read[raw][1] for i, row in enumerate(cells) for j, raw in enumerate(row) if read[raw][1]
+    }
+    return [[read[raw][0] for raw in row] for row in cells], formats
 
 
-@dataclass
-class _Spellings:
-    """The numbers and dates that a text file spells."""
-
-    sheet: Sheet
-    cells: list[list[str]]
-    options: DataOptions
-    notes: list[str]
-
-    def typed(self) -> tuple[list[list[Any]], dict[tuple[int, int], str]]:
-        read = {raw: self._read(raw, text) for raw, text in self._texts.items()}
-        formats = {
-            (i, j): read[raw][1]
-            for i, row in enumerate(self.cells)
-            for j, raw in enumerate(row)
-            if read[raw][1]
-        }
-        return [[read[raw][0] for raw in row] for row in self.cells], formats
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        return {raw: str(clean(raw)) for raw in dict.fromkeys(cell for row in self.cells for cell in row)}
-
-    @cached_property
-    def _numbers(self) -> dict[str, tuple[str, str]]:
-        return {text: found for text in self._texts.values() if (found := _digits(text))}
-
-    @cached_property
-    def _mark(self) -> str | None:
-        seen = decimal_mark(digits for digits, _ in self._numbers.values())
-        return self.options.decimal or seen or ("point" if self.sheet.separator == "," else None)
-
-    @cached_property
-    def _orders(self) -> Iterable[str]:
-        """The orders of day, month and year that fit every date."""
-        if self.options.date_order:
-            return [self.options.date_order]
-        dated = {text: found for text in self._texts.values() if (found := date_readings(text))}
-        return [
-            order
-            for order in ("dmy", "mdy")
-            if all(order in found and order in likely_orders(text) for text, found in dated.items())
-        ] or ["dmy", "mdy"]
-
-    def _read(self, raw: str, text: str) -> tuple[Any, str]:
-        if text in self._numbers:
-            return self._number(raw, *self._numbers[text])
-        if found := date_readings(text):
-            days = {found[order] for order in self._orders if order in found}
-            if len(days) == 1:
-                return days.pop(), ""
-            if days and not self.notes:
-                self.notes.append(f'Dates such as "{text}" are kept as text. Pass --date-order dmy or mdy.')
-        clock = parse_time(text)
-        return (raw if text else "") if clock is None else clock, ""
-
-    def _number(self, raw: str, digits: str, unit: str) -> tuple[Any, str]:
-        point, comma = readings(digits)
-        if None not in (point, comma) and point != comma and not self._mark:
-            line = next(i for i, row in enumerate(self.cells, 1) if raw in row)
-            cause = f'"{raw}" may be {point} or {comma}. Pass --decimal point or --decimal comma'
-            raise InputError(cause, self.sheet.place, line)
-        has_comma = point is None or (comma is not None and self._mark == "comma")
-        number = (comma if has_comma else point) or 0
-        whole, _, fraction = digits.partition("," if has_comma else ".")
-        shape = ("#,##0" if re.search(r"\d\D\d", whole) else "0") + ("." + "0" * len(fraction)) * bool(
-            fraction
-        )
-        if unit == "%":
-            return float(f"{number / 100:.15g}"), f"{shape}%"
-        if unit:
-            return number, f'{shape} "{unit}"' if raw.strip().endswith(unit) else f'"{unit}"{shape}'
-        return number, "" if shape == "0" or "e" in digits.lower() else shape
+def _shown(number: float, text: str, mark: str | None) -> tuple[float, str]:
+    digits, unit = split_unit(text.strip("()"))
+    whole, _, fraction = digits.partition("," if mark == "comma" else ".")
+    shape = ("#,##0" if re.search(r"\d\D\d", whole) else "0") + ("." + "0" * len(fraction)) * bool(fraction)
+    if unit == "%":
+        return float(f"{number / 100:.15g}"), f"{shape}%"
+    if unit:
+        return number, f'{shape} "{unit}"' if text.endswith(unit) else f'"{unit}"{shape}'
+    return number, "" if shape == "0" or "e" in digits.lower() else shape

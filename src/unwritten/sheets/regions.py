@@ -11,7 +11,8 @@ from scipy import ndimage
 
 from unwritten.errors import InputError
 from unwritten.ground.rows import Floats
-from unwritten.io.cells import Area, column_number
+from unwritten.io.cells import Area
+from unwritten.io.markup import column_number
 from unwritten.sheets.book import Book, Content, Page
 from unwritten.sheets.words import Hint, hints
 

@@ -1,140 +1,124 @@
 """Terms as the formulas that Excel and LibreOffice read from a file."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from unwritten.ground.rows import Ints
 from unwritten.io.cells import column_letters
-from unwritten.rules.syntax import Fold
-from unwritten.sheets import terms as t
-from unwritten.sheets.book import Content, Page, Place
-from unwritten.sheets.formula import Formula
-from unwritten.sheets.tables import Table, Vector
+from unwritten.sheets.evaluation import COMPARISONS, LOOKUPS
+from unwritten.sheets.grid import BLANK, Grid
+from unwritten.sheets.terms import COLUMN, ROW, Call, Const, Formula, Line, Ref, Term, name_of, refs
 
-_FOLDS = {Fold.SUM: "SUM", Fold.MEAN: "AVERAGE", Fold.MIN: "MIN", Fold.MAX: "MAX"}
-_FOLDS |= {Fold.COUNT: "COUNT", Fold.PRODUCT: "PRODUCT"}
 # In a file, functions newer than Excel 2007 carry this prefix. Excel does not show it.
 NEWER = "_xlfn."
+_TIGHTNESS = dict.fromkeys([*COMPARISONS, "=", "<>"], 0) | {"&": 1, "+": 2, "-": 2, "*": 3, "/": 3, "^": 4}
+_PATTERNS = {
+    "TODAY": "TODAY()",
+    "NOW": "NOW()",
+    "QUARTER": "ROUNDUP(MONTH({0})/3,0)",
+    "YEARS": 'DATEDIF({0},{1},"Y")',
+    "MONTHS": 'DATEDIF({0},{1},"M")',
+    "ODD_MONTHS": 'DATEDIF({0},{1},"YM")',
+    "ODD_DAYS": 'DATEDIF({0},{1},"MD")',
+    "FROM": "MID({0},{1},LEN({0}))",
+    "BUT_LAST": "LEFT({0},LEN({0})-{1})",
+    "BEFORE": "LEFT({0},FIND({1},{0})-1)",
+    "AFTER_LAST": 'TRIM(RIGHT(SUBSTITUTE({0},{1},REPT(" ",99)),99))',
+    "BAND_DOWN": 'INDEX({2},COUNTIF({1},">"&{0})+1)',
+    "CROSS": "INDEX({2},MATCH({0},{1},0),MATCH({3},{4},0))",
+}
+_letters = cache(column_letters)
 
 
-def spelt(formula: Formula, record: int) -> str:
-    """The formula of one cell, as a file holds it."""
-    return spellings(formula, np.array([record]))[0]
+def spellings(formula: Formula, line: Line, grid: Grid) -> list[str]:
+    """The formula of each of the line's cells, as a file holds it."""
+    # A formula for one cell is not filled anywhere, and needs no $.
+    pin, used = "$" * (len(formula.line) + len(formula.exceptions) > 1), list[Ref]()
+
+    def marked(ref: Ref) -> str:
+        used.append(ref)
+        return f"\0{len(used) - 1}\0"
+
+    pieces = f"={spelt(formula.term, marked)}".split("\0")
+    pattern = "{}".join(piece.replace("{", "{{").replace("}", "}}") for piece in pieces[::2])
+    columns = [_addresses(used[int(index)], line, grid, pin) for index in pieces[1::2]]
+    return [pattern.format(*cells) for _, *cells in zip(line.steps, *columns, strict=True)]
 
 
-def spellings(formula: Formula, records: Ints) -> list[str]:
-    # A formula for many cells pins the ranges that they share, so that it can be filled down.
-    pinned = len(formula.records) + len(formula.exceptions) > 1
-    speller = _Speller(formula.target.table, "$" * pinned)
-    text = speller.term(formula.term)
-    pattern = f"={text}" if formula.digits is None else f"=ROUND({text},{formula.digits})"
-    addresses = [_addresses(vector, records - lag) for vector, lag in speller.moving]
-    return [pattern.format(*cells) for _, *cells in zip(records, *addresses, strict=True)]
-
-
-def _addresses(vector: Vector, records: Ints) -> list[str]:
-    lines = vector.table.lines[records].tolist()
-    if vector.table.across:
-        return [f"{column_letters(line)}{vector.position + 1}" for line in lines]
-    letters = column_letters(vector.position)
-    return [f"{letters}{line + 1}" for line in lines]
-
-
-def sheet_prefix(name: str) -> str:
-    """Quoted, unless the name is a plain word that cannot be taken for a cell such as Q1 or RC."""
+def _addresses(ref: Ref, line: Line, grid: Grid, pin: str) -> list[str]:
+    name = grid.book.pages[ref.sheet].name
+    # Quoted, unless the name is a plain word that cannot be taken for a cell such as Q1 or RC.
     is_plain = re.fullmatch("[A-Za-z]{4,}", name) and name.upper() not in ("TRUE", "FALSE")
-    return f"{name}!" if is_plain else "'" + name.replace("'", "''") + "'!"
+    prefix = (
+        "" if ref.sheet == line.sheet else f"{name}!" if is_plain else "'" + name.replace("'", "''") + "'!"
+    )
+    left, top = pin * (not ref.column.follows), pin * (not ref.row.follows)
+    corners = dict.fromkeys([(0, 0), (ref.height - 1, ref.width - 1)])
+    rows, columns, _ = (each.tolist() for each in np.broadcast_arrays(*ref.at(*line.places), line.steps))
+    return [
+        prefix + ":".join([f"{left}{_letters(column + j)}{top}{row + i + 1}" for i, j in corners])
+        for row, column in zip(rows, columns, strict=True)
+    ]
 
 
-@dataclass(frozen=True)
-class _Speller:
-    """Writes a pattern for `str.format`, with a field for each cell that moves with the record."""
+def spelt(term: Term, address: Callable[[Ref], str]) -> str:
+    def inner(part: Term, tightness: int = 0) -> str:
+        text = spelt(part, address)
+        return f"({text})" if _TIGHTNESS.get(name_of(part), 9) < tightness else text
 
-    table: Table
-    pin: str
-    moving: list[tuple[Vector, int]] = field(default_factory=list)  # each with how many records it lags
-
-    def term(self, term: t.Term) -> str:
-        match term:
-            case t.Const(value):
-                return f"{value:.15g}".upper()
-            case t.Own(vector):
-                return self._own(vector)
-            case t.Previous(vector):
-                return self._moving(vector, 1)
-            case t.Fixed():
-                return self._cells(term.place, pin=self.pin)
-            case t.Op("min" | "max" as extreme, left, right):
-                return f"{extreme.upper()}({self.term(left)},{self.term(right)})"
-            case t.Op(operator, left, right):
-                tight = operator in "*/"
-                return self._side(left, "+-" * tight) + operator + self._side(right, "+-" + "*/" * tight)
-            case t.Across(fold, vectors):
-                return f"{_FOLDS[fold]}({self._moving(vectors[0])}:{self._moving(vectors[-1])})"
-            case t.Over(fold, vector, span):
-                name = "COUNTA" if vector.content >= Content.TEXT else _FOLDS[fold]
-                parts = [
-                    range(max(s.start, span.start), min(s.stop, span.stop)) for s in vector.table.sections
-                ]
-                return f"{name}({','.join(self._range(vector, part) for part in parts if part)})"
-            case t.SumProduct(first, second):
-                return f"SUMPRODUCT({self._range(first)},{self._range(second)})"
-            case t.Grouped():
-                return self._grouped(term)
-            case t.Lookup():
-                return self._lookup(term)
-            case t.Rank(vector, ascending):
-                return f"RANK({self._own(vector)},{self._range(vector)}{',1' * ascending})"
-            case t.Payment(rate, periods, principal):
-                return f"PMT({self.term(rate)},{self.term(periods)},-{self.term(principal)})"
-        raise AssertionError(term)
-
-    def _side(self, term: t.Term, bracketed: str) -> str:
-        text = self.term(term)
-        return f"({text})" if isinstance(term, t.Op) and term.operator in bracketed else text
-
-    def _grouped(self, term: t.Grouped) -> str:
-        test = f"{self._range(term.keys)},{self._own(term.key)}"
-        if term.also:
-            text = _escaped(term.also.text.replace('"', '""'))
-            test += f',{self._range(term.also.vector)},"{text}"'
-        if term.fold is Fold.COUNT:
-            return f"COUNTIF{'S' * bool(term.also)}({test})"
-        if (is_newer := term.fold in (Fold.MIN, Fold.MAX)) or term.also:
-            return f"{NEWER * is_newer}{_FOLDS[term.fold]}IFS({self._range(term.values)},{test})"
-        return f"{_FOLDS[term.fold]}IF({test},{self._range(term.values)})"
-
-    def _lookup(self, term: t.Lookup) -> str:
-        key, keys, values = self._own(term.key), self._range(term.keys), self._range(term.values)
-        if not term.exact and term.descends:
-            return f'INDEX({values},COUNTIF({keys},">"&{key})+1)'
-        offset = term.values.position - term.keys.position
-        if offset < 0:
-            return f"INDEX({values},MATCH({key},{keys},{int(not term.exact)}))"
-        block = self._cells(term.keys.place(0), term.values.place(-1), pin=self.pin)
-        name = "HLOOKUP" if term.keys.table.across else "VLOOKUP"
-        return f"{name}({key},{block},{offset + 1},{'FALSE' if term.exact else 'TRUE'})"
-
-    def _own(self, vector: Vector) -> str:
-        return self._prefix(vector.table.page) + self._moving(vector)
-
-    def _moving(self, vector: Vector, lag: int = 0) -> str:
-        self.moving.append((vector, lag))
-        return f"{{{len(self.moving) - 1}}}"
-
-    def _range(self, vector: Vector, span: range | None = None) -> str:
-        first, last = (span[0], span[-1]) if span else (0, -1)
-        return self._cells(vector.place(first), vector.place(last), pin=self.pin)
-
-    def _cells(self, *corners: Place, pin: str = "") -> str:
-        text = ":".join(f"{pin}{column_letters(corner.column)}{pin}{corner.row + 1}" for corner in corners)
-        return self._prefix(corners[0].page) + text
-
-    def _prefix(self, page: Page) -> str:
-        return "" if page is self.table.page else _escaped(sheet_prefix(page.name))
+    match term:
+        case Const(str(text)):
+            return '"' + text.replace('"', '""') + '"'
+        case Const(number):
+            return f"{number:.15g}".upper()
+        case Ref():
+            return address(term)
+        case Call("NEG", (only,)):
+            return f"-{inner(only, 5)}"
+        case Call(sign, (only,)) if sign in (*COMPARISONS, "LIKE"):
+            text = f'{inner(only, 2)}&"*"' if sign == "LIKE" else f'"{sign}"&{inner(only, 2)}'
+            return re.sub(r'^"([<>=]+)"&(-?[\d.]+)$|^"(\w+)"&"(\*)"$', r'"\1\2\3\4"', text)
+        case Call(sign, (first, *rest)) if sign in _TIGHTNESS:
+            tightness = _TIGHTNESS[sign]
+            return sign.join(
+                [inner(first, tightness), *(inner(x, tightness + (sign not in "+*")) for x in rest)]
+            )
+        case Call("LITERALLY", (key, Const(str(signs)))):
+            text = inner(key, 2)
+            for sign in signs.replace("=", ""):
+                text = f'SUBSTITUTE({text},"{sign}","~{sign}")'
+            return f'"="&{text}' if "=" in signs else text
+        case Call("AFTER", (whole, Const(str(mark)) as found)):
+            return f"MID({inner(whole)},FIND({inner(found)},{inner(whole)})+{len(mark)},LEN({inner(whole)}))"
+        case Call(name, (key, Ref() as keys, Ref() as values)) if name in LOOKUPS[:2]:
+            rows, columns = values.row.offset - keys.row.offset, values.column.offset - keys.column.offset
+            if min(rows, columns) < 0 or values.moves != keys.moves:
+                return f"INDEX({address(values)},MATCH({inner(key)},{address(keys)},{int(name == 'BAND')}))"
+            block = address(replace(keys, height=keys.height + rows, width=keys.width + columns))
+            table = f"{block},{rows + columns + 1},{str(name == 'BAND').upper()}"
+            return f"{'H' if rows else 'V'}LOOKUP({inner(key)},{table})"
+    name, arguments = term.name, [inner(argument) for argument in term.arguments]
+    if name in _PATTERNS:
+        return _PATTERNS[name].format(*arguments)
+    if name in ("SUMIFS", "AVERAGEIFS", "COUNTIFS") and len(arguments) <= 3:
+        name, arguments = name[:-1], arguments[-2:] + arguments[:-2]
+    return f"{NEWER * (name in ('MINIFS', 'MAXIFS'))}{name}({','.join(arguments)})"
 
 
-def _escaped(text: str) -> str:
-    return text.replace("{", "{{").replace("}", "}}")
+def address_of(line: Line) -> str:
+    ends = dict.fromkeys([line.cell(0), line.cell(-1)])
+    return ":".join(f"{_letters(column)}{row + 1}" for _, row, column in ends)
+
+
+def ranges(formula: Formula, grid: Grid) -> Iterator[Line]:
+    """The runs of cells to fill with it. One that turns rows into columns cannot be filled."""
+    extent = formula.extent
+    is_turned = any(ref.row.follows == COLUMN or ref.column.follows == ROW for ref in refs(formula.term))
+    between = replace(extent, steps=np.arange(extent.steps[0], extent.steps[-1] + 1))
+    filled = np.cumsum(grid.along(between) != BLANK)[extent.steps - extent.steps[0]]
+    is_own = grid.along(extent)[1:] != BLANK
+    for steps in np.split(extent.steps, np.flatnonzero((np.diff(filled) > is_own) | is_turned) + 1):
+        yield replace(extent, steps=steps)

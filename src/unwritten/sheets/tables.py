@@ -16,13 +16,9 @@ from unwritten.rules.walk import fresh
 from unwritten.sheets.book import Content, Page, Place
 from unwritten.sheets.lines import Lines, runs_across
 from unwritten.sheets.regions import Region, window
-from unwritten.sheets.words import Hint, hints
 
 # A budget has up to this many lines. Anything longer is a list, whose records are its rows.
 MAX_ACROSS = 150
-# Past this many decimals, a number was not rounded by anyone.
-MAX_DECIMALS = 8
-_DUST = 2e-11  # relative. Files keep 15 digits, and a difference of large numbers loses some
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,46 +44,12 @@ class Vector:
         return ~np.isnan(self.values)
 
     @cached_property
-    def hints(self) -> frozenset[Hint]:
-        return hints(self.title)
-
-    @cached_property
     def distinct(self) -> int:
         return len(np.unique(self.values[self.filled]))
 
     @cached_property
     def is_key(self) -> bool:
         return self.distinct == int(self.filled.sum()) > 1
-
-    @cached_property
-    def step(self) -> float:
-        """By how much each record exceeds the one before, if that is always the same; otherwise 0."""
-        steps = np.diff(self.values)
-        return float(steps[0]) if len(steps) > 1 and np.allclose(steps, steps[0], rtol=1e-9, atol=0) else 0
-
-    @cached_property
-    def decimals(self) -> int | None:
-        """How many its numbers have, but for a stray few; None if they are not rounded."""
-        values = self.values[self.filled]
-        for digits in range(MAX_DECIMALS + 1):
-            longer = np.abs(values - values.round(digits)) > 1e-13 * np.maximum(np.abs(values), 1)
-            if longer.sum() <= min(len(values) // 12, 3):
-                return digits
-        return None
-
-    @cached_property
-    def digits(self) -> int | None:
-        """Like `decimals`, but -2 where several numbers are all hundreds."""
-        digits, values = self.decimals, self.values[self.filled]
-        if digits != 0 or len(values) < 3 or not values.any():
-            return digits
-        return -next((zeros for zeros in range(6) if (values % 10 ** (zeros + 1)).any()), 6)
-
-    @cached_property
-    def dust(self) -> Floats:
-        """Per record: the error that arithmetic alone may leave."""
-        sizes = np.nan_to_num(np.abs(self.values))
-        return np.asarray(_DUST * np.maximum(sizes, max(0.1, float(np.median(sizes)))))
 
 
 @dataclass(eq=False)
@@ -107,11 +69,6 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
-
-    @property
-    def is_plausible(self) -> bool:
-        """It is the likelier reading, or has enough records beside its vectors to be the right one."""
-        return self.is_main or max(3, len(self.vectors) / 2) < len(self)
 
     def holding(self, *contents: Content) -> list[Vector]:
         return [vector for vector in self.vectors if vector.content in contents]

@@ -115,4 +115,4 @@ def test_live_workbooks_recalculate_like_their_originals_and_keep_their_own_rule
 
     some = [kinds.orders_lookup, kinds.orders_hidden_price, kinds.marks_weighted, kinds.budget_across]
     for score in trial([*some, kinds.loan_schedule, unseen.bookings], recover, tmp_path, seed=0).values():
-        assert (score.wrong, score.overwritten) == ([], [])
+        assert (score.missed, score.wrong, score.overwritten) == ([], [], [])

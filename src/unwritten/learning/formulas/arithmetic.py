@@ -1,303 +1,367 @@
-"""Arithmetic on a few operands. Every shape is tried on a sample of the records, and few go further."""
+"""Arithmetic of any shape on up to five operands, one of which may be a constant that is yet unknown.
 
-import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import permutations
+Terms are built from the operands upwards, and what they must equal from the target downwards. The two meet
+in the middle, on a few of the target's cells.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, reduce
+from itertools import combinations, islice, product
 from typing import Any
 
 import numpy as np
 
 from unwritten.ground.rows import Floats, Ints
-from unwritten.learning.formulas.operands import Operand, constant, is_common
-from unwritten.sheets import terms as t
-from unwritten.sheets.evaluation import OPERATORS, evaluate
-from unwritten.sheets.tables import Vector
-from unwritten.sheets.words import Hint, hints, percentages
+from unwritten.learning.formulas.operands import Operands
+from unwritten.learning.formulas.target import Part, cheapest, joined
+from unwritten.sheets.functions import NUMERIC
+from unwritten.sheets.grid import numbers
+from unwritten.sheets.terms import Call, Const, Ref, Term, call, name_of, refs
 
-Shape = Callable[..., Any]  # of terms, or of arrays
-
-_SAMPLE = 40  # records
-_AGREE = 0.7  # the share of the sample in which a shape must come near, to be tried on all records
-_CACHED = 20_000_000  # values, of 8 bytes
-_KEPT = 4  # of each shape
-
-
-def _extreme(name: t.Operator, a: Any, b: Any) -> Any:
-    return t.Op(name, a, t.as_term(b)) if isinstance(a, t.Term) else OPERATORS[name](a, b)
-
-
-# Each with its price in bits: the shapes that are written most often are the cheapest.
-PAIRS: list[tuple[float, Shape]] = [
-    (2, lambda a, b: a + b),
-    (2, lambda a, b: a - b),
-    (2, lambda a, b: a * b),
-    (3, lambda a, b: a / b),
-    (4, lambda a, b: (a - b) / b),
-    (4, lambda a, b: (a - b) / a),
-    (4, lambda a, b: a * (1 - b)),
-    (4, lambda a, b: a * (1 + b)),
-    (6, lambda a, b: a / (a + b)),
-    (6, lambda a, b: a / (1 + b)),
-    (6, lambda a, b: a / (1 - b)),
-    (6, lambda a, b: a * (1 - b / 100)),
-    (6, lambda a, b: a * (1 + b / 100)),
-    (7, lambda a, b: a / (b * b)),
-    (6, lambda a, b: _extreme("max", a - b, 0)),
-    (6, lambda a, b: _extreme("min", a, b)),
-    (6, lambda a, b: _extreme("max", a, b)),
+# Each with its price in bits, and whether its sides are swapped.
+_OPERATORS = [
+    ("+", 2, False),
+    ("-", 2, False),
+    ("-", 2, True),
+    ("*", 2, False),
+    ("/", 3, False),
+    ("/", 3, True),
 ]
-TRIPLES: list[tuple[float, Shape]] = [
-    (4, lambda a, b, c: a + b + c),
-    (3, lambda a, b, c: a + b - c),
-    (4, lambda a, b, c: a - b - c),
-    (4, lambda a, b, c: a * b * c),
-    (5, lambda a, b, c: a * b + c),
-    (5, lambda a, b, c: a * b - c),
-    (6, lambda a, b, c: a - b * c),
-    (5, lambda a, b, c: a * b * (1 - c)),
-    (5, lambda a, b, c: a * b * (1 + c)),
-    (7, lambda a, b, c: a * b * (1 - c / 100)),
-    (5, lambda a, b, c: (a + b) * c),
-    (5, lambda a, b, c: (a - b) * c),
-    (6, lambda a, b, c: (a + b) / c),
-    (6, lambda a, b, c: (a - b) / c),
-    (6, lambda a, b, c: a * b / c),
-    (7, lambda a, b, c: a / (b + c)),
-    (7, lambda a, b, c: a * (1 + b) + c),
-    (7, lambda a, b, c: a * (1 - b) + c),
-    (7, lambda a, b, c: (a + b) * (1 + c)),
-    (7, lambda a, b, c: (a - b) * (1 + c)),
-    (8, lambda a, b, c: _extreme("max", a - b, 0) * c),
-]
-# How a setting becomes a factor: a rate, a mark-up, a discount, a year's rate by the month.
-_FACTORS: list[tuple[float, Shape]] = [
-    (2, lambda c: 1 + c),
-    (2, lambda c: 1 - c),
-    (3, lambda c: c / 12),
-    (3, lambda c: c / 100),
-    (4, lambda c: 1 + c / 12),
-    (4, lambda c: 1 + c / 100),
-    (4, lambda c: 1 - c / 100),
-    (5, lambda c: c / 100 / 12),
-]
+_EXTREMES = [("MIN", 6, False), ("MAX", 6, False)]
+_FUNCTIONS: dict[str, Any] = NUMERIC | {"MIN": np.minimum, "MAX": np.maximum}
+_MIX = np.array([1, 0.7548776662, 0.569840291, 0.4301597090, 0.324717957])  # no simple sum of them is 0
+_ONES = (Const(1), Const(-1))
+# (operands, trials): unrelated values, and in each trial after the first another operand is changed.
+_TRIALS = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19])[:, None] + np.eye(8, 9, 1) / 3
+_KEPT = 24  # terms that go on to be tried in all the cells
+_TRIPLES_WAIT = 4  # bits: there are so many terms of three operands that they would crowd out the pairs
+_TIES = 6  # of the terms that equal one needed value
 
 
-@dataclass
-class Sample:
-    """Some records of a target, in which it is not 0 if there are enough of those."""
+@cache
+def _cheap_pairs(left: int, right: int, effort: int) -> tuple[Ints, Ints]:
+    """Of two lists that are sorted by price: the places whose product is small, as prices are logarithms."""
+    counts = np.minimum(right, effort // np.arange(1, min(left, effort) + 1))
+    first = np.repeat(np.arange(len(counts)), counts)
+    return first, np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
 
-    target: Vector
-    settings: Sequence[Operand]
-    cache: dict[t.Term, Floats] = field(default_factory=dict)  # of whole terms, shared within a table
 
-    @cached_property
-    def records(self) -> Ints:
-        filled = np.flatnonzero(self.target.filled)
-        filled = filled[1:] if len(filled) > 2 and filled[0] == 0 else filled  # it has no previous record
-        telling = filled[self.target.values[filled] != 0]
-        filled = telling if len(telling) > 3 else filled
-        return np.take(filled, np.linspace(0, len(filled) - 1, min(len(filled), _SAMPLE)).astype(int))
+class Bank:
+    """The terms of up to three operands, as their values in a few cells, cheapest first."""
 
-    @cached_property
-    def wanted(self) -> Floats:
-        return self.target.values[self.records]
-
-    @cached_property
-    def room(self) -> Floats:
-        """Generous, because rounded operands add their errors to the target's own."""
-        digits = self.target.digits
-        if digits is None:
-            return self.target.dust[self.records]
-        rounded = digits > 0 or self.target.table.page.formats is not None
-        return 10.0**-digits * (1.6 if rounded else 0.51) + rounded * 1e-3 * np.abs(self.wanted)
-
-    def values(self, operands: Sequence[Operand]) -> Floats:
-        """(operands, records of the sample)."""
-        rows = [self._whole(operand.term)[self.records] for operand in operands]
-        return np.array(rows).reshape(len(operands), len(self.records))
-
-    def _whole(self, term: t.Term) -> Floats:
-        if (values := self.cache.get(term)) is None:
-            values = evaluate(term, len(self.target.values))
-            if len(self.cache) * len(values) < _CACHED:
-                self.cache[term] = values
-        return values
-
-    def agreement(self, values: Floats) -> Floats:
-        """(..., records of the sample) -> (...): the share that come near."""
-        return np.asarray((np.abs(values - self.wanted) <= self.room).mean(-1))
-
-    def agrees(self, values: Floats) -> Any:
-        return self.agreement(values) >= min(_AGREE, 0.66 if len(self.records) == 3 else 1)
-
-    def like(self, operands: Sequence[Operand]) -> list[Operand]:
-        return [operands[i] for i in np.flatnonzero(self.agrees(self.values(operands)))[: 2 * _KEPT]]
-
-    @cached_property
-    def _factors(self) -> tuple[list[Operand], Floats]:
-        rates = [setting for setting in self.settings if not is_common(setting.term)]
-        made = [*self.settings]
-        made += [Operand(shape(s.term), price + s.price) for price, shape in _FACTORS for s in rates]
-        for a, b in permutations(rates[:8], 2):
-            made += [Operand(term, 5 + a.price + b.price) for term in (a.term * b.term, a.term / b.term)]
-        return made, np.array([evaluate(factor.term, 1)[0] for factor in made])
-
-    def factors(self, value: float, error: float, most: int = 2) -> list[Operand]:
-        """Ways to write a number that is known to within an error: with settings, then as a constant."""
-        made, values = self._factors
-        found = sorted(
-            (made[i] for i in np.flatnonzero(np.abs(values - value) <= error)), key=lambda f: f.price
+    def __init__(self, operands: Sequence[Part], values: Floats, budget: float, effort: int) -> None:
+        self.operands, self.budget = operands, budget
+        self.values, self.prices = values, np.array([part.price for part in operands])
+        self.recipes = np.zeros((len(operands), 3), int)
+        singles = np.flatnonzero(np.isfinite(values).all(1) & values.any(1) & (self.prices <= budget))
+        first, second = _cheap_pairs(len(singles), len(singles), effort)
+        pairs = self._grow(
+            singles[first[first <= second]], singles[second[first <= second]], _OPERATORS + _EXTREMES
         )
-        price = constant if found else self.constant
-        return found[:2] + [price(rounded) for rounded in roundings(value, error, most)]
+        first, second = _cheap_pairs(len(pairs), len(singles), 2 * effort)
+        triples = self._grow(pairs[first], singles[second], _OPERATORS)
+        order = np.concatenate([singles, pairs, triples])
+        delay = _TRIPLES_WAIT * (np.arange(len(order)) >= len(singles) + len(pairs))
+        self.order = order[np.argsort(self.prices[order] + delay, kind="stable")]
+        self.singles = singles
 
-    @cached_property
-    def _stated(self) -> set[float]:
-        table = self.target.table
-        texts = [table.label, *(vector.title for vector in table.vectors)]
-        return {round(x, 6) for rate in percentages(" ".join(texts)) for x in (rate, 1 + rate, 1 - rate)}
+    def _sorted(self, some: Ints) -> Ints:
+        return some[np.argsort(self.prices[some], kind="stable")]
 
-    def constant(self, value: float) -> Operand:
-        """A rate that a title states costs next to nothing, and taxes and discounts are round percentages."""
-        if value in self._stated:
-            return Operand(t.Const(value), 2)
-        is_expected = Hint.PERCENTAGE in self.target.hints | hints(self.target.table.label)
-        is_round = 0 < value <= 0.3 and round(value * 200, 9) % 1 == 0
-        return Operand(t.Const(value), 5) if is_expected and is_round else constant(value)
+    def _grow(self, left: Ints, right: Ints, operators: list[tuple[str, int, bool]]) -> Ints:
+        start, made = len(self.prices), [(self.values, self.prices, self.recipes)]
+        a, b, both = self.values[left], self.values[right], self.prices[left] + self.prices[right]
+        for k, (name, price, is_swapped) in enumerate(operators):
+            values = _FUNCTIONS[name](*((b, a) if is_swapped else (a, b)))
+            kept = (
+                (both + price <= self.budget) & np.isfinite(values).all(1) & ((left != right) | (name == "*"))
+            )
+            kept &= (a < b).any(1) & (a > b).any(1) if name in ("MIN", "MAX") else True
+            made.append(
+                (values[kept], both[kept] + price, np.column_stack([left * 0 + k, left, right])[kept])
+            )
+        self.values, self.prices, self.recipes = (np.concatenate(each) for each in zip(*made, strict=True))
+        return self._sorted(np.arange(start, len(self.prices)))
+
+    def part(self, index: int) -> Part:
+        if index < len(self.operands):
+            return self.operands[index]
+        operator, left, right = self.recipes[index].tolist()
+        name, price, is_swapped = (_OPERATORS + _EXTREMES)[operator]
+        return joined(name, price, *[self.part(left), self.part(right)][:: -1 if is_swapped else 1])
 
 
-def roundings(value: float, error: float, most: int = 2) -> list[float]:
-    """The shortest decimals within the error, of up to six digits. A final 5 is a little shorter."""
-    rounded = dict.fromkeys(
-        each
-        for digits in range(1, 7)
-        for each in (float(f"{value:.{digits}g}"), float(f"{2 * value:.{digits}g}") / 2)
-    )
-    return [each for each in rounded if each and abs(each - value) <= error][:most]
+class Needs:
+    """What a term must equal, to within some room, for one more step to give the target."""
 
-
-def combinations(sample: Sample, operands: Sequence[Operand], arity: int) -> Iterator[Operand]:
-    values, prices = sample.values(operands), np.array([operand.price for operand in operands])
-    # A shape that holds comes near in two of three records, unless exceptions fall on two of them.
-    probes = np.unique(np.linspace(0, len(sample.records) - 1, 4).astype(int))
-    grids = (
-        [
-            values[:, probes].T.reshape(len(probes), *(-1 if k == axis else 1 for k in range(arity)))
-            for axis in range(arity)
+    def __init__(self, bank: Bank, wanted: Floats, room: Floats, count: int) -> None:
+        self.bank, self.known = bank, bank.order[:count]
+        x = bank.values[self.known]
+        needs = [wanted - x, wanted + x, x - wanted, wanted / x, wanted * x, x / wanted]
+        slack = [room + 1e-13 * np.abs(x)] * 3 + [
+            room / np.abs(x),
+            room * np.abs(x),
+            room * np.abs(x) / wanted**2,
         ]
-        if len(operands) >= arity
-        else []
+        prices = np.concatenate([[0], *(bank.prices[self.known] + price for _, price, _ in _OPERATORS)])
+        values, rooms = np.vstack([wanted, *needs]), np.vstack([room, *slack])
+        # A term that adds nothing beyond the room would fit whatever it is.
+        kept = np.flatnonzero(np.isfinite(values + rooms).all(1) & (np.abs(values) > 2 * rooms).any(1))
+        self.order = kept[np.argsort(prices[kept], kind="stable")]
+        self.values, self.rooms, self.prices = values[self.order], rooms[self.order], prices[self.order]
+
+    def met(self, index: int, part: Part) -> Part:
+        if not self.order[index]:
+            return part
+        operator, known = divmod(int(self.order[index]) - 1, len(self.known))
+        name, price, is_swapped = _OPERATORS[operator]
+        return joined(name, price, *[part, self.bank.part(self.known[known])][:: -1 if is_swapped else 1])
+
+
+def composed(operands: Operands, bank: Bank, wanted: Floats, room: Floats, effort: int) -> list[Part]:
+    if not len(bank.order):
+        return []
+    needs = Needs(bank, wanted, room, 4 * effort)
+    found = [*_meetings(bank, needs), *_with_a_constant(operands, bank, needs, 12 * effort)]
+    tidy = (
+        Part(tidied(x.term), x.price) for x in cheapest(found) if x.price < bank.budget and _is_tidy(x.term)
     )
-    wanted, room = (each[probes].reshape(-1, *[1] * arity) for each in (sample.wanted, sample.room))
-    for price, shape in (PAIRS if arity == 2 else TRIPLES) if grids else ():
-        picks = np.argwhere((np.abs(shape(*grids) - wanted) <= room).sum(0) >= min(2, len(probes)))
-        picks = picks[(np.diff(np.sort(picks), axis=1) != 0).all(1)]
-        results = shape(*values[picks.T])
-        picks, results = picks[kept := sample.agrees(results)], results[kept]
-        # Of a + b and b + a, the one in the order of the sheet comes first.
-        places = np.array([position(operand.term) for operand in operands])[picks]
-        disorder = (np.diff(places, axis=1) < 0).sum(1) / 100
-        costs = price + prices[picks].sum(1) + disorder
-        exactness = (np.abs(results - sample.wanted) <= sample.room / 3).mean(-1) + sample.agreement(results)
-        for k in np.argsort(costs - 20 * exactness, kind="stable")[:_KEPT]:
-            yield Operand(shape(*(operands[i].term for i in picks[k])), float(costs[k]))
+    return cheapest((x for x in islice(tidy, 2 * _KEPT) if _is_tidy(x.term)), _KEPT)
 
 
-def position(term: t.Term) -> float:
-    """For writing operands in the order of the sheet."""
-    return (
-        term.vector.position if isinstance(term, t.Own) else -1 if isinstance(term, t.Previous) else math.inf
+def _is_tidy(term: Term) -> bool:
+    """Nobody writes a + a, a * 1 or a + b - a. Other values for the operands show what cancels out."""
+    leaves, uses = dict[Term, Floats](), Counter[Term]()
+
+    def value(part: Term) -> Any:
+        if isinstance(part, Call) and part.name in ("+", "-", "*", "/", "NEG"):
+            left, right = part.arguments[0], part.arguments[-1]
+            is_idle = (part.name in "*/" and right in _ONES) or (part.name == "*" and left in _ONES)
+            is_idle |= part.name == "+" and left == right
+            return np.nan if is_idle else NUMERIC[part.name](*map(value, part.arguments))
+        if isinstance(part, Const):
+            return part.value
+        uses[part] += 1
+        return leaves.setdefault(part, _TRIALS[len(leaves) % len(_TRIALS)])
+
+    results = value(term) + np.zeros(_TRIALS.shape[1])
+    if max(uses.values(), default=0) > 2:
+        return False
+    matters = np.abs(results[1 : len(leaves) + 1] - results[0]) > 1e-12 * abs(results[0])
+    return bool(np.isfinite(results[0]) and matters.all()) and (
+        term in leaves or all(abs(x[0] - results[0]) > 1e-9 for x in leaves.values())
     )
 
 
-def scaled(sample: Sample, singles: Sequence[Operand], paired: Sequence[Operand]) -> Iterator[Operand]:
-    """An operand, or a pair of them, times a constant or a setting. A single one may also be offset."""
-    yield from _times(sample, sample.values(singles), lambda k: singles[k])
-    yield from _offset(sample, singles)
-    values = sample.values(paired)
-    first, second = np.nonzero(~np.eye(len(paired), dtype=bool))
-    for price, shape in PAIRS[:8]:
+def _meetings(bank: Bank, needs: Needs) -> Iterator[Part]:
+    mix = _MIX[: bank.values.shape[1]]
+    keys = (bank.values[bank.order] @ mix).astype(
+        np.float32
+    )  # so that equal terms stay in the order of price
+    by_key = np.argsort(keys, kind="stable")
+    keys, asked = keys[by_key], needs.values @ mix
+    room = needs.rooms @ mix + 1e-7 * np.abs(asked)
+    low = np.searchsorted(keys, (asked - room).astype(np.float32), "left")
+    high = np.searchsorted(keys, (asked + room).astype(np.float32), "right")
+    counts = np.minimum(high - low, np.where(np.arange(len(low)) < 50, 500, _TIES))
+    need = np.repeat(np.arange(len(low)), counts)
+    term = bank.order[by_key[np.arange(len(need)) - np.repeat(np.cumsum(counts) - counts - low, counts)]]
+    hits = np.flatnonzero((np.abs(bank.values[term] - needs.values[need]) <= needs.rooms[need]).all(1))
+    for k in hits[np.argsort(needs.prices[need[hits]] + bank.prices[term[hits]], kind="stable")[: 2 * _KEPT]]:
+        yield needs.met(need[k], bank.part(term[k]))
 
-        def pair(k: int, price: float = price, shape: Shape = shape) -> Operand:
-            a, b = paired[first[k]], paired[second[k]]
-            disorder = (position(a.term) > position(b.term)) / 100
-            return Operand(shape(a.term, b.term), price + a.price + b.price + disorder)
 
-        yield from _times(sample, shape(values[first], values[second]), pair)
-
-
-def _times(sample: Sample, values: Floats, operand: Callable[[int], Operand]) -> Iterator[Operand]:
-    # The largest numbers give the rate to the most digits.
-    largest = np.argsort(-np.abs(sample.wanted))[: max(3, len(sample.records) // 3)]
-    rates = np.sort(sample.wanted[largest] / values[:, largest], axis=1)[:, len(largest) // 2]
-    share = float(np.median(sample.room[largest] / np.maximum(np.abs(sample.wanted[largest]), 1e-12)))
-    near = np.flatnonzero(sample.agrees(values * rates[:, None]) & (np.abs(rates - 1) > 1e-9) & (rates != 0))
-    for k in sorted(near.tolist(), key=lambda k: operand(k).price)[: 2 * _KEPT]:
-        base, rate = operand(k), float(rates[k])
-        if rate < 0 and isinstance(base.term, t.Op) and base.term.operator == "-":
+def _with_a_constant(operands: Operands, bank: Bank, needs: Needs, effort: int) -> Iterator[Part]:
+    """A need may be a term times a constant, a constant over a term, or a constant and a term added."""
+    is_single = needs.values.shape[1] == 1
+    pairs = _cheap_pairs(len(needs.order), len(bank.order), 30 if is_single else effort)
+    varying = bank.order[pairs[1]]
+    kept = needs.prices[pairs[0]] + bank.prices[varying] < bank.budget - 5
+    for name, is_swapped in (("*", False), ("+", False), ("-", True), ("/", True)):
+        need, term = pairs[0][kept], varying[kept]
+        low, high = np.full(len(need), -np.inf), np.full(len(need), np.inf)
+        for cell in range(needs.values.shape[1]):
+            y, room, x = needs.values[need, cell], needs.rooms[need, cell], bank.values[term, cell]
+            middle = {"*": np.divide, "+": np.subtract, "-": np.add, "/": np.multiply}[name](y, x)
+            room = room / np.abs(x) if name == "*" else room * np.abs(x) if name == "/" else room
+            low, high = np.fmax(low, middle - room), np.fmin(high, middle + room)
+            alive = (low <= high) & ~np.isinf(middle)
+            if cell or is_single:
+                need, term, low, high = need[alive], term[alive], low[alive], high[alive]
+        # A constant that leaves the term as it is would be none.
+        alive = (low * high > 0) & ~((low <= 1) & (high >= 1) & (name == "*")) & np.isfinite(high - low)
+        alive &= is_single | (np.ptp(bank.values[term], axis=1) > 0) | (np.ptp(needs.values[0]) == 0)
+        if not alive.any():
             continue
-        if abs(rate - 1) > share:
-            yield from _rated(sample, base, rate, share)
-            if sample.target.digits is not None and len(sample.records) > 3:
-                yield from _rated(sample, base, *_narrowed(sample, values[k], rate, share))
+        hits = np.flatnonzero(alive & _is_namable(operands, name, low, high))
+        for k in hits[np.argsort(needs.prices[need[hits]] + bank.prices[term[hits]], kind="stable")[:4]]:
+            base = bank.part(term[k])
+            made = [
+                joined(name, 2 + (name == "/"), *[base, c][:: -1 if is_swapped else 1])
+                for c in operands.named(low[k], high[k], 2, base)
+            ]
+            if name == "*":
+                made += [
+                    joined("/", 3, base, c)
+                    for c in operands.named(1 / high[k], 1 / low[k], 2, base)
+                    if _divides(c.term)
+                ]
+                if not is_single:
+                    made += [
+                        joined("*", 2, joined("/", 2, base, c), 100)
+                        for c in operands.named(100 / high[k], 100 / low[k])
+                        if isinstance(c.term, Ref)
+                    ]
+            yield from (needs.met(need[k], part) for part in made)
 
 
-def _rated(sample: Sample, base: Operand, rate: float, share: float) -> Iterator[Operand]:
-    """`share` is the rate's relative error. People write * 0.25, / 1000 and / 60 * 100."""
-    for factor in sample.factors(rate, abs(rate) * share):
-        is_tiny = isinstance(factor.term, t.Const) and abs(rate) < 0.011
-        yield Operand(_product(base.term, factor.term), base.price + factor.price + 2 + 2 * is_tiny)
-    for divisor in sample.factors(1 / rate, share / abs(rate)):
-        if not isinstance(divisor.term, t.Const):
-            yield Operand(base.term / divisor.term, base.price + divisor.price + 3.5)
-        elif divisor.term.value > 1:
-            is_percentage = divisor.term.value in (4, 5, 20, 25)
-            yield Operand(base.term / divisor.term, base.price + divisor.price + 3.5 + 4 * is_percentage)
-    is_short = abs(round(rate, 2) - rate) < 1e-9
-    for most in sample.factors(100 / rate, 100 * share / abs(rate)):
-        if not isinstance(most.term, t.Const) or (most.term.value in range(5, 1001, 5) and not is_short):
-            yield Operand(base.term / most.term * 100, base.price + most.price + 5)
+def _is_namable(operands: Operands, name: str, low: Floats, high: Floats) -> Any:
+    """One cell fits any constant, so there it must be short, or a setting."""
+    if len(operands.line) > 1 or not len(low):
+        return True
+    known = np.sort(np.abs([*operands.factors[1], np.inf]))
+    found = np.zeros(len(low), bool)
+    for ends in (np.abs([low, high]), *[1 / np.abs([low, high])] * (name == "*")):
+        least, most = ends.min(0), ends.max(0)
+        unit = 10.0 ** (np.floor(np.log10(most)) - 2)
+        found |= (np.ceil(least / unit) * unit <= most) | (known[np.searchsorted(known[:-1], least)] <= most)
+    return found
 
 
-def _narrowed(sample: Sample, values: Floats, rate: float, share: float) -> tuple[float, float]:
-    """Each rounded result allows an interval of rates. This is where most of them overlap."""
-    half = 0.5 * 10.0 ** -(sample.target.digits or 0)
-    lows, highs = np.sort([(sample.wanted - half) / values, (sample.wanted + half) / values], axis=0)
-    inside = (lows <= lows[:, None]) & (lows[:, None] <= highs)
-    best = inside[inside.sum(1).argmax()]
-    low, high = lows[best].max(initial=-np.inf), highs[best].min(initial=np.inf)
-    is_known = np.isfinite(high - low) and low * high > 0
-    return (
-        (float(low + high) / 2, float(abs((high - low) / (high + low))) * 1.001)
-        if is_known
-        else (rate, share)
+def _divides(term: Term) -> bool:
+    """People write * 0.25 and * 0.2, but / 12 and / 1000."""
+    return not isinstance(term, Const) or (float(term.value) > 1 and term.value not in (5, 20, 25, 10))
+
+
+def tidied(term: Term) -> Term:
+    """With the parts of each sum and product in the order of the sheet, and what is taken away last."""
+    name = name_of(term)
+    if not isinstance(term, Call) or name not in ("+", "-", "*", "/"):
+        return term
+    plus, minus = "+-" if name in "+-" else "*/"
+    ups, downs, waiting = list[Term](), list[Term](), [(term, True)]
+    while waiting:
+        part: Term
+        part, is_up = waiting.pop()
+        if isinstance(part, Call) and part.name in (plus, minus) and (is_up or plus == "+"):
+            waiting += [(part.arguments[1], is_up == (part.name == plus)), (part.arguments[0], is_up)]  # type: ignore[list-item]
+        elif plus == "+" and isinstance(part, Const) and float(part.value) < 0:
+            (downs if is_up else ups).append(Const(-float(part.value)))
+        elif plus == "+" and isinstance(part, Call) and part.name == "NEG":
+            (downs if is_up else ups).append(part.arguments[0])
+        else:
+            (ups if is_up else downs).append(tidied(part))
+    ups, downs = (sorted(some, key=lambda x: _place(x, plus)) for some in (ups, downs))
+    first = reduce(lambda a, b: call(plus, a, b), ups) if ups else call("NEG", downs.pop(0))
+    return reduce(lambda a, b: call(minus, a, b), downs, first)
+
+
+def _place(term: Term, operator: str) -> tuple[int, ...]:
+    if not (read := refs(term)):
+        return (-1 if term == Const(1) and operator == "+" else 3,)
+    ref = min(read, key=lambda ref: not ref.moves)
+    is_factor = operator == "*" and name_of(term) in ("+", "-") and term.arguments[0] == Const(1)  # type: ignore[union-attr]
+    return (2 if is_factor else not ref.moves, ref.sheet, ref.row.offset, ref.column.offset)
+
+
+def signed_sums(operands: Operands, run: Sequence[Part]) -> Iterator[Part]:
+    """Four or more of the operands before the target, added or taken away: gross - tax - pension - dues."""
+    target, run = operands.target, run[:9][::-1]
+    signs, values = _signs(len(run)), np.nan_to_num(numbers(target.values(run)))
+    probe = np.argmax(target.bits[target.sample] * (np.arange(len(target.sample)) > 0))
+    signs = signs[
+        np.abs(signs @ values[:, probe] - target.wanted[target.sample][probe]) <= 2 * target.step + 1e-7
+    ]
+    signs = signs[target.agrees(signs @ values)]
+    reach = len(run) - (signs != 0).argmax(1) if len(signs) else np.zeros(0)
+    prices = 3 + reach * 1.6 + 1.2 * (reach - (signs != 0).sum(1))
+    for k in np.argsort(prices, kind="stable")[:3]:
+        (_, term), *rest = [(sign, part.term) for sign, part in zip(signs[k], run, strict=True) if sign]
+        yield Part(reduce(lambda a, b: call("+" if b[0] > 0 else "-", a, b[1]), rest, term), float(prices[k]))
+
+
+@cache
+def _signs(count: int) -> Floats:
+    """Rows of 1, -1 and 0, in which the first operand that counts is added."""
+    rows = [
+        row
+        for row in product((1, -1, 0), repeat=count)
+        if row.count(0) < count - 3 and next(filter(None, row)) > 0
+    ]
+    return np.array(rows, float).reshape(len(rows), count)
+
+
+def weighted_sums(operands: Operands, pool: Sequence[Part], run: Sequence[Part]) -> Iterator[Part]:
+    """By least squares. Of any few of `pool`, and any stretch of `run`, the shortest that fit."""
+    target, one = operands.target, Part(Const(1), 3)  # its weight is the constant term
+    cells = target.sample[target.wanted[target.sample].imag == 0]
+    some = list(dict.fromkeys([*pool, *run, one]))
+    values, wanted = np.nan_to_num(numbers(target.values(some, cells))), target.wanted[cells].real
+    near, ranks = [*range(len(pool)), len(some) - 1], [some.index(part) for part in run]
+    for size in range(2, min(max(4, len(run)), len(cells) - 2) + 1):
+        subsets = [*combinations(near, size)] if size <= 4 else []
+        subsets += [tuple(ranks[start : start + size]) for start in range(len(ranks) - size + 1)]
+        if not subsets:
+            return
+        weights, errors, fits = _regress(values[np.array(subsets)], wanted, target.step)
+        best = sorted(np.flatnonzero(fits).tolist(), key=lambda k: sum(some[i].price for i in subsets[k]))
+        found = [
+            x
+            for k in best[:6]
+            for x in _written(operands, [some[i] for i in subsets[k]], weights[k], errors[k])
+        ]
+        yield from found
+        if any(part.price < 25 * size for part in found) and size > 2:
+            return
+
+
+def _regress(columns: Floats, wanted: Floats, step: float) -> tuple[Floats, Floats, Floats]:
+    """(subsets, size, records) -> each subset's weights, their errors, and whether they fit."""
+    subsets, size, records = columns.shape
+    scale = np.abs(columns).max(2, keepdims=True) + 1e-300
+    columns, kept = columns / scale, np.ones((subsets, records))
+    for _ in range(1 + min(3, (records - size - 1) // 3)):  # each time without the cell that fits worst
+        used = columns * kept[:, None, :]
+        inverse = np.linalg.inv(used @ used.transpose(0, 2, 1) + 1e-13 * np.eye(size))
+        weights = np.einsum("sij,sj->si", inverse, used @ wanted)
+        misses = np.abs(np.einsum("si,sir->sr", weights, columns) - wanted)
+        kept[np.arange(subsets), (misses * kept).argmax(1)] = 0
+    least = 1e-7 * np.abs(wanted).max()  # normal equations lose digits
+    room = np.where((misses <= least).mean(1) >= 0.8, least, max(least, 0.7 * step))[:, None]
+    errors = 2 * np.sqrt(np.abs(np.einsum("sii->si", inverse))) * room
+    fits = ((misses <= room).mean(1) >= 0.8) & (np.abs(weights) > errors).all(1)
+    return weights / scale[..., 0], errors / scale[..., 0], fits
+
+
+def _written(operands: Operands, some: list[Part], weights: Floats, errors: Floats) -> Iterator[Part]:
+    """A rounded result leaves each weight in doubt, but not all together."""
+    target, ways = operands.target, []
+    for part, weight, error in zip(some, np.abs(weights), errors, strict=True):
+        named = operands.named(weight - error, weight + error, 5, part)
+        if part.term == Const(1):
+            ways.append([Part(x.term, x.price + 3) for x in named])
+        else:
+            ways.append(
+                [Part(part.term, part.price + 1)]
+                if abs(weight - 1) <= error
+                else [joined("*", 1, part, x) for x in named]
+            )
+    if not all(ways):
+        return
+    is_mean = abs(weights.sum() - 1) <= errors.sum() and weights.min() > 0  # the last weight follows
+    most = max(2, int(4000 ** (1 / len(ways))))
+    picks = np.array([*product(*(range(min(len(way), most)) for way in ways))])
+    sums = sum(
+        sign * numbers(target.values(way))[pick]
+        for sign, way, pick in zip(np.sign(weights), ways, picks.T, strict=True)
     )
-
-
-def _product(base: t.Term, factor: t.Term) -> t.Term:
-    """Without needless brackets: a * rate / 12."""
-    if isinstance(factor, t.Op) and factor.operator in "*/":
-        return t.Op(factor.operator, _product(base, factor.left), factor.right)
-    return base * factor
-
-
-def _offset(sample: Sample, singles: Sequence[Operand]) -> Iterator[Operand]:
-    values, error = sample.values(singles), float(sample.room.min())
-    for sign in (1, -1):
-        offsets = np.sort(sample.wanted - sign * values, axis=1)[:, len(sample.records) // 2]
-        for k in np.flatnonzero(sample.agrees(sign * values + offsets[:, None]))[:_KEPT].tolist():
-            term = singles[k].term
-            for amount in roundings(float(offsets[k]), error):
-                moved = amount - term if sign < 0 else term + amount if amount > 0 else term - -amount
-                yield Operand(moved, singles[k].price + constant(amount).price + 4)
-    # Overtime: whatever lies above a threshold.
-    over = sample.wanted > 0
-    if over.sum() > 2 and (sample.target.values == 0).any():
-        limits = np.median(values[:, over] - sample.wanted[over], axis=1)
-        for k in np.flatnonzero(sample.agrees(np.maximum(values - limits[:, None], 0)))[:_KEPT].tolist():
-            for limit in roundings(float(limits[k]), error):
-                yield Operand(
-                    _extreme("max", singles[k].term - limit, 0), singles[k].price + constant(limit).price
-                )
+    prices = sum(np.array([x.price for x in way])[pick] for way, pick in zip(ways, picks.T, strict=True))
+    misses = (~(np.abs(sums - target.wanted[target.sample]) <= 0.5001 * target.step + 1e-6)).sum(1)
+    for pick in dict.fromkeys([tuple(picks[np.argmin(prices + 10 * misses)]), tuple(picks[0])]):
+        chosen = [
+            way[k] if weight > 0 else joined("NEG", 0, way[k])
+            for way, k, weight in zip(ways, pick, weights, strict=True)
+        ]
+        total = reduce(lambda a, b: joined("+", 1, a, b), chosen)
+        yield Part(tidied(total.term), total.price + 2 - 8 * is_mean)

@@ -1,399 +1,405 @@
-"""The terms that might be a vector's formula, each with its price."""
+"""The terms that might be a target's formula, from the cheap kinds to the dear ones."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import permutations, product
-from typing import Any
+from itertools import islice, permutations
 
 import numpy as np
 
-from unwritten.ground.rows import Floats
-from unwritten.learning.formulas.arithmetic import Sample, combinations, scaled
-from unwritten.learning.formulas.direction import twins
-from unwritten.learning.formulas.evidence import HINT, MARGIN, Evidence
-from unwritten.learning.formulas.operands import (
-    Operand,
-    Surroundings,
-    are_alike,
-    is_criterion,
-    nearness,
-    neighbours,
-)
-from unwritten.learning.formulas.weights import signed_sums, weighted_sums
-from unwritten.rules.syntax import Fold
-from unwritten.sheets import terms as t
+from unwritten.ground.rows import Ints, Mask
+from unwritten.learning.formulas import special, totals
+from unwritten.learning.formulas.arithmetic import Bank, composed, signed_sums, weighted_sums
+from unwritten.learning.formulas.branches import branched
+from unwritten.learning.formulas.direction import Direction, direction, is_paired, is_series, reads_on
+from unwritten.learning.formulas.evidence import HINT, SURE
+from unwritten.learning.formulas.filling import start
+from unwritten.learning.formulas.lookups import Links
+from unwritten.learning.formulas.operands import Operands, as_factors
+from unwritten.learning.formulas.summaries import Summaries
+from unwritten.learning.formulas.target import Fit, Part, Target, cheapest, joined, spread
+from unwritten.learning.formulas.texts import joins
 from unwritten.sheets.book import Content
-from unwritten.sheets.formula import Formula
-from unwritten.sheets.tables import Table, Vector
-from unwritten.sheets.words import Hint, hints
+from unwritten.sheets.grid import BLANK, numbers
+from unwritten.sheets.terms import Call, Const, Ref, Term, moved, name_of, parts, pinned, refs
+from unwritten.sheets.words import Hint
 
-FOLD_PRICES = {Fold.SUM: 1, Fold.MEAN: 2, Fold.MAX: 3, Fold.MIN: 3, Fold.COUNT: 4, Fold.PRODUCT: 6}
-FOLD_HINTS = {Fold.SUM: Hint.TOTAL, Fold.MEAN: Hint.MEAN, Fold.MAX: Hint.MAX, Fold.MIN: Hint.MIN}
-FOLD_HINTS |= {Fold.COUNT: Hint.COUNT}
-_SIDEWAYS = 8.0  # bits, for reading a table the less likely way
-# How many operands the shapes draw on. The work grows with the square, and with the cube.
-_PAIRED, _TRIPLED = 30, 11
-_MOST_PERIODS = 1200  # of a loan
-_MOST_CROSSED = 200  # columns of a cross table
-_MOST_BANDS = 6  # in a table of thresholds and amounts, both of which are typed
+_EFFORT = 400  # the 20 cheapest operands are paired with one another, and the cheapest with 400
+_PLAIN = 14.0  # bits: nothing that the dearer searches find could beat a formula at this price
 
 
-def candidates(
-    target: Vector, around: Surroundings, evidence: Evidence, cache: dict[t.Term, Floats]
-) -> list[Formula]:
-    """Those that save bits. `cache` serves all the vectors of a table."""
-    table = target.table
-    if not target.filled.any() or target.content is Content.TRUTH:
-        return []
-    if len(table) == 1 and len(table.vectors) > _TRIPLED and not (table.is_main or target.hints):
-        return []  # one entry of a list, such as a price
-    extra = MARGIN + _SIDEWAYS * (not (table.is_main or target.hints))
-    cells = len(table.holding(Content.NUMBER))
-    extra += 2 * math.log2(max(1, cells / 3)) if table.parent else 0  # one odd cell in a long line
-    hinted = target.hints | hints(table.label)
-    found: list[Formula] = []
+class Search:
+    def __init__(self, target: Target, summaries: Summaries, effort: float = 1) -> None:
+        self.summaries = summaries
+        self.target, self.operands, self.effort = target, Operands(target), int(_EFFORT * effort)
+        self.fits: list[Fit] = []
+        self._tried: dict[Term, float] = {}
 
-    def keep(operands: Iterator[Operand]) -> None:
-        for each in dict.fromkeys(operands):
-            if _is_sound(target, each.term):
-                price = extra + each.price - _hinted(each.term, hinted)
-                found.extend(filter(None, [evidence.fit(target, each.term, price)]))
-
-    sample = Sample(target, around.settings(target) if target.content < Content.TEXT else [], cache)
-    fetched = [o for o in around.looked_up(table) if target not in t.beside(o.term)]
-    keep(iter(sample.like([o for o in fetched if _content(o.term) is target.content])))
-    if target.content is Content.TEXT:
-        keep(iter(sample.like(neighbours(target, Content.TEXT))))
-        return found
-    keep(_grouped(sample, around))
-    keep(_dated(sample))
-    if target.content is Content.NUMBER:
-        keep(_across(sample))
-        keep(_ranks(target))
-        # Arithmetic on a table that has this very vector would only be a roundabout copy.
-        copied = {v.table for formula in found for v in twins(target, formula.term)}
-        fetched = [
-            o
-            for o in fetched
-            if _content(o.term) is Content.NUMBER
-            and not any(v.table in copied for v in twins(target, o.term))
-        ]
-        keep(_arithmetic(sample, _not_at_hand(sample, fetched)))
-        if table.is_plausible and not any(map(_is_plain, found)):
-            own = neighbours(target)
-            before = [o for o in own if t.beside(o.term)[0].position < target.position]
-            keep(weighted_sums(sample, [*own[:8], Operand(t.Previous(target), 3), *own[8:]], before))
-            if len(table) > 3 and not any(map(_is_plain, found)):
-                keep(_with_folds(sample, _not_at_hand(sample, around.folds(target)), before))
-                keep(
-                    iter(sample.like(list(_payments(before[:_TRIPLED] + list(sample.settings[:2]), sample))))
-                )
-    return found
-
-
-def _with_folds(sample: Sample, folds: list[Operand], own: list[Operand]) -> Iterator[Operand]:
-    if not folds:
-        return
-    yield from combinations(sample, folds + own[:_TRIPLED] + list(sample.settings[:4]), 2)
-    yield from scaled(sample, folds, folds[:4] + own[:3])
-    means = [o for o in folds if isinstance(o.term, t.Across) and o.term.fold is Fold.MEAN]
-    inside = {vector for o in means for vector in t.beside(o.term)}
-    if means:
-        yield from weighted_sums(sample, means + [o for o in own if inside.isdisjoint(t.beside(o.term))], [])
-    for operand in folds:
-        if isinstance(term := operand.term, t.Grouped):
-            fold, values = term.fold, term.values
-            share = term / t.Over(fold, values, range(len(values.table)))
-            yield from sample.like(
-                [Operand(share, operand.price + 2), Operand(share * 100, operand.price + 4)]
+    def run(self) -> list[Fit]:
+        """Best first."""
+        target, operands = self.target, self.operands
+        if target.is_entry:
+            self._try(
+                x for side in totals.sides(operands) if not side.price for x in totals.across(operands, side)
             )
+            return self._best(3)
+        links = Links(operands)
+        fetched = list(links.fetched())
+        fetched = [x for x in fetched if not (target.line.across and self._is_in_step(x.term))]
+        self._try(target.like([*fetched, *(field.part for field in operands.fields), *self._copies()]))
+        fetched = [x for x in fetched if not self._is_in_step(x.term)]
+        if target.content is Content.TEXT:
+            self._try(joins(operands))
+        if target.content >= Content.TEXT:
+            pool = [
+                *operands.numbers,
+                *operands.holding(Content.DATE),
+                *self._blocks(totals.sides(operands)),
+                *fetched[:4],
+            ]
+        else:
+            pool = self._numeric(links, fetched)
+        if len(target) > 3 and not self._is_settled(2 * _PLAIN):
+            known = [
+                Part(fit.formula.term, fit.price)
+                for fit in self._best(6)
+                if not isinstance(fit.formula.term, Ref)
+            ] + operands.holding(Content.TEXT)[:3] * (target.content is Content.TEXT)
+            self._try(branched(operands, pool, known, self._within))
+        target.known.clear()
+        return self._best(12)
 
-
-def _not_at_hand(sample: Sample, fetched: list[Operand]) -> list[Operand]:
-    """Nobody looks up a price that the record has in a cell of its own."""
-    own = sample.values(neighbours(sample.target))
-    alike = (sample.values(fetched)[:, None] == own).mean(-1).max(1, initial=0)
-    return [operand for operand, share in zip(fetched, alike, strict=True) if share < 0.8]
-
-
-def _is_plain(formula: Formula) -> bool:
-    is_forward = all(v.position < formula.target.position for v in t.beside(formula.term))
-    is_odd = any(isinstance(x, t.Const) and len(f"{x.value:g}") > 5 for x in t.leaves(formula.term))
-    return is_forward and not (len(formula.exceptions) or formula.loose or is_odd)
-
-
-def _content(term: t.Term) -> Content:
-    return term.values.content if isinstance(term, t.Lookup) else t.beside(term)[0].content
-
-
-def _hinted(term: t.Term, hinted: frozenset[Hint]) -> float:
-    match term:
-        case t.Across(fold) | t.Grouped(fold):
-            return HINT * (FOLD_HINTS.get(fold) in hinted)
-        case t.Rank():
-            return HINT * (Hint.RANK in hinted)
-        case t.Op("+" | "-" as operator) if (Hint.TOTAL if operator == "+" else Hint.REMAINDER) in hinted:
-            return HINT
-        case t.Op("*") if Hint.PERCENTAGE in hinted:
-            return HINT
-        case t.Op() | t.Payment():
-            return HINT / 2 * bool(hinted & {Hint.TOTAL, Hint.REMAINDER, Hint.RESULT, Hint.MEAN})
-    return 0
-
-
-def _is_sound(target: Vector, term: t.Term) -> bool:
-    """Some things hold of typed numbers without anybody's having worked them out."""
-    read = [*t.beside(term), *t.lagged(term)]
-    parts = list(t.leaves(term))
-    if isinstance(term, t.Lookup) and target.is_key and target.position < term.key.position:
-        return term.key.content is Content.TEXT  # names are not looked up by their amounts
-    if target.distinct == 1 < len(target.table) and not isinstance(term, t.Grouped):
-        # A fixed payment is the sum of its interest and principal, but it is they that follow from it.
-        is_count = isinstance(term, t.Across) and term.fold is Fold.COUNT and Hint.COUNT in target.hints
-        return is_count or (target not in read and all(vector.distinct == 1 for vector in read))
-    if abs(target.step) == 1 and isinstance(term, t.Op | t.Across):
-        return False
-    if any(isinstance(part, t.Const) for part in parts) and target.step:
-        # Years, order numbers and thresholds all go up in steps, and so are linear in one another.
-        reads_setting = any(isinstance(part, t.Fixed) for part in parts)
-        return not all(vector.step for vector in read) or reads_setting or _is_a_schedule(target, read)
-    return term != t.Previous(target) and not all(isinstance(part, t.Const) for part in parts)
-
-
-def _is_a_schedule(target: Vector, read: list[Vector]) -> bool:
-    """A balance that falls evenly, or an amount that follows from an earlier vector which goes in steps."""
-    if len(target.table) <= _MOST_BANDS:
-        return False
-    if read == [target]:
-        return Hint.REMAINDER in target.hints and target.step < 0
-    is_named = target.hints & {Hint.RESULT, Hint.PERCENTAGE, Hint.REMAINDER, Hint.TOTAL}
-    return bool(is_named) and all(v.position < target.position and v.step != 1 for v in read)
-
-
-def _consolidated(fetched: list[Operand]) -> Iterator[Operand]:
-    """The sum of the vectors that have one name in several tables, as in Jan!C2 + Feb!C2 + Mar!C2."""
-    alike: dict[object, dict[Table, t.Term]] = defaultdict(dict)
-    for term in (operand.term for operand in fetched):
-        if isinstance(term, t.Own | t.Fixed) or (isinstance(term, t.Lookup) and term.exact):
-            vector = term.values if isinstance(term, t.Lookup) else term.vector
-            if not isinstance(term, t.Fixed) or len(vector.table) == 1:
-                alike[type(term), vector.name, vector.table.label].setdefault(vector.table, term)
-    for terms in alike.values():
-        if len(terms) > 1:
-            total = reduce(lambda a, b: a + b, terms.values())
-            yield Operand(total, math.log2(len(alike)) + 1 + isinstance(next(t.leaves(total)), t.Lookup))
-
-
-def _arithmetic(sample: Sample, fetched: list[Operand]) -> Iterator[Operand]:
-    target, settings = sample.target, list(sample.settings)
-    table, own = target.table, neighbours(target)
-    if len(table) == 1:
-        pool = sorted([*own, *settings], key=lambda operand: operand.price)
-        yield from (Operand(o.term, o.price + HINT) for o in sample.like(pool))
-        yield from combinations(sample, pool[:_PAIRED], 2)
-        yield from combinations(sample, pool[:_TRIPLED], 3)
-        yield from scaled(sample, pool[:4], [])
-        yield from signed_sums(sample, _above(target, pool))
-        yield from sample.like(list(_consolidated(settings)))
-        yield from (Operand(o.term * k, o.price + 3) for o in pool[:6] for k in (12, 52))
-        yield from (Operand(o.term / k, o.price + 3) for o in pool[:6] for k in (12, 52))
-        yield from sample.like(list(_payments(pool[:7], sample)))
-        return
-    itself = [Operand(t.Previous(target), 2)]
-    previous = [Operand(t.Previous(t.beside(o.term)[0]), o.price + 2) for o in own[:_TRIPLED]]
-    if not table.is_plausible:
-        yield from combinations(sample, own[:_PAIRED] + itself, 2)
-        yield from combinations(sample, own[:6] + itself, 3)
-        yield from scaled(sample, own[:4], [])
-        return
-    singles = own[:_PAIRED] + itself + previous + fetched[: 2 * _PAIRED]
-    yield from (Operand(o.term, o.price + 2) for o in sample.like(own + previous + settings))
-    yield from combinations(sample, singles + settings[:_TRIPLED], 2)
-    yield from combinations(sample, own[:_TRIPLED] + itself + fetched[:8] + settings[:6], 3)
-    yield from scaled(sample, singles, own[:8] + fetched[:4] + itself)
-    yield from signed_sums(sample, _above(target, own))
-    yield from sample.like([*_relative(target, own[:_PAIRED]), *_consolidated(fetched)])
-    if target.distinct == 1:
-        yield from sample.like(list(_payments(settings[:7], sample)))
-        if len(table) > 3 and sample.wanted[0] not in range(13):
-            yield from sample.like(list(_repeated(settings[:7])))
-
-
-def _above(target: Vector, operands: list[Operand]) -> list[Operand]:
-    """Those that come before the target in its own line of the sheet, nearest first."""
-    here = target.place(0)
-    found = {}
-    for operand in operands:
-        term = operand.term
-        there = term.place if isinstance(term, t.Fixed) else t.beside(term)[0].place(0)
-        down, along = here.row - there.row, here.column - there.column
-        if there.page is here.page and min(down, along) == 0 < max(down, along):
-            found[down + along, along] = operand
-    return [found[distance] for distance in sorted(found)]
-
-
-def _repeated(settings: list[Operand]) -> Iterator[Operand]:
-    """Repeats cost no bits. Yet a number that fills a vector and follows from the settings was not typed."""
-    yield from (Operand(o.term, o.price / 10 - MARGIN) for o in settings)
-    for a, b in permutations(settings, 2):
-        price = (a.price + b.price) / 10 - MARGIN
-        yield from (Operand(term, price + 3) for term in (a.term / b.term, a.term * b.term))
-        yield from (Operand(term / 12, price + 5) for term in (a.term / b.term, a.term * b.term))
-
-
-def _relative(target: Vector, operands: list[Operand]) -> Iterator[Operand]:
-    """A vector against its own total, mean, greatest or previous value; as a fraction or out of 100."""
-    for operand in operands:
-        cell, (vector,) = operand.term, t.beside(operand.term)
-        total, mean, most = (
-            t.Over(f, vector, range(len(vector.table))) for f in (Fold.SUM, Fold.MEAN, Fold.MAX)
-        )
-        change = (cell - t.Previous(vector)) / t.Previous(vector)
-        for term in (cell / total, change, cell / most):
-            yield Operand(term, operand.price + 4)
-            yield Operand(term * 100, operand.price + 6)
-        yield from (Operand(term, operand.price + 6) for term in (cell - mean, cell / mean, most - cell))
-        yield Operand(t.Previous(target) + cell / total, operand.price + 8)
-        yield Operand((t.Previous(vector) + cell) / 2, operand.price + 8)
-
-
-def _payments(operands: list[Operand], sample: Sample) -> Iterator[Operand]:
-    values = dict(zip(operands, sample.values(operands), strict=True))
-    rates = [o for o in operands if ((values[o] > 0) & (values[o] < 1)).all()]
-    counts = [o for o in operands if ((values[o] % 1 == 0) & (values[o] <= _MOST_PERIODS)).all()]
-    sums = [o for o in operands if (values[o] > sample.wanted).mean() > 0.7]
-    for rate, periods, principal in product(rates, counts, sums):
-        price = rate.price + periods.price + principal.price
-        yield Operand(t.Payment(rate.term, periods.term, principal.term), price)
-        yield Operand(t.Payment(rate.term / 12, periods.term, principal.term), price)
-        yield Operand(t.Payment(rate.term / 12, periods.term * 12, principal.term), price + 1)
-
-
-def _dated(sample: Sample) -> Iterator[Operand]:
-    """Days between two dates, and a date so many days after another."""
-    target = sample.target
-    dates, numbers = neighbours(target, Content.DATE)[:6], neighbours(target)[:_TRIPLED]
-    if target.content is Content.NUMBER:
-        spans = [Operand(a.term - b.term, a.price + b.price + 2) for a, b in permutations(dates, 2)]
-        whole = [Operand(o.term + 1, o.price + 2) for o in spans]
-        priced = [Operand(o.term * n.term, o.price + n.price + 2) for o in spans for n in numbers]
-        yield from sample.like(spans + whole + priced)
-        return
-    moved = [
-        Operand(d.term + n.term, d.price + n.price + 2) for d in dates for n in [*numbers, *sample.settings]
-    ]
-    for operand, values in zip(dates, sample.values(dates), strict=True):
-        if (days := float(np.median(sample.wanted - values))) > 0:
-            moved.append(Operand(operand.term + days, operand.price + 20))
-    yield from sample.like(dates + moved)
-
-
-def _across(sample: Sample) -> Iterator[Operand]:
-    """Folds of every run of neighbouring vectors that starts or ends near the target."""
-    target = sample.target
-    numbers = target.table.holding(Content.NUMBER)
-    dates = [vector.position for vector in target.table.holding(Content.DATE)]
-    here = numbers.index(target)
-    for side, backwards in ((numbers[:here][::-1], 0), (numbers[here + 1 :], 1)):
-        values = np.array([vector.values[sample.records] for vector in side])
-        for gap in range(min(len(side) - 1, 8)):
-            for fold, fold_price in FOLD_PRICES.items():
-                fitting = (np.flatnonzero(sample.agrees(_running(fold, values[gap:]))[1:]) + 2).tolist()
-                for length in dict.fromkeys(fitting[:3] + fitting[-3:]):
-                    run = sorted(side[gap : gap + length], key=lambda vector: vector.position)
-                    if not any(run[0].position < position < run[-1].position for position in dates):
-                        price = (
-                            fold_price + nearness(gap) + 2 * backwards + _oddness(run, side[gap + length :])
-                        )
-                        yield Operand(t.Across(fold, tuple(run)), price)
-
-
-def _running(fold: Fold, values: Floats) -> Any:
-    """(vectors, records) -> the fold of the first one, the first two, and so on."""
-    match fold:
-        case Fold.MIN | Fold.MAX:
-            return np.nan_to_num((np.fmin if fold is Fold.MIN else np.fmax).accumulate(values))
-        case Fold.PRODUCT:
-            return np.nancumprod(values, 0)
-    sums, counts = np.nancumsum(values, 0), np.cumsum(~np.isnan(values), 0).astype(float)
-    return sums if fold is Fold.SUM else counts if fold is Fold.COUNT else sums / counts
-
-
-def _oddness(run: list[Vector], beyond: list[Vector]) -> float:
-    """A maximum fits many runs. The one meant is a whole block of like vectors, with no total among them."""
-
-    def is_alike(a: Vector, b: Vector) -> bool:
-        is_derived = b.step or bool(b.hints - a.hints - {Hint.RESULT, Hint.REMAINDER})
-        return are_alike(a, b) and not is_derived
-
-    is_cut = bool(beyond) and (is_alike(run[0], beyond[0]) or is_alike(run[-1], beyond[0]))
-    return (
-        1
-        + 2 * is_cut
-        + sum(bool(v.hints & {*FOLD_HINTS.values()}) + bool(v.step) for v in run)
-        + len(run) / 100
-    )
-
-
-def _ranks(target: Vector) -> Iterator[Operand]:
-    table = target.table
-    is_place = target.decimals == 0 and np.nanmin(target.values) >= 1 and target.distinct > 2
-    if is_place and table.is_main and len(table.sections) == 1:
-        for operand in neighbours(target)[:_PAIRED]:
-            (vector,) = t.beside(operand.term)
-            if not vector.step:
-                price = operand.price - 2 * (Hint.TOTAL in vector.hints)
-                yield Operand(t.Rank(vector, ascending=False), price + 1)
-                yield Operand(t.Rank(vector, ascending=True), price + 3)
-
-
-def _grouped(sample: Sample, around: Surroundings) -> Iterator[Operand]:
-    """SUMIF and its kin, by any vector whose values recur in another table or in this one."""
-    target, table = sample.target, sample.target.table
-    pairs = around.groupings(table)
-    for rank, (key, keys) in enumerate(pairs):
-        if key is target:
-            continue
-        sources = [v for v in keys.table.holding(target.content) if v not in (keys, target)]
-        price = nearness(rank) + 2 * (keys.table is table)
-        made = [Operand(t.Grouped(Fold.COUNT, key, keys, keys), price + 2)] * (
-            target.content is Content.NUMBER
-        )
-        made += [
-            Operand(t.Grouped(fold, key, keys, values), price + FOLD_PRICES[fold] + math.log2(len(sources)))
-            for values in sources
-            for fold in (Fold.SUM, Fold.MEAN, Fold.MIN, Fold.MAX)[2 * (target.content is Content.DATE) :]
+    def _best(self, count: int) -> list[Fit]:
+        """Some that read only earlier cells are kept too, since the others may turn out circular."""
+        ranked = sorted(self.fits, key=lambda fit: fit.loss)
+        return [
+            *ranked[:count],
+            *islice((fit for fit in ranked[count : 5 * count] if direction(fit) is Direction.FORWARD), 3),
         ]
-        made += (
-            [o for each in _crossed(target, keys) for o in _also(made, each)]
-            if keys.table is not table
-            else []
+
+    def _try(self, some: Iterable[Part]) -> None:
+        for part in cheapest(some, 60):
+            if part.price < self._tried.get(part.term, self.target.budget + 10):
+                self._tried[part.term] = part.price
+                if self._is_sound(part.term) and (fit := self.target.fit(self.operands.labelled(part))):
+                    self.fits.append(self._with_its_start(fit))
+
+    def _is_in_step(self, term: Term) -> bool:
+        """Whether a lookup only fetches the same record of a table with the same order."""
+        target = self.target
+        if (
+            not isinstance(term, Call)
+            or term.name == "CROSS"
+            or len(target) == 1
+            or not (target.line.across or is_paired(term, target))
+        ):
+            return False
+        key, keys = refs(term.arguments[0])[0], refs(term.arguments[1])[0]
+        own = target.values([Part(key, 0)], slice(None))[0]
+        return own.tobytes() in target.grid.within(keys, target.line).tobytes()
+
+    def _is_sound(self, term: Term) -> bool:
+        """Dates are not multiplied or added together, and a sum that gives one of its own parts is a copy."""
+        target = self.target
+        if target.content is Content.TEXT and len(target) > 1 and not isinstance(term, Ref):
+            return any(ref.moves for ref in refs(term))
+        if name_of(term) in ("MIN", "MAX") and len(target) > 1 and not target.hints & {Hint.MIN, Hint.MAX}:
+            cells = [
+                replace(moved(x, *divmod(k, x.width)), height=1, width=1)
+                for x in refs(term)
+                for k in range(min(x.size, 30))
+            ]
+            return (
+                not (target.values([Part(x, 0) for x in cells]) == target.wanted[target.sample]).all(1).any()
+            )
+        if name_of(term) not in ("+", "-", "*", "/"):
+            return True
+        is_rate = (
+            len(target) == 1 and abs(target.wanted[0]) < 1 and target.bits[0] < 12 and not target.is_clock
         )
-        yield from (operand for operand in sample.like(made) if _is_a_real_fold(sample, operand))
+        if is_rate and not target.hints & {Hint.TOTAL, Hint.REMAINDER, Hint.RATIO}:
+            return False
+        days = special.days_in(term, target)
+        if days not in (0, 1) or (target.content is Content.DATE and not days):
+            return False
+        read = target.values([Part(ref, 0) for ref in refs(term) if ref.size == 1])
+        return not (read == target.wanted[target.sample]).all(1).any()
 
+    def _with_its_start(self, fit: Fit) -> Fit:
+        """A first cell that was typed, or has its own formula, is not held against that of the others."""
+        target, line = self.target, fit.formula.line
+        is_calendar = (
+            target.content is Content.DATE
+            and len(line) + 1 == len(target) > 3
+            and is_series(fit.formula.term, target)
+        )
+        if (
+            is_calendar and (opening := start(fit, self.operands)) and isinstance(opening.formula.term, Ref)
+        ):  # days that count on from a labelled one
+            return replace(fit, backing=3 * HINT)
+        if (
+            len(line) == len(target)
+            or line.steps[0] != target.line.steps[1]
+            or not target.lags(fit.formula.term)
+            or fit.gain < -HINT
+        ):
+            return fit
+        first = target.bits[0]
+        left = (
+            1 if len(self.fits) < 30 and start(fit, self.operands) else first if first > 30 else min(first, 5)
+        )
+        return replace(fit, unexplained=fit.unexplained - first + left)
 
-def _crossed(target: Vector, keys: Vector) -> Iterator[t.Match]:
-    """In a cross table, a column's title is one of the values of a second vector."""
-    texts = keys.table.page.texts
-    for vector in keys.table.holding(Content.TEXT) if target.title else ():
-        if vector is not keys and vector.distinct <= _MOST_CROSSED and is_criterion(vector):
-            for code in np.unique(vector.values[vector.filled]).astype(int).tolist():
-                if texts[code].casefold() == target.title.casefold():
-                    yield t.Match(vector, code)
+    def _is_settled(self, price: float = _PLAIN) -> bool:
+        return any(
+            fit.loss < price
+            and not (len(fit.formula.exceptions) or fit.formula.loose or isinstance(fit.formula.term, Ref))
+            and fit.gain > 0
+            and direction(fit) is Direction.FORWARD
+            for fit in self.fits
+        )
 
+    def _copies(self) -> Iterator[Part]:
+        """Wherever in the book its most telling value stands."""
+        target, operands, line = self.target, self.operands, self.target.line
+        index = int(np.argmax(target.bits * (np.arange(len(line)) >= len(line) // 2)))
+        found = target.layout.places(complex(target.wanted[index]))
+        for cell in (each for each in found[: 30 if len(line) > 1 else 6] if each != line.cell(index)):
+            label = " ".join([*target.layout.labels(cell), target.grid.book.pages[cell[0]].name])
+            price = 9 - 4 * operands.related(label) + np.log2(len(found))
+            if len(line) == 1:
+                yield Part(
+                    pinned(*cell),
+                    price
+                    + 3
+                    * all(
+                        x and len(x.body) > 3 and cell in x.body.cells[:-1]
+                        for x in target.layout.through(cell)
+                        if x and len(x.body) < 50
+                    ),
+                )
+            for across in (False, True) if len(line) > 1 else ():
+                step, position = cell[:0:-1] if across else cell[1:]
+                other = replace(
+                    line,
+                    sheet=cell[0],
+                    across=across,
+                    position=position,
+                    steps=line.steps - line.steps[index] + step,
+                )
+                strip = target.layout.view(other).strip(step, position)
+                if other.steps[0] < 0 or (not across and strip and len(strip.body) > 2 * len(line) + 8):
+                    continue  # a few records of a long list
+                if (other.sheet, across, position) != (line.sheet, line.across, line.position) or abs(
+                    step - line.steps[index]
+                ) >= len(line):
+                    yield Part(line.paired(other), price + (across != line.across))
 
-def _also(operands: list[Operand], match: t.Match) -> list[Operand]:
-    return [Operand(replace(o.term, also=match), o.price) for o in operands if isinstance(o.term, t.Grouped)]
+    def _blocks(self, sides: list[totals.Side]) -> list[Part]:
+        blocks = [block for side in sides if not side.price for block in side.blocks()]
+        return [
+            joined(name, 1 + totals.PRICES[name] - (name != "SUM"), block)
+            for block in blocks
+            for name in ("SUM", "AVERAGE", "MIN", "MAX")
+        ]
 
+    def _numeric(self, links: Links, fetched: list[Part]) -> list[Part]:
+        """Returns the operands."""
+        target, operands = self.target, self.operands
+        sides, folds, is_single = totals.sides(operands), list(links.folds()), len(target) == 1
+        dated = [*special.of_dates(operands), *special.of_clocks(operands)]
+        whole = [*dated, *totals.of_own_list(operands), *totals.marks(operands), *(part for part, _ in folds)]
+        far = self._far(operands.aligned if not is_single else operands.settings())
+        self._try(part for side in sides for part in totals.across(operands, side))
+        self._try(
+            target.like([*whole, *far, *operands.previous[1:], *operands.settings(target.content)[:20]])
+        )
+        if (target.wanted.real <= 0).all():  # an outflow is shown as a negative amount
+            self._try(
+                target.like(
+                    [
+                        joined("NEG", 1, x)
+                        for x in (*operands.numbers[:30], *operands.aligned, *operands.settings()[:8])
+                    ]
+                )
+            )
+        if is_single:
+            self._try(self.summaries.of(operands))
+        if target.content is Content.DATE:
+            self._try(special.to_dates(operands))
+        settings = operands.settings()[:24] + special.moments(operands)
+        own = [*operands.numbers, *operands.holding(Content.DATE)]
+        if is_single:
+            beside = {x.term.at(*target.line.cell(0)[1:]) for x in own if isinstance(x.term, Ref)}
+            settings = [
+                x
+                for x in settings
+                if not (
+                    isinstance(ref := x.term, Ref)
+                    and ref.sheet == target.line.sheet
+                    and ref.at(0, 0) in beside
+                )
+            ]
+        inner = [
+            Part(x.term, x.price + 2)
+            for x in (*cheapest(fetched, 24), *cheapest(whole, 40), *self._blocks(sides), *far[:3])
+        ]
+        pool = [*own, *operands.previous, *operands.aligned, *settings, *inner, Part(Const(1), 4)]
+        plain = [*own[:8], *settings[:8], *cheapest(fetched, 4), *operands.aligned[:4]]
+        for part, row in zip(plain, numbers(target.values(plain)), strict=True):
+            pool += [made for made, _ in as_factors(part, float(np.nan_to_num(np.abs(row)).max()))]
+        self._try(target.like([joined("LEN", 5, x) for x in operands.holding(Content.TEXT)[:8]]))
+        pool = [part for part in cheapest(pool) if part.price < target.budget - 3]
+        if pool and not self._is_settled(4):
+            self._arithmetic(pool)
+        if target.content is Content.NUMBER and not self._is_settled(_PLAIN / 2):
+            self._try(special.of_money(operands))
+        if target.content is Content.NUMBER and not self._is_settled():
+            for line in operands.readings:
+                run = [
+                    x.part
+                    for x in operands.fields
+                    if x.content is Content.NUMBER and not x.is_later and x.line.across == line.across
+                ]
+                self._try(signed_sums(operands, run := sorted(run, key=lambda x: -sum(x.term.at(0, 0)))))  # type: ignore[union-attr]
+            if len(target) > 3 and not self._is_settled():
+                means = [x for x in inner if name_of(x.term) == "AVERAGE" and x.term.arguments[0].moves][:2]  # type: ignore[union-attr]
+                self._try(
+                    weighted_sums(operands, [*operands.numbers[:7], *operands.previous[:1], *means], run[:12])
+                )
+            if not self._is_settled(2.5 * _PLAIN) and (target.bits > SURE).any() and len(target) < 16:
+                self._deeply(
+                    [
+                        *own,
+                        *operands.previous,
+                        *operands.aligned,
+                        *settings[:12],
+                        *(operands.around() if is_single else ()),
+                    ]
+                )
+            texts = target.values(operands.holding(Content.TEXT)[:10], target.sample[-1:])[:, 0]
+            if (
+                len(target) > 2
+                and target.step >= 1
+                and not self._is_settled()
+                and any(f"{target.wanted[-1].real:.0f}" in target.grid.text(x) for x in texts)
+            ):
+                self._try(
+                    part
+                    for part in joins(operands)
+                    if "&" not in map(name_of, parts(part.term))
+                    and any(target.values([Part(x, 0)])[0, 0].imag for x in refs(part.term))
+                )
+        return pool
 
-def _is_a_real_fold(sample: Sample, operand: Operand) -> bool:
-    """The average price of a product's orders is its price, but the orders took it from the list."""
-    term = operand.term
-    if not isinstance(term, t.Grouped) or term.fold in (Fold.SUM, Fold.COUNT):
-        return True
-    ends = [Operand(replace(term, fold=fold), 0) for fold in (Fold.MIN, Fold.MAX)]
-    least, most = sample.values(ends)
-    return bool((least != most).mean() > 0.3)
+    def _far(self, aligned: list[Part]) -> list[Part]:
+        line = self.target.line
+        same = [
+            Part(replace(line.beside(line.position), sheet=k), 0)
+            for k, values in enumerate(self.target.grid.values)
+            if k != line.sheet and self.target.grid[k, *line.cell(0)[1:]].imag == 0
+        ]
+        return [
+            *totals.consolidated(same),
+            *totals.consolidated([x for x in aligned if refs(x.term)[0].sheet != line.sheet]),
+        ]
+
+    def _probes(self, cells: Ints) -> list[Ints]:
+        """Sets of cells: some may have been typed over, and a formula may hold at one end only."""
+        wanted = self.target.wanted[cells]
+        cells = cells[(wanted.imag == 0) & ((wanted != 0) | ((wanted != 0).sum() < 2))]
+        cells = cells[(len(cells) > 2) * (cells[:1] == 0).sum() :]  # the first has no record before it
+        firsts = cells[np.sort(np.unique(self.target.wanted[cells], return_index=True)[1])]
+        some = firsts if len(firsts) > 2 else cells
+        found = [
+            spread(some, 4),
+            spread(some[1:-1], 3 + (len(some) > 12)),
+            cells[-3:],
+            cells[:3],
+            cells[-2:] if len(cells) < 7 else cells[:0],
+        ]
+        found.insert(0, found.pop(2) if self.target.line.across and len(cells) < 12 else cells[:0])
+        endless = cells[self.target.bits[cells] > SURE]  # the past of a forecast may be typed, or its future
+        found.insert(1, endless[-3:] if 2 * len(endless) < len(cells) else cells[:0])
+        return [
+            np.array(each)
+            for each in dict.fromkeys(tuple(x.tolist()) for x in found)
+            if len(each) >= min(2, len(cells)) > 0
+        ]
+
+    def _composed(self, pool: Sequence[Part], cells: Ints, effort: int) -> Iterator[list[Part]]:
+        """Exactly, and then allowing for rounding."""
+        target = self.target
+        bank = Bank(pool, numbers(target.values(pool, cells)), min(target.budget, 70), effort)
+        wanted, dust = target.wanted[cells].real, target.dust[cells]
+        yield composed(self.operands, bank, wanted, dust, effort)
+        if target.step and target.content is Content.NUMBER:
+            unit = min(target.step, 0.01) if len(target) == 1 and target.step < 1 else target.step
+            if len(target) > 2 or unit < 1:
+                yield composed(self.operands, bank, wanted, dust + unit / 2, 1 + effort // 3)
+            if (len(target) > 2 and effort > self.effort // 4) or (target.grid.is_shown and unit < 1):
+                yield composed(
+                    self.operands,
+                    bank,
+                    wanted,
+                    unit + target.grid.is_shown * 3e-4 * np.abs(wanted),
+                    1 + effort // 8,
+                )
+
+    def _arithmetic(self, pool: list[Part]) -> None:
+        earlier = [part for part in pool if not reads_on(part.term, self.target.line)]
+        effort = self.effort // (1 if len(self.target) > 1 else 2)
+        effort = min(
+            effort, 4 + int(2 ** min(20, self.target.budget / 3))
+        )  # few terms are within a small budget
+        for k, cells in enumerate(self._probes(self.target.sample)):
+            for some in [earlier, pool] if k == 0 and len(earlier) < len(pool) else [pool]:
+                for found in self._composed(some, cells, effort if k == 0 else 2 + effort // 6):
+                    self._try(found)
+                    if self._is_settled(2 * _PLAIN):
+                        break
+                if self._is_settled(8):
+                    return
+            if self._is_settled(2 * _PLAIN):
+                return
+
+    def _deeply(self, cells: list[Part]) -> None:
+        """A number with endless digits was surely worked out, so its operands are sought further afield."""
+        target = self.target
+        rates = [
+            x
+            for x, row in zip(cells, numbers(target.values(cells)), strict=True)
+            if 0 < np.abs(row).max() < 1
+        ]
+        pool = cheapest(
+            [
+                *cells,
+                Part(Const(1), 4),
+                *(joined(sign, 1, 1, x) for x in cheapest(rates, 6) for sign in "+-"),
+                *(joined("-", -3, *pair) for pair in permutations(cheapest(rates, 4), 2)),
+            ],
+            150,
+        )
+        probes = np.flatnonzero(target.bits > SURE)[-3:]
+        self._try(next(self._composed(pool, probes, 4 * self.effort)))
+
+    def _within(self, cells: Mask, pool: Sequence[Part]) -> list[Part]:
+        """Terms that hold in some of the cells, for one branch of an IF."""
+        found = [
+            x
+            for probes in self._probes(np.flatnonzero(cells))[:3]
+            for x in next(self._composed(pool, probes, self.effort // 3))[:5]
+        ]
+        rest = self.target.part(cells & (self.target.wanted != BLANK))
+        if len(rest) > 3:
+            found += weighted_sums(
+                Operands(rest),
+                [
+                    *self.operands.numbers[:4],
+                    *(
+                        joined("*", 2, *self.operands.numbers[k : k + 2])
+                        for k in range(min(3, len(self.operands.numbers) - 1))
+                    ),
+                ],
+                [],
+            )
+        return cheapest(found)

@@ -1,38 +1,29 @@
 """What holds of the typed columns: keys, foreign keys and orderings."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
 from unwritten.learning.formulas.evidence import MARGIN
-from unwritten.learning.formulas.operands import Surroundings
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare, count
-from unwritten.sheets import terms as t
 from unwritten.sheets.book import Content
 from unwritten.sheets.definitions import BEFORE, OTHER, ROW, cell, rows
-from unwritten.sheets.formula import Formula
 from unwritten.sheets.tables import Table, Vector
 
 _FEWEST = 4  # records
 
 
-def constraints(tables: Sequence[Table], formulas: Sequence[Formula]) -> list[s.Rule]:
-    around = Surroundings(tables)
-    computed = {formula.target for formula in formulas}
-    used = {
-        (leaf.key, leaf.keys)
-        for formula in formulas
-        for leaf in t.leaves(formula.term)
-        if isinstance(leaf, t.Lookup) and leaf.exact
-    }
+def constraints(tables: Sequence[Table], computed: Collection[Vector]) -> list[s.Rule]:
     lists = [table for table in tables if table.is_main and len(table) > 1]
+    listed = [vector for table in lists for vector in table.vectors if vector.is_key]
     references = [
         (vector, keys)
         for table in lists
-        for vector, keys in around.links(table)
-        if vector not in computed and _refers(vector, keys, is_used=(vector, keys) in used)
+        for vector in table.vectors
+        for keys in (listed if vector not in computed and vector.distinct > 1 and not vector.is_key else ())
+        if keys.table is not table and keys.content is vector.content and _refers(vector, keys)
     ]
     keys = {key for _, key in references}
     keys |= {key for table in lists if (key := _identifier(table)) and key not in computed}
@@ -45,18 +36,20 @@ def constraints(tables: Sequence[Table], formulas: Sequence[Formula]) -> list[s.
     return found
 
 
-def _refers(vector: Vector, keys: Vector, *, is_used: bool) -> bool:
-    """Small numbers are among any 1, 2, 3, so numbers need a lookup or a like title to vouch for them."""
-    if not (keys.is_key and np.isin(vector.values[vector.filled], keys.values).all()):
-        return False
-    return is_used or (not vector.is_key and (vector.content is Content.TEXT or vector.name == keys.name))
+def _refers(vector: Vector, keys: Vector) -> bool:
+    """Small numbers are among any 1, 2, 3, so numbers must lead their table, or have a like title."""
+    is_meant = vector.content is Content.TEXT or vector.name == keys.name
+    is_meant |= keys is _identifier(keys.table) and 2 * vector.distinct > keys.distinct
+    return is_meant and bool(np.isin(vector.values[vector.filled], keys.values).all())
 
 
 def _identifier(table: Table) -> Vector | None:
     """The first vector, if it tells the records apart. Amounts and dates differ by chance."""
     first = table.vectors[0]
     is_code = (
-        first.content is Content.NUMBER and first.decimals == 0 and bool((np.diff(first.values) > 0).all())
+        first.content is Content.NUMBER
+        and not (first.values % 1).any()
+        and bool((np.diff(first.values) > 0).all())
     )
     is_name = first.content is Content.TEXT or is_code
     return first if is_name and first.is_key and first.filled.all() and len(table) >= _FEWEST else None
@@ -77,7 +70,7 @@ def _ordered(vector: Vector) -> Iterator[s.Expression]:
     values = vector.values[vector.filled]
     ties = np.unique(values, return_counts=True)[1].tolist()
     bits = (math.lgamma(len(values) + 1) - sum(math.lgamma(tie + 1) for tie in ties)) / math.log(2)
-    if vector.content in (Content.NUMBER, Content.DATE) and bits > MARGIN + 3:
+    if vector.content in (Content.NUMBER, Content.DATE) and bits > MARGIN + 5:
         if (np.diff(values) >= 0).all():
             yield compare(cell(ROW, vector), ">=", cell(BEFORE, vector))
         elif (np.diff(values) <= 0).all():

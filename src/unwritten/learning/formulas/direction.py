@@ -1,15 +1,15 @@
 """Which way round a person wrote an equation: total = a + b holds wherever b = total - a does."""
 
-from collections.abc import Iterable
 from enum import IntEnum, auto
-from itertools import pairwise
 
 import numpy as np
 
-from unwritten.learning.formulas.operands import Surroundings
-from unwritten.sheets import terms as t
-from unwritten.sheets.formula import Formula
-from unwritten.sheets.tables import Vector
+from unwritten.learning.formulas.evidence import UNROUNDED, decimals, step_of
+from unwritten.learning.formulas.target import Fit, Part, Target
+from unwritten.sheets.book import Content
+from unwritten.sheets.evaluation import evaluate
+from unwritten.sheets.grid import figures
+from unwritten.sheets.terms import Call, Const, Line, Ref, Term, call, name_of, parts, refs
 from unwritten.sheets.words import Hint, hints, names_a_source
 
 _ENOUGH = 8  # records, to tell a correlation from none
@@ -19,133 +19,192 @@ class Direction(IntEnum):
     """Formulas are chosen in this order. The later ones are then mostly circular, and fall away."""
 
     FORWARD = auto()  # it reads what comes before it
-    COPY = auto()  # from a table that has the same records, and could as well have copied from this one
+    ELSEWHERE = auto()  # it reads the same records in another table, which could as well have read this one
     BACKWARD_TOTAL = auto()  # a total that stands before its parts
     UNDOING = auto()  # a difference or a quotient that looks like a sum or a product turned round
     BACKWARD = auto()
+    NEVER = auto()  # it gives typed cells from a later formula, which the search may not know
 
 
-def direction(formula: Formula, around: Surroundings) -> Direction:
-    target, term = formula.target, formula.term
-    here = around.order(target.place(0))
-    elsewhere = twins(target, term)
-    reads_on = any(v.position > target.position for v in t.beside(term) if v.table is target.table)
-    if len(target.table) == 1:
-        reads_on |= any(
-            v.table.page is target.table.page and around.order(v.place(s[0])) > here for v, s in t.spans(term)
-        )
-    if reads_on:
-        is_constructive = not {"-", "/"} & _operators(term)
-        return (
-            Direction.BACKWARD_TOTAL
-            if is_constructive and not isinstance(term, t.Own)
-            else Direction.BACKWARD
-        )
-    if _undoes(formula):
-        return Direction.UNDOING
-    if not elsewhere:
-        return Direction.FORWARD
-    if not isinstance(term, t.Op):
-        return Direction.COPY
-    # The order of the sheets says little: a summary may come first or last.
-    if "-" in _operators(term):
-        return Direction.FORWARD if _is_a_remainder(target) else Direction.COPY
-    is_undone = term.operator == "+" and any(map(_is_a_remainder, elsewhere)) and not _is_a_remainder(target)
-    return Direction.UNDOING if is_undone and Hint.TOTAL not in target.hints else Direction.FORWARD
+def _is_later(ref: Ref, line: Line) -> bool:
+    if ref.sheet != line.sheet:
+        return False
+    _, row, column = line.cell(0)
+    there = ref.at(row, column)
+    if len(line) == 1:
+        return bool(there > (row, column) and (ref.moves or (ref.size == 1 and there[1] == column)))
+    along = ref.column if line.across else ref.row
+    return bool(along.follows and along.offset == 0 and there[not line.across] > line.position)
 
 
-def twins(target: Vector, term: t.Term) -> list[Vector]:
-    """What the term reads in other tables whose records pair off with the target's."""
-    found = [v for v in t.beside(term) if v.table is not target.table]
-    return found + [x.values for x in t.leaves(term) if isinstance(x, t.Lookup) and x.exact and x.key.is_key]
+def reads_on(term: Term, line: Line) -> bool:
+    return any(_is_later(ref, line) for ref in refs(term))
 
 
-def _is_a_remainder(vector: Vector) -> bool:
-    return Hint.REMAINDER in vector.hints | hints(vector.table.page.name) or bool(
-        np.nanmin(vector.values) < 0
+def is_elsewhere(ref: Ref, line: Line) -> bool:
+    along = ref.column if line.across else ref.row
+    is_turned = bool((ref.row if line.across else ref.column).follows == 1 + line.across)
+    return (
+        len(line) > 1
+        and ref.moves
+        and (ref.sheet != line.sheet or is_turned or (bool(along.follows) and not -12 <= along.offset <= 0))
     )
 
 
-def copies_in_order(
-    formulas: Iterable[Formula], chosen: Iterable[Formula], around: Surroundings
-) -> list[Formula]:
-    """Of two vectors that are alike, the likelier copy comes first.
-
-    The original has every key, is on a sheet named like a price list, stands before its table's formulas, is
-    sorted by its key, or else comes first in the book.
-    """
-    computed = {formula.target for formula in chosen}
-
-    def is_late(vector: Vector) -> bool:
-        return any(
-            other.position < vector.position and not other.step
-            for other in computed & {*vector.table.vectors}
-        )
-
-    def is_sorted(vector: Vector) -> bool:
-        keys = vector.table.vectors[0]
-        names = [keys.place(record).value for record in np.flatnonzero(keys.filled)[:_ENOUGH].tolist()]
-        return len(names) > 3 and all(type(a) is type(b) and a <= b for a, b in pairwise(names))
-
-    def unlikeliness(formula: Formula) -> tuple[float, ...]:
-        target, source = formula.target, twins(formula.target, formula.term)[0]
-        return (
-            bool(np.isnan(formula.expected[target.filled]).any()),
-            names_a_source(target.table.page.name) - names_a_source(source.table.page.name),
-            is_late(source) - is_late(target),
-            is_sorted(target) - is_sorted(source),
-            around.order(source.place(0)) > around.order(target.place(0)),
-            -formula.gain,
-        )
-
-    return sorted(formulas, key=unlikeliness)
+def is_series(term: Term, target: Target) -> bool:
+    """Each cell a fixed step after the one before, which the fill handle types as well."""
+    own = target.line.beside(target.line.position, -1)
+    steps = [
+        x for x in parts(term) if isinstance(x, Call) and x.name in ("+", "-", "EDATE", "EOMONTH", "WORKDAY")
+    ]
+    is_plain = refs(term) == [own] and not any(name_of(x) in ("*", "/") for x in parts(term))
+    read = refs(term)
+    if (
+        own in read
+        and len(target) > 2
+        and np.ptp(np.diff(target.wanted.real)) == 0
+        and not any(x.moves for x in read if x != own)
+    ):
+        return is_plain or (target.content is Content.DATE and len(list(parts(term))) > 3)
+    return any(refs(x) == [own] for x in steps) and (is_plain or name_of(term) == "IF")
 
 
-def is_inside_out(formula: Formula) -> bool:
-    """It gives a typed vector from a later one, whose own formula is one that the search does not know.
-
-    Arithmetic adds decimals and never takes them away, unless it is undoing other arithmetic.
-    """
-    target = formula.target
-    later = [v for v in t.beside(formula.term) if v.table is target.table and v.position > target.position]
-    if not (later and isinstance(formula.term, t.Op)):
-        return False
-    if t.lagged(formula.term) and not target.hints & {Hint.TOTAL, Hint.REMAINDER}:
-        return any(vector.position >= target.position for vector in t.lagged(formula.term))
-    decimals = target.decimals
-    is_exact = decimals is not None and not formula.precision and len(target.table) > 3
-    return is_exact and any(v.decimals is None or v.decimals > (decimals or 0) + 1 for v in later)
-
-
-def _operators(term: t.Term) -> set[str]:
-    """Those that take a cell of the record away, or divide by one."""
-    if not isinstance(term, t.Op):
+def _undone(term: Term) -> set[str]:
+    """The operators that take a cell of the record away, or divide by one."""
+    if not isinstance(term, Call) or term.name not in ("+", "-", "*", "/", "ROUND", "NEG"):
         return set()
-    counts = bool(t.beside(term.right)) and not isinstance(term.left, t.Const)
-    return _operators(term.left) | _operators(term.right) | ({term.operator} if counts else set())
+    counts = term.name in "-/" and bool(refs(term.arguments[1])) and not isinstance(term.arguments[0], Const)
+    return {name for part in term.arguments for name in _undone(part)} | ({term.name} if counts else set())
 
 
-def _undoes(formula: Formula) -> bool:
-    target, term, read = formula.target, formula.term, t.beside(formula.term)
-    if isinstance(term, t.Op) and term.operator == "/" and (t.beside(term.right) or len(target.table) == 1):
-        # A division seldom comes out even.
-        is_even = target.decimals is not None and not formula.precision
-        return is_even and not isinstance(term.right, t.Const)
-    if "-" not in _operators(term) or len(read) < 2 or t.lagged(term):
+def direction(fit: Fit) -> Direction:
+    known, key = fit.target.directions, (fit.formula.term, len(fit.formula.line))
+    if key not in known:
+        known[key] = _direction(fit)
+    return Direction(known[key])
+
+
+def _direction(fit: Fit) -> Direction:
+    target, term, line = fit.target, fit.formula.term, fit.target.line
+    later = [ref for ref in refs(term) if _is_later(ref, line)]
+    is_pinned = all(not ref.moves for ref in refs(term))
+    if len(line) > 1 and np.ptp(target.wanted.real) == 0 and target.content < Content.TEXT and not is_pinned:
+        # A fixed payment is the sum of its interest and principal, but it is they that follow from it.
+        is_fold = name_of(term) in ("COUNT", "COUNTIFS", "MAX", "MIN", "IF") or (
+            name_of(term) == "SUM" and Hint.TOTAL in target.hints
+        )
+        if not is_fold and any(np.ptp(evaluate(ref, target.grid, line).real) for ref in refs(term)):
+            return Direction.NEVER
+    if _rounds_off(fit):
+        return Direction.NEVER
+    if later:
+        is_slight = len(line) == 1 and target.bits[0] < 20 and name_of(term) in ("+", "-", "*", "/", "ROUND")
+        if (target.is_record and _undone(term)) or (
+            is_slight and not target.hints & {Hint.TOTAL, Hint.REMAINDER}
+        ):
+            return Direction.NEVER
+        if _is_inside_out(fit, later):
+            return Direction.NEVER
+        is_made = not _undone(term) and not isinstance(term, Ref) and target.content < Content.TEXT
+        return Direction.BACKWARD_TOTAL if is_made else Direction.BACKWARD
+    if _undoes(fit):
+        return Direction.UNDOING
+    is_far = any(is_elsewhere(ref, line) for ref in refs(term)) or any(
+        is_paired(x, target) for x in parts(term)
+    )
+    return Direction.ELSEWHERE if is_far else Direction.FORWARD
+
+
+def is_paired(term: Term, target: Target) -> bool:
+    """Whether it is a lookup in a table of the same records, which could as well have read this one."""
+    if not (
+        isinstance(term, Call)
+        and term.name in ("LOOKUP", "BAND", "CROSS")
+        and isinstance(listed := term.arguments[1], Ref)
+    ):
         return False
-    if Hint.REMAINDER in target.hints | hints(target.table.label) or np.nanmin(target.values) < 0:
+    keys = target.values([Part(term.arguments[0], 0)])
+    return len(target) > 1 and abs(listed.size - len(target)) <= 1 and len(np.unique(keys)) >= 0.9 * keys.size
+
+
+def _rounds_off(fit: Fit) -> bool:
+    """Whether it makes round figures of endless ones, or a sheet of assumptions from other sheets."""
+    target, term, line = fit.target, fit.formula.term, fit.formula.line[:20]
+    if (
+        target.content is not Content.NUMBER
+        or target.is_clock
+        or decimals(target.grid.along(line).real).max() > 4
+    ):
         return False
-    if any(vector.hints & {Hint.TOTAL, Hint.MEAN} for vector in read):
+    read = [ref for ref in refs(term) if ref.size == 1]
+    pages = target.grid.book.pages
+    is_fed = any(not names_a_source(pages[ref.sheet].name) for ref in read)
+    if is_fed and names_a_source(pages[line.sheet].name) and name_of(term) in (*"+-*/", "NEG", "ROUND"):
         return True
-    return read[0].position < min(vector.position for vector in read[1:]) and _is_a_part(target, read[0])
+    if name_of(term) not in ("*", "/") or target.hints & {Hint.TOTAL, Hint.RESULT}:
+        return False
+    corners = [(ref, *ref.at(*line.cell(0)[1:])) for ref in read]
+    amounts = (x for x, i, j in corners if not target.grid.clocks[x.sheet][i : i + 1, j : j + 1].any())
+    return any(decimals(evaluate(ref, target.grid, line).real).max() == UNROUNDED for ref in amounts)
 
 
-def _is_a_part(target: Vector, whole: Vector) -> bool:
-    """A sum of typed numbers varies more than its parts, and these vary independently."""
-    kept = whole.filled & target.filled
-    part, total = target.values[kept], whole.values[kept]
+def _is_inside_out(fit: Fit, later: list[Ref]) -> bool:
+    """Arithmetic adds decimals and never takes them away, unless it is undoing other arithmetic."""
+    target, term = fit.target, fit.formula.term
+    if target.content >= Content.TEXT:
+        # A grade follows its mark. Text that stands before what decides it is the name of a class.
+        return (
+            name_of(term) == "IF" and all(ref in later for ref in refs(term) if ref.moves) and fit.gain < 30
+        )
+    if name_of(term) not in ("+", "-", "*", "/"):
+        return (
+            name_of(term) in ("ROUND", "INT", "ROUNDUP", "ROUNDDOWN", "MROUND", "FLOOR", "CEILING")
+            and fit.price > 14
+            and bool(_undone(term))
+        )
+    if (
+        target.lags(term)
+        and not target.hints & {Hint.TOTAL, Hint.REMAINDER}
+        and _undone(term)
+        and target.step
+    ):
+        return True
+    own = decimals(target.wanted.real).max()
+    theirs = max(decimals(evaluate(ref, target.grid, target.line).real).max() for ref in later)
+    return bool(own < 9 and not target.is_clock and theirs > max(own, 0) + (len(target) > 3))
+
+
+def _undoes(fit: Fit) -> bool:
+    target, term, line = fit.target, fit.formula.term, fit.target.line
+    if name_of(term) == "/" and "/" in _undone(term):
+        divisor = term.arguments[1]  # type: ignore[union-attr]
+        # A division seldom comes out even.
+        return (
+            bool(step_of(figures(target.wanted)))
+            and any(ref.moves for ref in refs(divisor))
+            and Hint.RATIO not in target.hints
+        )
+    read = refs(term)
+    if (
+        "-" not in _undone(term)
+        or len(read) < 2
+        or target.lags(term)
+        or Hint.REMAINDER in target.hints
+        or target.wanted.real.min() < 0
+    ):
+        return False
+    labels = (target.layout.labels((ref.sheet, *ref.at(*line.cell(0)[1:]))) for ref in read)
+    if any(
+        hints(" ".join(each) if len(line) == 1 else each[not line.across]) & {Hint.TOTAL, Hint.MEAN}
+        for each in labels
+    ):
+        return True
+    # A sum of typed numbers varies more than its parts, and these vary independently.
+    part, total = target.wanted.real, evaluate(call("SUM", read[0]), target.grid, line).real
+    is_first = read[0].at(0, 0) < min(ref.at(0, 0) for ref in read[1:])
     return (
-        len(part) >= _ENOUGH
+        is_first
+        and len(part) >= _ENOUGH
         and part.std() < total.std()
         and bool(np.corrcoef(part, total - part)[0, 1] < 0.45)
     )

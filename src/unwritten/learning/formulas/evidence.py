@@ -1,151 +1,112 @@
-"""Description length: the bits that a vector's cells take to send, and what a formula saves of them."""
+"""Description length: the bits that cells take to write down, which a formula saves."""
 
-import math
+import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
-from unwritten.ground.rows import Floats, Ints, Mask
-from unwritten.learning.codes import log_binomial
-from unwritten.sheets.book import Content
-from unwritten.sheets.evaluation import evaluate, slack
-from unwritten.sheets.formula import Formula
-from unwritten.sheets.tables import Table, Vector
-from unwritten.sheets.terms import Own, Term, lagged
+from unwritten.ground.rows import Floats
+from unwritten.sheets.grid import FALSE, Grid
+from unwritten.sheets.terms import Line
 
-# On top of its own price, so that chance gives a formula to at most one vector in 2 ** MARGIN.
-MARGIN = 7.0
+MARGIN = 5.0  # on top of a formula's own price, so that chance seldom pays for one
 HINT = 6.0  # a title that names the operation makes it 64 times as likely
-_MOST_BITS = 30.0  # of one number; more digits prove nothing further
-_TEXT_BITS = 10.0  # of a text that has not been seen in its vector
-_EXCEPTION_BITS = 2.0
+SURE = 30.0  # a number of so many bits has more digits than anyone types
+MOST_BITS = 45.0  # of one number; more digits prove nothing further
+_MOST_DECIMALS = 7  # a number with more was not typed or rounded by anyone
+UNROUNDED = 99  # in place of a count of decimals
+_DIGITS = np.arange(-6, _MOST_DECIMALS + 1)
+_SCALES = 10.0**_DIGITS
+_LETTER, _MOST_TEXT = 4.0, 24.0  # bits
+_DUST = 8.0  # bits: arithmetic leaves 0.30000000000000004, and typing never does
 
 
-def literal(value: float) -> float:
-    """A number on its own: its digits without the zeros at either end, and where the point goes."""
-    digits = Decimal(f"{abs(value):.13g}").normalize().as_tuple().digits
-    return min(_MOST_BITS, 3 + math.log2(max(1, int("".join(map(str, digits))))))
+def decimals(values: Any) -> Any:
+    """Of each number: -2 for hundreds, and 99 where it is not rounded."""
+    values = np.asarray(values, float)
+    values = values[..., None]
+    is_round = np.abs(values - np.rint(values * _SCALES) / _SCALES) <= 3e-13 * np.abs(values)
+    return np.where(is_round.any(-1), _DIGITS[is_round.argmax(-1)], UNROUNDED)
 
 
-@dataclass
-class Evidence:
-    """Fits terms to vectors. It keeps each vector's bits, which every candidate for it needs."""
+def literals(values: Any) -> Any:
+    """Each number on its own: its digits without the zeros at either end, and where the point goes."""
+    digits = decimals(values)
+    zeros = np.where(values == 0, 0, np.clip(-digits, 0, 3) * 0.7)
+    return np.minimum(MOST_BITS, 3 + zeros + np.log2(np.maximum(1, np.abs(values) * 10.0**digits)))
 
-    tables: Sequence[Table]
-    _bits: dict[Vector, Floats] = field(default_factory=dict)
 
-    def bits(self, vector: Vector) -> Floats:
-        """Per record, sent in order: as a repeat of an earlier value or afresh, whichever is shorter."""
-        if vector not in self._bits:
-            values = vector.values[vector.filled]
-            order = np.argsort(values, kind="stable")
-            seen = np.empty(len(values))
-            seen[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
-            repeat = np.where(seen > 0, np.log2((np.arange(len(values)) + 1) / np.maximum(seen, 1)), np.inf)
-            self._bits[vector] = np.zeros(len(vector.values))
-            self._bits[vector][vector.filled] = np.minimum(repeat, _afresh(vector, values))
-            if not vector.table.is_main and len(vector.table) > 1:
-                self._bits[vector] = np.minimum(self._bits[vector], self._the_other_way(vector))
-        return self._bits[vector]
+def step_of(values: Floats) -> float:
+    """What the numbers are multiples of, but for a stray few; 0 if they are not rounded."""
+    values = values[np.abs(values) > 0]
+    own = np.sort(decimals(values))
+    digits = int(own[-1 - min(len(own) // 12, 3)]) if len(own) else 0
+    if digits > _MOST_DECIMALS or np.abs(values).max(initial=0) * 10.0**digits > 1e15:
+        return 0
+    if len(np.unique(values)) < 3:
+        return 10.0 ** -max(digits, 0)
+    common = np.gcd.reduce((values[decimals(values) <= digits] * 10.0**digits).round().astype(int))
+    return float(next(k for k in (25, 5, 1) if common % k == 0) * 10.0**-digits)
 
-    def _the_other_way(self, vector: Vector) -> Floats:
-        """The bits of the same cells in the likelier reading of their region, where it has them."""
-        table, bits = vector.table, np.full(len(vector.values), np.inf)
-        for main in (t for t in self.tables if t.is_main and (t.page, t.area) == (table.page, table.area)):
-            for record in np.flatnonzero(main.lines == vector.position).tolist():
-                crossing = (main.at(line) for line in table.lines.tolist())
-                bits[:] = [self.bits(other)[record] if other else np.inf for other in crossing]
-        return bits
 
-    def fit(self, target: Vector, term: Term, price: float) -> Formula | None:
-        """The term as the formula of the whole vector, if it pays for itself."""
-        asked = target.filled.copy()
-        asked[0] &= not lagged(term)
-        for vector in lagged(term):  # a date above a number, say
-            asked[1:] &= (vector.filled | vector.empty)[:-1]
-        count = int(asked.sum())
-        # Two columns often agree in most rows with no formula between them: ordered and delivered, say.
-        allowed = (
-            min(count // 8, 1 + count // 50) if isinstance(term, Own) else min(count // 4, 2 + count // 12)
+def surprise(grid: Grid, line: Line) -> Floats:
+    """Per cell, sent in order: afresh, as a repeat of an earlier one, or as the next of a series."""
+    values = grid.along(line)
+    is_number = values.imag == 0
+    bits = np.zeros(len(line))
+    if is_number.any():
+        is_clock = grid.clocks[line.sheet][line.places][is_number]
+        bits[is_number] = _of_numbers(
+            np.where(is_clock, (values.real[is_number] * 1440).round(4), values.real[is_number])
         )
-        digits = target.digits
-        if target.step and target.decimals == 0:
-            digits = None  # last year plus any fraction rounds to this year
-        found = best_fit(target, term, price, asked, self.bits(target), digits, allowed)
-        return found if found and found.gain > 0 else None
+    texts = [grid.text(value) for value in values[~is_number].tolist()]
+    bits[~is_number] = [_of_text(text, before) for text, before in zip(texts, ["", *texts], strict=False)]
+    bits[(values.imag > 0) & (values.imag <= FALSE.imag)] = _LETTER
+    # Two long numbers that are equal are a result and a link to it, and the result may be either.
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.where(is_number & (bits > 20) & (counts[which] == 2), bits, np.minimum(bits, repeats(values)))
 
 
-def _afresh(vector: Vector, values: Floats) -> Floats:
-    """The first number on its own, and each of the others as one of the steps that their spread covers."""
-    if vector.content >= Content.TEXT or not len(values):
-        return np.full(len(values), _TEXT_BITS)
-    digits = vector.digits
-    if digits is None or len(values) < 3:
-        return np.array([literal(value) for value in values[:3]] + [_MOST_BITS] * (len(values) - 3))
-    deviations = np.sort(np.abs(values - np.median(values)))
-    spread = 4 * deviations[: len(values) - len(values) // 5].mean() * 1.25  # of a uniform law, by its middle
-    steps = np.abs(np.diff(values))
-    spread = min(spread, 4 * steps.mean()) or 2 * steps.mean()
-    # A value far from both the middle and the one before costs more, as do the few that are not 0.
-    leaps = 4 * np.minimum(np.abs(values - np.median(values)), np.append(0, steps))
-    bits: Floats = np.log2(2 + np.maximum(spread, leaps) * 10.0**digits).clip(max=_MOST_BITS)
-    bits[0] = max(bits[0], literal(values[0]))
+def repeats(values: Any) -> Floats:
+    """The bits for naming an earlier value; infinite for a new one. A sorted column costs little."""
+    seen: Counter[complex] = Counter()
+    found, same, before = np.full(len(values), np.inf), 0, None
+    for index, value in enumerate(values.tolist()):
+        if seen[value]:
+            found[index] = (index + 1) / max(seen[value], (same + 0.5) * (value == before))
+        seen[value] += 1
+        same, before = same + (value == before), value
+    return np.asarray(np.log2(found))
+
+
+def common_start(texts: Sequence[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: next((k for k, letter in enumerate(first) if letter != last[k]), len(first))]
+
+
+def _of_text(text: str, before: str) -> float:
+    shared = len(common_start([text, before]))
+    shared += len(common_start([text[shared:][::-1], before[shared:][::-1]]))
+    if shared and (digits := re.findall(r"\d{1,9}", before)):
+        following = str(int(digits[-1]) + 1).zfill(len(digits[-1]))
+        if following.join(before.rsplit(digits[-1], 1)) == text:
+            return 0
+    return min(_MOST_TEXT, _LETTER * max(1, len(text) - shared))
+
+
+def _of_numbers(values: Floats) -> Floats:
+    bits: Floats = literals(values)
+    if len(values) > 2 and (step := step_of(values)):
+        # One of the steps that their spread covers, judged by its middle, unless it lies far from the rest.
+        apart, moves = np.abs(values - np.median(values)), np.abs(np.diff(values))
+        spread = min(5 * np.sort(apart)[: len(values) - len(values) // 5].mean(), 4 * moves.mean())
+        leaps = 4 * np.minimum(apart, np.append(0, moves))
+        bits[1:] = np.minimum(bits, np.log2(2 + np.maximum(spread or 2 * moves.mean(), leaps) / step))[1:]
+    bits += _DUST * (np.abs(values - values.round(_MOST_DECIMALS)) > 0) * (decimals(values) < _MOST_DECIMALS)
+    if len(values) > 1:
+        moves = np.diff(values).round(9)
+        is_next = np.append(False, moves == np.append(1, moves[:-1]))
+        bits[is_next] = np.minimum(bits, np.where(np.append(0, moves) == 1, 0, 1.5))[is_next]
     return bits
-
-
-def fit_cell(target: Vector, record: int, term: Term, price: float) -> Formula | None:
-    """The term as the formula of one cell, whether or not it pays for itself."""
-    asked = np.arange(len(target.values)) == record
-    value = float(target.values[record])
-    digits = max(0, -int(Decimal(f"{value:.13g}").normalize().as_tuple().exponent))
-    return best_fit(target, term, price, asked, asked * literal(value), digits if digits < 7 else None, 0)
-
-
-def best_fit(
-    target: Vector, term: Term, price: float, asked: Mask, bits: Floats, digits: int | None, allowed: int
-) -> Formula | None:
-    """Exactly, after rounding, or as nearly as rounded inputs allow: whichever leaves least to send."""
-    count = len(target.values)
-    expected = evaluate(term, count)
-    errors, least = np.abs(expected - target.values), target.dust
-    fits: list[Formula] = []
-
-    def attempt(room: Floats | float, extra: float, saved: Floats, **how: int | None) -> bool:
-        holds = asked & (errors <= room + least)
-        missed: Ints = np.flatnonzero(asked & ~holds)
-        if len(missed) > allowed or not holds.any() or bits[missed].sum() > 0.6 * bits[holds].sum():
-            return False
-        extra += log_binomial(int(asked.sum()), len(missed)) + _EXCEPTION_BITS * len(missed)
-        # Where the term is an error and the cell is 0, an IFERROR was at work.
-        missed = missed[~(np.isnan(expected[missed]) & (target.values[missed] == 0))]
-        precision = float(np.max(np.broadcast_to(room, count)[holds]))
-        is_loose = bool(how.get("loose"))
-        records = np.flatnonzero(holds)
-        fits.append(
-            Formula(
-                target,
-                term,
-                records,
-                missed,
-                expected,
-                saved,
-                price + extra,
-                precision,
-                how.get("digits"),
-                is_loose,
-            )
-        )
-        return not len(missed)
-
-    done = attempt(0, 0, bits)
-    if not done and digits is not None and target.content is Content.NUMBER:
-        # A figure such as 12.5 is likelier to have been rounded to cents than to tenths.
-        for places in dict.fromkeys([max(digits, 2), max(digits, 0), digits]):
-            done = done or attempt(0.5 * 10.0**-places, 2, bits, digits=places)
-        unit = 10.0 ** -max(digits, 0)
-        is_near = (asked & ~(errors <= 2 * unit + 0.02 * np.abs(expected))).sum() <= allowed + count // 5
-        if not done and is_near and (room := slack(term, count)).any():
-            attempt(unit / 2 + room, 4, bits - np.minimum(bits, np.log2(1 + 2 * room / unit)), loose=True)
-    return max(fits, key=lambda formula: formula.gain, default=None)

@@ -1,260 +1,468 @@
-"""What a formula may read, each with the bits that it takes to name: neighbours, settings, other tables."""
+"""What a formula may read, each with the bits that it takes to name: neighbours, settings and constants."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import groupby, pairwise
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.learning.formulas.evidence import literal
-from unwritten.rules.names import normal
-from unwritten.rules.syntax import Fold
-from unwritten.sheets import terms as t
-from unwritten.sheets.book import Content, Place
-from unwritten.sheets.evaluation import evaluate, folded
-from unwritten.sheets.tables import Table, Vector
-from unwritten.sheets.words import Hint, hints
+from unwritten.ground.rows import Floats
+from unwritten.learning.formulas.evidence import SURE, literals
+from unwritten.learning.formulas.target import Part, Target, cheapest, joined
+from unwritten.sheets.book import Content
+from unwritten.sheets.grid import BLANK
+from unwritten.sheets.terms import Call, Cell, Const, Line, Ref, Term, call, moved, parts, pinned, refs
+from unwritten.sheets.words import Hint, hints, stated, words
 
-_SHORT = 20  # records: a list of settings, or of bands, is no longer
-_MOST_SETTINGS = 40  # that one vector is tried with
-_MOST_LINKS = 24  # to other tables, from one
-_LISTED = 0.7  # the share of its cells that a vector must find in a key to refer to it
+_MOST_FIELDS = 120  # of its own sheet, and of others, that one target is tried with
+_HEAD_ROWS = 12  # in which the titles of a sheet's periods are sought
+_CALENDAR = words("monthly annual yearly payments periods")
+_LATER = 2.0  # bits: formulas mostly read what comes before them
 _SHARED_WORD = 3.0  # bits: "Tax" is likelier to read "Tax rate" than any other setting
+_TAKE_SETTINGS = {*"+-*/^<>", "<=", ">=", "IF", "MIN", "MAX", "EDATE", "WORKDAY", "PMT", "FV", "PV"}
+_UNITS = {1: 3.0} | dict.fromkeys([2, 4, 7, 12, 24, 52, 60, 100, 365, 1000, 0.5, 1.5], 5.0)
+_UNITS |= dict.fromkeys([3, 5, 10, 30, 40, 360, 365.25, 1440, 3600], 7.5)
 
 
-@dataclass(frozen=True)
-class Operand:
-    term: t.Term
-    price: float
+class Field(NamedTuple):
+    """The cells beside a line, in the same records."""
+
+    part: Part
+    line: Line
+    content: Content
+    is_later: bool
 
 
-def nearness(rank: int) -> float:
+def nearness(rank: float) -> float:
     """The bits for the first, second, ... of a list, counted from 0."""
     return 1 + 1.5 * math.log2(rank + 1)
 
 
-def neighbours(target: Vector, content: Content = Content.NUMBER) -> list[Operand]:
-    """The table's other vectors, nearest first. Formulas mostly read what comes before them."""
-    others = [v for v in target.table.holding(content) if v is not target and v.filled.any()]
-    others.sort(
-        key=lambda v: (
-            target.position - v.position
-            if v.position < target.position
-            else 2 * (v.position - target.position)
+@lru_cache(maxsize=4096)
+def _plain_price(value: float) -> float:
+    return _UNITS.get(value) or 4 + 1.1 * float(literals(value))
+
+
+def roundings(low: float, high: float, most: int = 2) -> list[float]:
+    """The shortest decimals between the two, of up to six digits. A final 5 is a little shorter."""
+    middle = (low + high) / 2
+    rounded = dict.fromkeys(float(f"{k * middle:.{digits}g}") / k for digits in range(1, 7) for k in (1, 2))
+    return [each for each in rounded if low <= each <= high][:most]
+
+
+@dataclass(eq=False)
+class Operands:
+    target: Target
+
+    def __post_init__(self) -> None:
+        self.layout, self.grid, self.line = self.target.layout, self.target.grid, self.target.line
+        # A cell on its own may belong to its row or to its column.
+        self._words = words(self.target.title)
+        self._sorted: dict[Content, list[Part]] = {}
+        self._outlines: dict[bool, list[int]] = {}
+        first = self.line[:1]
+        self.readings = [self.line]
+        if len(self.line) == 1:
+            self.readings.append(
+                Line(first.sheet, not first.across, int(first.steps[0]), np.array([first.position]))
+            )
+
+    def related(self, text: str) -> bool:
+        return not words(text).isdisjoint(self._words)
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        """Cheapest first."""
+        return sorted((x for line in self.readings for x in self._fields(line)), key=lambda x: x.part.price)
+
+    def _fields(self, line: Line) -> Iterator[Field]:
+        view = self.layout.view(line)
+        content = view.content[line.steps[self.target.sample]]
+        counts = np.array([(content == kind).mean(0) for kind in Content])
+        usual = counts[1:].argmax(0) + 1
+        is_used = (counts[Content.EMPTY] < 0.7) | (counts[Content.EMPTY] < 1) & view.inside[
+            line.steps[self.target.sample]
+        ].all(0)
+        is_used[line.position] = False
+        distances = (np.flatnonzero(is_used) - line.position).tolist()
+        ranks: Counter[bool] = Counter()
+        before = [
+            line.position + d for d in distances if d < 0 and usual[line.position + d] == Content.NUMBER
+        ]
+        # A subtotal stands for its parts, and a table's first figure, such as a wage, is read from afar.
+        likely = {p: nearness(k) + 0.5 for k, p in enumerate(self.outline(line)[::-1])}
+        likely |= {p: min(4.5, likely.get(p, 9)) for p in before[:1]}
+        heads = view.values[line.steps[0] - 1].tolist()
+        if (
+            line.steps[0] and len(line) > 1 and heads[line.position] != BLANK
+        ):  # the same week of another block
+            likely |= {p: min(2.5, likely.get(p, 9)) for p in before if heads[p] == heads[line.position]}
+        for distance in sorted(distances, key=lambda d: 2 * d + 0.5 if d > 0 else -d)[:_MOST_FIELDS]:
+            position = line.position + distance
+            kind = Content(usual[position])
+            is_text = kind >= Content.TEXT
+            price = (
+                min(nearness(ranks[is_text]), likely.get(position, 99))
+                + _LATER * (distance > 0)
+                + self._either_way
+            )
+            price -= min(2, price / 3) * self.related(view.title(int(line.steps[0]), position))
+            if len(line) == 1:
+                price = min(price, self._if_unread(replace(line, position=position).cell(0)))
+            own = view.values[line.steps[self.target.sample], position]
+            price += 2 * (
+                len(own) > 5 and not line.across and bool((own == own[0]).all())
+            )  # it may only equal a constant
+            ranks[is_text] += 1
+            yield Field(
+                Part(line.beside(position), price), replace(line, position=position), kind, distance > 0
+            )
+
+    @cached_property
+    def _either_way(self) -> bool:
+        """A bit, for a cell on its own that has figures both beside it and above it."""
+        views = ((self.layout.view(line), line) for line in self.readings)
+        return len(self.readings) > 1 and all(
+            x.is_number[line.steps[0], max(0, line.position - 2) : line.position].any() for x, line in views
         )
-    )
-    return [Operand(t.Own(vector), nearness(rank)) for rank, vector in enumerate(others)]
 
+    def outline(self, line: Line) -> list[int]:
+        """The positions of the figures before the line, without those that a later one has summed up."""
+        if line.across not in self._outlines:
+            view, steps = self.layout.view(line), line.steps[self.target.sample[:6]]
+            positions = np.flatnonzero((view.content[steps, : line.position] == Content.NUMBER).any(0))
+            positions = positions[-_MOST_FIELDS:]
+            values, kept = view.values[np.ix_(steps, positions)].real.T, list[int]()
+            for k, own in enumerate(values):
+                if kept and own.any():
+                    rows = values[kept[::-1]]
+                    sums, room = rows.cumsum(0), 1e-9 * np.abs(own).max()
+                    fits = (np.abs(sums - own).max(1) <= room) | (
+                        np.abs(2 * rows - sums - own).max(1) <= room
+                    )
+                    fits[0] &= len(set(own.tolist())) > 2
+                    if fits.any():
+                        del kept[-1 - int(fits.argmax()) :]
+                kept.append(k)
+            self._outlines[line.across] = positions[kept].tolist()
+        return self._outlines[line.across]
 
-def _words(*texts: str) -> set[str]:
-    return {word for text in texts for word in normal(text).split("_") if len(word) > 2}
-
-
-@dataclass
-class Surroundings:
-    """The tables of one book, and the ways in which one can refer to another."""
-
-    tables: Sequence[Table]
-    _looked_up: dict[Table, list[Operand]] = field(default_factory=dict)
-    _groupings: dict[Table, list[tuple[Vector, Vector]]] = field(default_factory=dict)
-
-    def order(self, place: Place) -> tuple[int, int, int]:
-        """For reading order."""
-        return self._pages[place.page.name], place.row, place.column
-
-    @cached_property
-    def _pages(self) -> dict[str, int]:
-        return {name: i for i, name in enumerate(dict.fromkeys(table.page.name for table in self.tables))}
-
-    @cached_property
-    def _settings(self) -> list[tuple[t.Fixed, set[str]]]:
-        """The cells that stand alone, or in a short list of names and numbers; with their labels' words."""
-        found: dict[Place, tuple[t.Fixed, set[str]]] = {}
-        for table in sorted(self.tables, key=len):
-            numbers = table.holding(Content.NUMBER)
-            is_list = len(table) == 1 or (len(table) <= _SHORT and len(numbers) <= 2 and table.is_main)
-            labels = table.holding(Content.TEXT)[:1] if len(table) > 1 else []
-            # A labelled number that lies close to a table is taken for a line of it, with one cell filled.
-            for vector in (
-                v for v in numbers if is_list or (v.title and v.filled[0] and v.filled.sum() == 1)
-            ):
-                for record in np.flatnonzero(vector.filled & (vector.values != 0)).tolist():
-                    words = _words(vector.title, table.label, *(str(v.place(record).value) for v in labels))
-                    found.setdefault(vector.place(record), (t.Fixed(vector, record), words))
-        return list(found.values())
-
-    def settings(self, target: Vector) -> list[Operand]:
-        """Likeliest first: those whose label shares a word with the target's, then the nearest."""
-        table, here = target.table, target.place(0)
-        words = _words(target.title, table.label)
-
-        def remoteness(setting: tuple[t.Fixed, set[str]]) -> tuple[bool, bool, bool, int]:
-            cell, place = setting[0], setting[0].place
-            is_total = len(table) > 1 and cell.vector.table.parent is not None
-            steps = abs(place.row - here.row) + 3 * abs(place.column - here.column)
-            return not words & setting[1], is_total, place.page is not here.page, steps
-
-        def is_usable(cell: t.Fixed) -> bool:
-            other = cell.vector.table
-            if (other.page, other.area) != (table.page, table.area):
-                return True
-            # A table's totals follow from its records. A share of one is written with its SUM.
-            is_total = other.parent is table and bool(hints(other.label) - {Hint.SETTING, Hint.RESULT})
-            is_total |= other.parent is table and not other.label
-            return (
-                other.parent is not None
-                and other is not table
-                and other.across == table.across
-                and not is_total
-            )
-
-        near = sorted((each for each in self._settings if is_usable(each[0])), key=remoteness)
-        return [
-            Operand(cell, 3 + nearness(rank) + (-_SHARED_WORD if words & label else 5 * is_common(cell)))
-            for rank, (cell, label) in enumerate(near[:_MOST_SETTINGS])
-        ]
-
-    def others(self, table: Table) -> Iterator[Table]:
-        """The lists elsewhere in the book."""
-        return (o for o in self.tables if len(o) > 1 and (o.page, o.area) != (table.page, table.area))
+    def holding(self, *contents: Content) -> list[Part]:
+        return [field.part for field in self.fields if field.content in contents]
 
     @cached_property
-    def _values(self) -> dict[Vector, frozenset[float]]:
-        vectors = (vector for table in self.tables if len(table) > 1 for vector in table.vectors)
-        return {vector: frozenset(vector.values[vector.filled].tolist()) for vector in vectors}
-
-    def shares(self, vector: Vector) -> Iterator[tuple[Vector, float]]:
-        """The vectors elsewhere that have some of its values, each with the share of them that it has."""
-        if (own := self._values.get(vector)) and not (vector.content is Content.NUMBER and vector.decimals):
-            for table in self.others(vector.table):
-                for other in table.holding(vector.content):
-                    if not own.isdisjoint(self._values[other]):
-                        yield other, len(own & self._values[other]) / len(own)
-
-    def links(self, table: Table) -> list[tuple[Vector, Vector]]:
-        """Pairs of one of its vectors and a key of another table that lists its values."""
-        found = [
-            (vector, keys)
-            for vector in table.vectors
-            if vector.distinct > 1
-            for keys, share in self.shares(vector)
-            if share >= 0.5
-            and keys.distinct >= 0.9 * keys.filled.sum()
-            and (vector.content is not Content.NUMBER or keys.table.is_main or keys is keys.table.vectors[0])
-            and np.isin(vector.values[vector.filled], keys.values).mean() >= _LISTED
-        ]
-        found.sort(key=lambda link: (link[1].table.vectors.index(link[1]), link[0].content is Content.NUMBER))
-        return found[:_MOST_LINKS]
-
-    def groupings(self, table: Table) -> list[tuple[Vector, Vector]]:
-        """Pairs of one of its vectors and a vector in which those values recur."""
-        if table not in self._groupings:
-            usable = [vector for vector in table.vectors if len(table) > 1 and is_criterion(vector)]
-            found = [
-                (key, keys)
-                for key in usable
-                for keys, share in self.shares(key)
-                if share >= 0.5 and (keys.table.is_main or not keys.table.across) and not keys.is_key
+    def numbers(self) -> list[Part]:
+        """With the digits that stand in text, as in a piece that was cut from a code."""
+        texts = [joined("VALUE", 1, part) for part in self.holding(Content.TEXT)[:6]]
+        values = self.target.values(texts)
+        return cheapest(
+            [
+                *self.holding(Content.NUMBER),
+                *(x for x, row in zip(texts, values, strict=True) if np.isnan(row).mean() < 0.3),
             ]
-            found.sort(key=lambda pair: (not pair[0].is_key, pair[0].content is Content.NUMBER))
-            found += [(key, key) for key in usable if key.content is Content.TEXT and not key.is_key]
-            self._groupings[table] = found[:_MOST_LINKS]
-        return self._groupings[table]
+        )
 
-    def looked_up(self, table: Table) -> list[Operand]:
-        """All that its records can fetch from other tables, cheapest first."""
-        if table not in self._looked_up:
-            found = (
-                [*self._exact(table), *self._banded(table), *self._aligned(table)] if len(table) > 1 else []
-            )
-            self._looked_up[table] = sorted(found, key=lambda operand: operand.price)
-        return self._looked_up[table]
+    @cached_property
+    def previous(self) -> list[Part]:
+        """Cells of the record before. Those after the target are likelier, as closing balances are."""
+        line = self.line
+        some = [x for x in self.fields if x.content < Content.TEXT and x.line.across == line.across][:30]
+        found = [Part(line.beside(x.line.position, -1), x.part.price + 3 - 3 * x.is_later) for x in some]
+        return [Part(line.beside(line.position, -1), 2), *found] if len(line) > 1 else found[:4]
 
-    def folds(self, target: Vector) -> list[Operand]:
-        """Folds that are worked out on the way: the average of the tests, the sum spent on a category."""
-        table = target.table
-        found = [
-            Operand(t.Across(fold, block), 4 + nearness(rank) + price)
-            for rank, block in enumerate(_blocks(target)[:2])
-            for fold, price in ((Fold.SUM, 0), (Fold.MEAN, 0), (Fold.MIN, 1), (Fold.MAX, 1))
-        ]
-        for rank, (key, keys) in enumerate(self.groupings(table)[:2]):
-            sources = [v for v in keys.table.holding(Content.NUMBER) if v is not keys and v is not target]
-            price = 5 + nearness(rank) + math.log2(len(sources) + 1)
-            if key is not target and key.content is Content.TEXT:
-                found += [Operand(t.Grouped(Fold.SUM, key, keys, v), price) for v in sources[-4:]]
-                found.append(Operand(t.Grouped(Fold.COUNT, key, keys, keys), price + 1))
-        return found
-
-    def _exact(self, table: Table) -> Iterator[Operand]:
-        for rank, (key, keys) in enumerate(self.links(table)):
-            for values in keys.table.vectors:
-                if values is not keys and values.filled.any():
-                    leftwards = 2 * (values.position < keys.position)
-                    price = nearness(rank) + math.log2(len(keys.table.vectors)) + leftwards
-                    yield Operand(t.Lookup(key, keys, values), price)
-
-    def _banded(self, table: Table) -> Iterator[Operand]:
-        numbers = table.holding(Content.NUMBER)
-        for bands in self.others(table) if table.is_main else ():
-            if len(bands) > _SHORT or len(bands.vectors) > 6:
+    @cached_property
+    def aligned(self) -> list[Part]:
+        """The same record of other tables, as in Actual!B2 - Budget!B2."""
+        line = self.line
+        if len(line) == 1:
+            return self._same_period() if self.target.bits[0] > SURE else []
+        shifts = {(sheet, 0): 2.0 for sheet in range(len(self.grid.values)) if sheet != line.sheet}
+        # Where the records' names or years recur.
+        for field in sorted(self.fields, key=lambda x: x.line.position)[:3]:
+            first, last = self.grid.keys(self.grid.along(field.line[[0, -1]])).tolist()
+            for names in self.layout.listing.get(first, [])[:20] if first != last else ():
+                keys = self.grid.keys(self.grid.along(names.body))
+                if names.line.across == line.across and last in keys:
+                    start, stop = (names.body.steps[np.argmax(keys == key)] for key in (first, last))
+                    if stop - start == line.steps[-1] - line.steps[0]:
+                        shifts[names.line.sheet, int(start - line.steps[0])] = 0
+        found = []
+        for strip in self.layout.lists:
+            other, shift = strip.body, int(strip.body.steps[0] - line.steps[0])
+            if strip.content >= Content.TEXT:
                 continue
-            for keys in bands.holding(Content.NUMBER):
-                steps = np.diff(keys.values)
-                if not ((steps > 0).all() or (steps < 0).all()):
+            prices = {shift: 2.0 + 2 * (other.across != line.across)} if len(other) == len(line) > 2 else {}
+            for (sheet, known), price in shifts.items() if other.across == line.across else ():
+                if (
+                    sheet == other.sheet
+                    and other.steps[0] <= line.steps[len(line) // 2] + known <= other.steps[-1]
+                ):
+                    prices[known] = price
+            for shift, price in prices.items():
+                if (other.sheet, other.across, shift) != (line.sheet, line.across, 0):
+                    price -= _SHARED_WORD * (
+                        self.related(f"{strip.title} {self.grid.book.pages[other.sheet].name}")
+                        or Hint.DRIVER in hints(strip.title)
+                    )
+                    found.append(Part(line.paired(replace(other, steps=line.steps + shift)), price))
+        found = [Part(x.term, x.price + 3.5 + math.log2(len(found))) for x in cheapest(found, _MOST_FIELDS)]
+        return found + [
+            Part(moved(x.term, 0, -1), x.price + 2.5)
+            for x in found[:60]
+            if line.across and isinstance(x.term, Ref)
+        ]
+
+    def _same_period(self) -> list[Part]:
+        """For a cell on its own: the figures of other sheets' columns with its title, and of those before."""
+        sheet, row, column = self.line.cell(0)
+        above = self.grid.values[sheet][:row, column]
+        heads = above[(above.imag > 1) | ((above.real >= 1990) & (above.real <= 2100))][-3:]
+        cells = [
+            (other, k, there)
+            for other, values in enumerate(self.grid.values)
+            for there in np.flatnonzero(np.isin(values[:_HEAD_ROWS], heads).any(0))[:1].tolist()
+            for k in np.flatnonzero(
+                (values[:_MOST_FIELDS, there].imag == 0) & (values[:_MOST_FIELDS, there] != 0)
+            ).tolist()
+            if other != sheet
+        ]
+        found = [
+            Part(
+                pinned(*x), 3 + math.log2(len(cells)) - _SHARED_WORD * self.related(self.layout.labels(x)[0])
+            )
+            for x in cells
+        ]
+        return [
+            *cheapest(found, 60),
+            *(
+                Part(moved(x.term, 0, -1), x.price + 2)
+                for x in cheapest(found, 20)
+                if isinstance(x.term, Ref)
+            ),
+        ]
+
+    def around(self) -> list[Part]:
+        """For a cell on its own: the sheet's other figures, nearest first."""
+        sheet, row, column = self.line.cell(0)
+        top = max(0, row - _MOST_FIELDS)
+        cells = np.argwhere(self.layout.views[sheet, False].is_number[top : row + 20]) + np.array([top, 0])
+        order = np.argsort(np.abs(cells - (row, column)).sum(1) + 20 * (cells[:, 0] > row), kind="stable")
+        found = enumerate(cells[order[1:_MOST_FIELDS]].tolist())
+        # The last period of a row is likelier than the others.
+        return [
+            Part(pinned(sheet, i, j), nearness(k) + 3 * (self.grid[sheet, i, j + 1] != BLANK))
+            for k, (i, j) in found
+        ]
+
+    @cached_property
+    def _settings(self) -> list[tuple[Cell, float]]:
+        """Cheapest first: those whose label shares a word with the target's, then the nearest."""
+        line, view = self.line, self.target.view
+        sheet, row, column = line.cell(0)
+        first, last = int(line.steps[0]), int(line.steps[-1])
+        found: dict[Cell, float] = {}
+        joined_to = view.fields(line)
+        ordered = sorted(
+            self.layout.settings,
+            key=lambda x: (x[0][0] != sheet, x[1] > 2, abs(x[0][1] - row) + 2 * abs(x[0][2] - column)),
+        )
+        for cell, price in ordered[: _MOST_FIELDS * (2 if len(line) > 1 else 1)]:
+            step, position = cell[:0:-1] if line.across else cell[1:]
+            if cell[0] == sheet and first <= step <= last and (strip := view.strip(step, position)):
+                is_field = strip.line.steps[0] <= first + 1 and strip.line.steps[-1] >= last - 1
+                is_field &= position == line.position or position in joined_to
+                if (len(line) == 1 and position == line.position) or (
+                    len(line) > 1 and is_field and step > first
+                ):
                     continue
-                price = 3 + math.log2(len(numbers) * len(bands.vectors) + 1) + 2 * (steps[0] < 0)
-                for key in numbers:
-                    band = evaluate(t.Lookup(key, keys, keys, exact=False), len(table))
-                    if np.isnan(band).mean() < 1 - _LISTED and len(np.unique(band[~np.isnan(band)])) > 1:
-                        for values in (v for v in bands.vectors if v is not keys and v.filled.all()):
-                            yield Operand(
-                                t.Lookup(key, keys, values, exact=False),
-                                price + 2 * (values.position < keys.position),
-                            )
+                price += 3 * (is_field and len(line) > 1 and position != line.position)
+            if len(line) > 1 and self.layout.is_derived(cell):
+                if self._is_chance(cell):
+                    continue
+                price += 4 * (cell[1] > row)
+            label, value = " ".join(self.layout.labels(cell)), self.grid[cell].real
+            price += 2 + nearness(len(found)) + (cell[0] != sheet) + 3 * (not label.strip())
+            if self.related(label):
+                price = min(price - 1, 4 + price / 5)
+            elif value in _UNITS and Hint.RATIO not in hints(label):
+                price += 4 * (value in (1, 12, 24, 60, 100) or cell[0] != sheet)
+            is_band = any(
+                x in self.layout.bands and len(x.body) > 3 and self.layout.view(x.line).leads(x.line)
+                for x in self.layout.through(cell)
+                if x
+            )
+            found[cell] = min(price + 4 * is_band, self._if_unread(cell))
+        # A figure that heads a field or closes it: the marks that were possible, a weight, a total.
+        heads = [x for x in self.fields if x.content is Content.NUMBER][:12]
+        for field in [*heads, Field(Part(Const(0), 3), line, Content.NUMBER, False)] if len(line) > 1 else ():
+            steps = [
+                *range(first - 1, max(-1, first - 5), -1),
+                *range(last + 1, min(last + 4, len(view.content))),
+            ]
+            for rank, step in enumerate(s for s in steps if view.is_number[s, field.line.position]):
+                cell = view.line(field.line.position, [step]).cell(0)
+                if step > last and self.layout.is_derived(cell) and self._is_chance(cell):
+                    continue
+                found[cell] = min(
+                    found.get(cell, math.inf),
+                    1.5
+                    + field.part.price / 2
+                    + rank
+                    + (step > last)
+                    * (1 if hints(view.label(step, field.line.position)) & {Hint.TOTAL, Hint.SETTING} else 5),
+                )
+        return sorted(found.items(), key=lambda each: each[1])
 
-    def _aligned(self, table: Table) -> Iterator[Operand]:
-        """The same record of a table that is as long, as in Actual!B2 - Budget!B2."""
-        alike = [other for other in self.others(table) if len(other) == len(table) > 2]
-        for other in alike:
-            numbers = other.holding(Content.NUMBER)
-            price = 2 + math.log2(len(alike) * len(numbers) + 1) + 2 * (other.across != table.across)
-            yield from (Operand(t.Own(vector), price) for vector in numbers if vector.distinct > 1)
+    def _if_unread(self, cell: Cell) -> float:
+        """A model has no input that it does not use, so one that no formula reads is missing from some."""
+        unread = self.layout.unread
+        return math.log2(len(unread)) - 2 + 5 * (cell > self.line.cell(0)) if cell in unread else math.inf
+
+    def settings(self, content: Content = Content.NUMBER) -> list[Part]:
+        if content not in self._sorted:
+            pages, kind = self.grid.book.pages, int(content)
+            self._sorted[content] = [
+                Part(pinned(*at), price)
+                for at, price in self._settings
+                if pages[at[0]].content.item(at[1:]) == kind
+            ]
+        return self._sorted[content]
+
+    @cached_property
+    def rates(self) -> list[tuple[Part, float]]:
+        return [(x, value) for x in self.settings()[:12] if 0 < (value := self.value_of(x)) < 1]
+
+    def value_of(self, setting: Part) -> float:
+        (ref,) = refs(setting.term)
+        return float(self.grid.values[ref.sheet][ref.at(0, 0)].real)
+
+    @cached_property
+    def factors(self) -> tuple[list[Part], Floats]:
+        """The settings, and how they become factors: a mark-up, a discount, a year's rate by the month."""
+        settings = [(part, self.value_of(part)) for part in self.settings()]
+        made = [*settings, *((joined("NEG", 2, part), -value) for part, value in settings[:40])]
+        made += [x for part, value in settings[:40] for x in as_factors(part, value)]
+        for (a, x), (b, y) in permutations([each for each in settings[:8] if each[1]], 2):
+            made += [(joined("*", 3, a, b), x * y), (joined("/", 3, a, b), x / y)]
+        made.append((Part(call("PI"), 7), math.pi))
+        return [part for part, _ in made], np.array([value for _, value in made])
+
+    def named(self, low: float, high: float, most: int = 2, partner: Part | None = None) -> list[Part]:
+        """Ways to write a number that lies between the two: with settings, and as a constant.
+
+        Of two settings with that value, the one in the column of `partner`, or named after it, is its own.
+        """
+        made, values = self.factors
+        found = cheapest((made[k] for k in np.flatnonzero((low <= values) & (values <= high))), 12)
+        found = cheapest(
+            (Part(x.term, min(x.price - 0.5, 2) if self._belongs(x, partner) else x.price) for x in found), 3
+        )
+        constants = [
+            self.constant(value) for value in roundings(low, high, most) if self._may_be_typed(value)
+        ]
+        return cheapest([*found, *constants])
+
+    def _may_be_typed(self, value: float) -> bool:
+        """Some constant leads from any cell to any other, so one cell may have only the usual ones."""
+        if len(self.line) > 1 or value in self.stated or value in self.layout.stated[self.line.sheet]:
+            return abs(value) > 1e-5 and (len(self.line) > 3 or bool(literals(value) < 17))
+        is_rate = (
+            0 < value < 1.5
+            and round(value * (400 if Hint.PERCENTAGE in self.target.hints else 20), 9) % 1 == 0
+        )
+        return (
+            value in _UNITS
+            or is_rate
+            or (value > 0 and value % 1 == 0 and len(f"{value:.0f}".strip("0")) <= 2)
+        )
+
+    def labelled(self, part: Part) -> Part:
+        """With settings in place of constants, since a formula should follow a setting when it changes.
+
+        A small whole number equals some cell by chance, so that cell's label must speak for it.
+        """
+
+        def change(term: Term) -> Term:
+            if isinstance(term, Call):
+                fixed = 99 if term.name in _TAKE_SETTINGS else 0
+                return Call(
+                    term.name, tuple(change(x) if fixed or isinstance(x, Call) else x for x in term.arguments)
+                )
+            if not isinstance(term, Const) or isinstance(term.value, str) or term.value in (0, 1):
+                return term
+            for setting in self.named(term.value - 1e-12, term.value + 1e-12, 0):
+                ref, others = next(iter(refs(setting.term)), None), refs(setting.term)[1:]
+                label = " ".join(self.layout.labels((ref.sheet, *ref.at(0, 0)))) if ref else ""
+                is_meant = self.related(label) or "per " in label.casefold()
+                is_telling = (
+                    term.value not in _UNITS
+                    and (len(self.line) > 1 or setting.price < 9)
+                    and setting.price < 15 - 4 * (term.value % 1 == 0 and term.value < 100)
+                )
+                is_telling &= ref is not None and not self.layout.is_derived((ref.sheet, *ref.at(0, 0)))
+                if ref and not others and ((is_meant and setting.price < 12) or is_telling):
+                    return setting.term
+            return term
+
+        return (
+            Part(change(part.term), part.price)
+            if any(isinstance(x, Const) for x in parts(part.term))
+            else part
+        )
+
+    def _is_chance(self, cell: Cell) -> bool:
+        """Of a statistic or a counter: whether it is so short that a constant explains it better."""
+        return bool(literals(self.grid[cell].real) < 9) and Hint.TOTAL not in hints(
+            self.layout.labels(cell)[0]
+        )
+
+    def _belongs(self, setting: Part, partner: Part | None) -> bool:
+        field = next((x.line for x in self.fields if x.part == partner), None)
+        if field is None or not isinstance(ref := setting.term, Ref):
+            return False
+        cell = (ref.sheet, *ref.at(0, 0))
+        title = self.layout.view(field).title(int(field.steps[0]), field.position)
+        is_over = cell[0] == field.sheet and cell[1 if field.across else 2] == field.position
+        is_over &= cell[2 if field.across else 1] not in field.steps
+        label = " ".join(self.layout.labels(cell))
+        return (bool(title) and title.casefold() in self.layout.labels(cell)[field.across].casefold()) or (
+            is_over
+            and (
+                abs(cell[2 if field.across else 1] - field.steps[0]) <= 3
+                or not words(title).isdisjoint(words(label))
+            )
+        )
+
+    @cached_property
+    def stated(self) -> set[float]:
+        return {
+            round(x, 8) for k in stated(self.target.title) for x in ((k, 1 + k, 1 - k) if k < 1 else (k,))
+        }
+
+    def constant(self, value: float) -> Part:
+        """What a title states costs next to nothing, and taxes and discounts are round percentages."""
+        price = _plain_price(abs(value))
+        if 0 < value < 1.3 and round(value * 200, 9) % 1 == 0 and Hint.PERCENTAGE in self.target.hints:
+            price = min(price, 5 if value <= 0.3 else 8)
+        if value in self.layout.stated[self.line.sheet]:
+            price = min(price, 5)
+        price -= 3 * (value == 100 and Hint.RATIO in self.target.hints)
+        price -= 2 * (value == 12 and not self._words.isdisjoint(_CALENDAR))
+        price += 2 * (len(self.line) == 1 and value not in (1, 12, 100))
+        return Part(Const(value), (3 if value in self.stated else price) + (value < 0))
 
 
-def _blocks(target: Vector) -> list[tuple[Vector, ...]]:
-    """Runs of three or more like vectors before the target, nearest first: Quiz 1 to Quiz 5, say."""
-    before = [v for v in target.table.holding(Content.NUMBER) if v.position < target.position]
-    by_title = groupby(before, lambda v: re.sub(r"\d+", "", v.name))
-    blocks = [run for _, some in by_title if len(run := tuple(some)) > 2]
-    typed = [v for v in before if v.filled.any() and not (v.step or v.hints)]
-    cuts = [k for k, pair in enumerate(pairwise(typed), 1) if not are_alike(*pair)]
-    blocks += [
-        tuple(typed[start:stop]) for start, stop in pairwise([0, *cuts, len(typed)]) if stop - start > 2
-    ]
-    return sorted(dict.fromkeys(blocks), key=lambda block: -block[-1].position)
-
-
-def are_alike(a: Vector, b: Vector) -> bool:
-    """Neighbours with numbers of about the same size."""
-    sizes = [float(folded(Fold.MEAN, np.abs(vector.values))) for vector in (a, b)]
-    return abs(a.position - b.position) == 1 and not max(sizes) > 3 * min(sizes)
-
-
-def is_common(cell: t.Term) -> bool:
-    """A small whole number in a list equals the constant in some formula by chance."""
-    return isinstance(cell, t.Fixed) and len(cell.vector.table) > 1 and cell.place.code in range(13)
-
-
-def is_criterion(vector: Vector) -> bool:
-    """SUMIF would take "<18" for a comparison, and "A*" for a pattern."""
-    codes = np.unique(vector.values[vector.filled]).astype(int) if vector.content is Content.TEXT else ()
-    return not any(re.search(r"^[<>=]|[*?~]", vector.table.page.texts[code]) for code in codes)
-
-
-def constant(value: float) -> Operand:
-    """Dearer than any setting with that value, since a formula should follow the setting when it changes."""
-    return Operand(t.Const(value), 5 + 1.3 * literal(value))
+def as_factors(part: Part, value: float) -> Iterator[tuple[Part, float]]:
+    """What is commonly made of a rate or a percentage before it multiplies. `value` is a typical one."""
+    if 1 < value <= 100:
+        yield from ((joined("/", 3, part, 100), value / 100),)
+        part, value = joined("/", 2, part, 100), value / 100
+    if abs(value) < 1:
+        yield joined("+", 2, 1, part), 1 + value
+        yield joined("-", 2, 1, part), 1 - value
+        yield (monthly := joined("/", 3, part, 12)), value / 12
+        yield joined("+", 1, 1, monthly), 1 + value / 12

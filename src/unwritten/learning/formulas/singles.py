@@ -1,0 +1,57 @@
+"""The cells that may have a formula of their own. One among many typed cells like it is unlikely to."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from unwritten.ground.rows import Ints, Mask
+from unwritten.learning.formulas.evidence import HINT, SURE
+from unwritten.learning.formulas.layout import ALIKE, Layout, View
+from unwritten.learning.formulas.selection import Selection
+from unwritten.sheets.terms import Line
+from unwritten.sheets.words import hints
+
+_MOST_BESIDE = 30  # free cells in its strip, unless it has endless digits
+
+
+def singles(layout: Layout, selection: Selection, sheet: int) -> Iterator[tuple[float, Line, float, bool]]:
+    """Each with how unpromising it is, the bits against it, and whether it is an entry of a table."""
+    down, along, bits = layout.views[sheet, False], layout.views[sheet, True], layout.bits[sheet]
+    in_column, in_row = _company(down, selection), _company(along, selection).T
+    few, many = np.minimum(in_column, in_row), np.maximum(in_column, in_row)
+    is_apart = down.summary | along.summary.T
+    doubt = 2.5 + np.where(
+        is_apart, np.log2(few), 2 * np.log2(few) + np.where(in_row == 1, 0.3, 0.7) * np.log2(many)
+    )
+    is_value = down.is_number | (_is_answer(down) & (in_column <= 3))
+    is_likely = is_apart | (many <= _MOST_BESIDE) | ((bits > SURE) & (few <= 2))
+    for row, column in np.argwhere(is_value & is_likely & (bits + HINT > doubt + 2)).tolist():
+        line, at = Line(sheet, False, column, np.array([row])), (row, column)
+        if not selection.is_free(line)[0]:
+            continue
+        is_hinted = any(map(hints, layout.labels(line.cell(0))[: 1 + (in_column[at] < 3)]))
+        is_crossed = all(x and len(x.line) > 1 for x in layout.through(line.cell(0)))
+        is_entry = is_crossed and (many[at] > 5 or few[at] > 2) and (bits[at] < 25 or few[at] > 4)
+        is_entry &= not (is_apart[at] and is_hinted and few[at] <= 2)
+        if is_apart[at] or is_hinted or not is_entry:
+            strip = layout.through(line.cell(0))[0]
+            is_listed = bool(strip and len(strip.body) > 3 and strip.spread < ALIKE / 2 and not is_apart[at])
+            against = doubt[at] + HINT * ((is_entry or is_listed) and not is_hinted)
+            yield against - min(12, bits[at]) - HINT * is_hinted, line, against, is_entry
+
+
+def _company(view: View, selection: Selection) -> Ints:
+    """For each cell, the free cells of its strip. What a list's formula leaves over is no freer for that."""
+    counts = [
+        len(x.body)
+        if not view.across and len(x.body) >= 8 and x.spread < ALIKE
+        else selection.is_free(x.body).sum()
+        for x in view.strips
+    ]
+    return np.asarray(np.array([*counts, 1])[view.strip_at].clip(1))
+
+
+def _is_answer(view: View) -> Mask:
+    """Text that follows a label, and is neither a label nor a title itself."""
+    heads = np.roll(view.is_number, -1, 0) | np.roll(view.is_number, -1, 1) | view.is_title
+    return np.asarray(view.is_text & np.roll(view.content > 0, 1, 1) & ~heads)
