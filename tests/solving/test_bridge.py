@@ -147,3 +147,10 @@ def test_a_counterexample_is_found_ruled_out_or_left_open(given, rule, work, out
     assert (
         type(counterexample(model.rules, parse_rule(rule), Instance(model.decisions), work=work)) is outcome
     )
+
+
+def test_the_greatest_of_many_terms_takes_few_layers_of_gates():
+    model = parse_model("unwritten 1\ndecide x: integer in 0..60\nminimise 1: max(abs(x - k) for k in 1..51)")
+    problem = Problem(Instance(model.decisions), model.rules)
+    assert len(problem.rows[model.rules[0]].gates) < 10
+    assert problem.solve(Limit()).values.tolist() == [26]

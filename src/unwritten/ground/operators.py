@@ -121,9 +121,13 @@ def reduce(fold: Fold, terms: Term, group: Ints, groups: int, circuit: Circuit) 
         empty[filled] = _REDUCERS[fold].reduceat(terms.values, starts)
         return Facts(empty, Kind.NUMBER if terms.kind is Kind.BOOLEAN else terms.kind)
     empty[filled] = 0
-    result = terms.take(starts)
-    for rank in range(1, counts.max(initial=0)):
-        more = np.flatnonzero(counts > rank)
-        step = as_sums(_combined(fold, result.take(more), terms.take(starts[more] + rank), circuit))
-        result = result.scaled((counts <= rank).astype(float)) + step.totals(more, len(counts))
-    return result.totals(filled, groups).shifted(empty)
+    # In pairs, round after round: a chain would take a layer of gates for each term.
+    place = np.arange(len(terms)) - np.repeat(starts, counts)
+    while place.any():
+        kept = np.flatnonzero(place % 2 == 0)
+        is_alone = np.append(place, 0)[kept + 1] == 0
+        left = kept[~is_alone]
+        step = as_sums(_combined(fold, terms.take(left), terms.take(left + 1), circuit))
+        terms = terms.take(kept).scaled(is_alone * 1.0) + step.totals(np.flatnonzero(~is_alone), len(kept))
+        place = place[kept] // 2
+    return terms.totals(filled, groups).shifted(empty)
