@@ -62,23 +62,25 @@ def from_nothing(
     return Case(label, "exact" + f" in {most} questions" * bool(most), run)
 
 
-def from_three_months(name: str, prepare: Callable[[Bench, Path], Callable[[Path], list[Verdict]]]) -> Case:
-    """`prepare` writes the months to `train`, and returns the judge of a rules file."""
+def from_months(
+    name: str, prepare: Callable[[Bench, Path], Callable[[Path], list[Verdict]]], is_one: bool = False
+) -> Case:
+    """`prepare` writes three months, or one, to `train`, and returns the judge of a rules file."""
+    label = f"ask-{name}" + "-1-month" * is_one
 
     def run(bench: Bench) -> Result:
-        folder = bench.folder(f"ask-{name}")
+        folder = bench.folder(label)
         judge = prepare(bench, folder)
         oracle = ["bench.asking.expert", TRUE_RULES / f"{name}.rules", folder / "train"]
         sitting = sit(bench, folder, oracle, folder / "train", "--max-questions", ANSWERS_WITH_EXAMPLES)
         return scored([sitting], judge(sitting.learned.path), None)
 
-    return Case(
-        f"ask-{name}", f"from three months, every true rule after {ANSWERS_WITH_EXAMPLES} answers", run
-    )
+    months = "one month" if is_one else "three months"
+    return Case(label, f"from {months}, every true rule after {ANSWERS_WITH_EXAMPLES} answers", run)
 
 
-def _ward(bench: Bench, folder: Path) -> Callable[[Path], list[Verdict]]:
-    return ward.split_year(bench, folder, 3)
+def _ward(months: int) -> Case:
+    return from_months("ward", lambda bench, folder: ward.split_year(bench, folder, months), months == 1)
 
 
 def _workplace(name: str) -> Case:
@@ -86,7 +88,7 @@ def _workplace(name: str) -> Case:
         DATASETS[f"{name}-3-months"].make(folder, bench.seed)
         return lambda rules: judge_made(bench.product, rules, folder)
 
-    return from_three_months(name, prepare)
+    return from_months(name, prepare)
 
 
 NAMED = {
@@ -98,7 +100,7 @@ NAMED = {
 CASES = [
     *NAMED.values(),
     from_nothing("sudoku-4", 150, 10, wrong=0.05),
-    from_three_months("ward", _ward),
+    *map(_ward, (1, 3)),
     *map(_workplace, ("call-centre", "fire-station")),
     *(from_nothing(name) for name in TRUTHS if name not in NAMED),
 ]

@@ -61,7 +61,7 @@ def learn(
     with stages.share(0.3) as stage:
         evidence = _evidence(study.told, [good] if study.told is Told.GOOD else groups, hard, stage)
 
-    def selected(evidence: Evidence) -> tuple[Pool, list[Rule]]:
+    def selected(evidence: Evidence, source: Source) -> tuple[Pool, list[Rule]]:
         effort.progress("Measuring preferences", 0.35)
         with stages.share(0.6) as stage:
             pool = Pool(evidence, source.refused).extended(source.families(evidence, good, stage), stage)
@@ -69,7 +69,7 @@ def learn(
         with stages.share(0.7) as stage:
             return pool, source.selector(pool, np.ones(len(evidence.likelihood), bool), stage)
 
-    pool, rules = selected(evidence)
+    pool, rules = selected(evidence, source)
     optimal = False
     if isinstance(evidence, Unrivalled) and (optimal := _look_optimal(rules, evidence)):
         rivals = Rivals(evidence, hard, effort.seed)
@@ -79,7 +79,7 @@ def learn(
                 is_settled = rivals.settle(rules, stage)
             if is_settled or not left or stages.cut_short or source.method == "weights":
                 break
-            again = selected(rivals.evidence)
+            again = selected(rivals.evidence, source.narrowed(rules))
             pool, rules = (pool, rules) if stages.cut_short else again
         evidence = rivals.evidence
     elif study.told is not Told.GOOD and len(groups) < len(study.groups):

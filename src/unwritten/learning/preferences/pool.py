@@ -10,9 +10,9 @@ from scipy.sparse import csr_array, vstack
 
 from unwritten.findings import Effort
 from unwritten.ground.arrays import TooLarge
-from unwritten.ground.rows import Floats, Ints
+from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.learning.preferences.evidence import Evidence, Readings
-from unwritten.learning.preferences.family import Candidate, Family, Pick, price_of
+from unwritten.learning.preferences.family import Candidate, Family, price_of
 from unwritten.rules.syntax import Rule
 
 # A pool holds at most so many candidates, and so many amounts of 8 bytes. The dearest make room.
@@ -60,10 +60,11 @@ class Pool:
         amounts.data[np.abs(amounts.data) < _DUST] = 0
         amounts.eliminate_zeros()
         filled = np.diff(amounts.indptr)
-        lengths = np.sqrt(amounts.power(2).sum(1)) + _DUST**2
+        squares = np.bincount(np.repeat(np.arange(len(filled)), filled), amounts.data**2, len(filled))
+        lengths = np.sqrt(squares) + _DUST**2
         prints = (amounts @ self._probe / lengths[:, None]).round(6)
-        amounts.data *= np.repeat(np.sqrt(filled) / lengths, filled)
-        return amounts.astype(np.float32), list(map(tuple, prints.tolist()))
+        amounts.data = (amounts.data * np.repeat(np.sqrt(filled) / lengths, filled)).astype(np.float32)
+        return amounts, list(map(tuple, prints.tolist()))
 
     def _members(self, family: Family, ceiling: float) -> tuple[list[Candidate], Floats, csr_array] | None:
         """Those that cost less than the ceiling, with their prices and amounts."""
@@ -71,8 +72,9 @@ class Pool:
         if not picks or not len((readings := self.evidence.readings(family.source)).case):
             return None
         prices = family.price + np.array([price_of(pick) for pick in picks])
-        picked = _picked(family, picks, readings.cases)
-        candidates, own_prices, blocks = [], [], []
+        masks = {test: family.passes(test) for pick in picks for test in pick}
+        passed = [np.all([masks[test] for test in pick], 0) if pick else None for pick in picks]
+        candidates, own_prices, rows = [], [], []
         for shape in family.shapes(readings):
             affordable = np.flatnonzero(prices + shape.price < ceiling)
             if not len(affordable):
@@ -80,32 +82,29 @@ class Pool:
             costs = shape.cost(readings.value, readings.case)
             if readings.before is not None:
                 costs = costs - shape.cost(readings.before, readings.case)
-            if costs.any():
-                some = picked if len(affordable) == len(picks) else picked[affordable]
-                blocks.append(some @ self._by_case(readings, costs))
+            if len(some := np.flatnonzero(costs)):
+                rows += [
+                    self._by_observation(readings, costs, some, passed[at]) for at in affordable.tolist()
+                ]
                 origin = None if family.is_final else (family, shape)
                 candidates += [Candidate(shape.write, picks[at], origin) for at in affordable.tolist()]
                 own_prices.append(prices[affordable] + shape.price)
-        if not blocks:
+        if not rows:
             return None
-        return candidates, np.concatenate(own_prices), self.evidence.in_rows(vstack(blocks, "csr"))
+        # One matrix for the whole family: to make each costs more than to fill it.
+        ends = np.cumsum([0, *(len(where) for _, where in rows)])
+        amounts, where = map(np.concatenate, zip(*rows, strict=True))
+        matrix = csr_array((amounts, where, ends), (len(rows), self.evidence.observations))
+        return candidates, np.concatenate(own_prices), self.evidence.in_rows(matrix)
 
-    def _by_case(self, readings: Readings, costs: Floats) -> csr_array:
-        """(cases, observations)."""
-        some = np.flatnonzero(costs)
-        ends = np.append(0, np.bincount(readings.case[some], minlength=readings.cases).cumsum())
-        shape = readings.cases, self.evidence.observations
-        return csr_array((costs[some], readings.observation[some], ends), shape)
-
-
-def _picked(family: Family, picks: list[Pick], cases: int) -> csr_array:
-    """(picks, cases)."""
-    masks = {test: family.passes(test) for test in {test for pick in picks for test in pick}}
-    passed = [
-        np.flatnonzero(np.all([masks[t] for t in pick], 0)) if pick else np.arange(cases) for pick in picks
-    ]
-    ends = np.cumsum([0, *map(len, passed)])
-    return csr_array((np.ones(ends[-1]), np.concatenate(passed), ends), (len(picks), cases))
+    def _by_observation(
+        self, readings: Readings, costs: Floats, some: Ints, passed: Mask | None
+    ) -> tuple[Floats, Ints]:
+        """The totals that are not 0, and their observations, of `some` readings whose cases have passed."""
+        some = some if passed is None else some[passed[readings.case[some]]]
+        totals = np.bincount(readings.observation[some], costs[some]).astype(float)
+        where = np.flatnonzero(totals)
+        return totals[where], where
 
 
 class _Batch:

@@ -23,6 +23,7 @@ from unwritten.rules.walk import names
 
 # In bits. No dearer form is tried: nothing is sifted out beforehand, as a preference may be broken anywhere.
 MOST = 11.0
+_MOST_PATTERN = 7.5  # beyond this there are thousands, each with two conditions or more
 _FILTERED, _BOUNDED = 2.0, 2.5  # what a filter on its cases may add to that, and a filter with a bound
 # An objective is most often a total, although a hard limit on one is rare.
 _TOTAL = 1.0
@@ -38,7 +39,8 @@ def softened(vocabulary: Vocabulary) -> Iterator[Family]:
     for form in forms(vocabulary):
         if form.nature.kind in ("premise", "contrast"):
             form = replace(form, price=form.price + _CONTRAST)
-        if form.price > vocabulary.most:
+        is_pattern = isinstance(form, Claim) and form.nature.production not in ("ban", "named")
+        if form.price > min(vocabulary.most, _MOST_PATTERN if is_pattern else MOST):
             continue
         if isinstance(form, Quantity):
             yield from _of_quantity(form)

@@ -19,6 +19,7 @@ from unwritten.rules.syntax import Force, Model, Rule, Status
 _MOST_MEANT = 12
 # In bits: about what the simplest generated candidates cost, and what a hunch of the hard learner's does.
 _GIVEN_PRICE, _HUNCH_PRICE = 0.0, 10.0
+_PLAIN = 7.5
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Source:
     stated: Sequence[Rule]
     refused: frozenset[Rule]
     hunches: Sequence[Rule]  # hard rules that fell short, which may be preferences
+    most: float = MOST  # bits: the dearest form that is discovered
 
     @staticmethod
     def of(method: str, given: Model | None, hunches: Sequence[Rule]) -> "Source":
@@ -39,6 +41,10 @@ class Source:
         if method == "auto":
             method = "combined" if not stated else "weights" if len(stated) <= _MOST_MEANT else "l1"
         return Source(method, stated, frozenset(r for r in soft if r.status is Status.OFF), hunches)
+
+    def narrowed(self, found: Sequence[Rule]) -> "Source":
+        """For a second look, at what only whole rivals show. That is some plain total, beside those found."""
+        return replace(self, hunches=found, most=_PLAIN)
 
     @property
     def selector(self) -> Selector:
@@ -55,7 +61,7 @@ class Source:
             return
         yield from (as_written(replace(rule, status=Status.ON), _HUNCH_PRICE) for rule in self.hunches)
         if self.method != "two-step" or not is_learnable(good[0].instance.decisions):
-            yield from discovered(evidence)
+            yield from discovered(evidence, self.most)
             return
         study = Study(good, effort.seed)
         for candidates in (some for plain in (True, False) for some in on_this_machine(study, plain, effort)):
