@@ -47,3 +47,10 @@ def test_saved_answers_of_version_1_are_all_used(tmp_path):
 def test_a_later_version_is_refused_with_advice():
     with pytest.raises(unwritten.InputError, match=r"(?i)upgrade"):
         unwritten.Rules.parse("unwritten 2\n")
+
+
+def test_saved_answers_hold_where_a_plan_now_has_history_and_a_rule_is_no_longer_guessed(tmp_path):
+    shutil.copy(FIRST / "rota.rules.answers", tmp_path)
+    rules = unwritten.ask(FIRST / "rota", pytest.fail, output=tmp_path / "rota.rules", max_questions=4)
+    assert any(rule.text.endswith('2 * count(assigned(p, _, "phone")) <= 11') for rule in rules)
+    assert 'off: for d in date: assigned("Ada", d, "phone")' in str(rules)

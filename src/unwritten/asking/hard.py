@@ -66,6 +66,10 @@ class RuleLearner(Learner):
         self._asked = Counter(exchange.question for exchange in self._exchanges)
         self._unknown = {exchange.question for exchange in self._exchanges if exchange.answer is None}
         self._is_done, self._tried = False, set[int]()
+        # Other data, or an earlier release, may have had other candidates.
+        for question in self._asked:
+            if isinstance(question, IsRule) and self._space.find(question.rule) is None:
+                self._space.adopt(question.rule)
         self._weigh()
         before, self._firm = self._firm, self._rules(self._answers.firm)
         if not set(before) <= set(self._firm):

@@ -7,11 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from unwritten.asking.forms import answer_json, question_json, read_answer, read_question
 from unwritten.asking.questions import Exchange, IsRule
+from unwritten.data.examples import Example
 from unwritten.data.instance import Instance
 from unwritten.errors import InputError
 from unwritten.io.files import read_text, write_atomically
+from unwritten.io.history import without_history
 from unwritten.rules.parser import parse_model
 from unwritten.rules.printer import model_text
 from unwritten.rules.syntax import Model
@@ -107,6 +111,8 @@ def _line(exchange: Exchange) -> str:
 @lru_cache(maxsize=64)
 def _digest(instance: Instance) -> str:
     """Part of the file format: the same objects and facts must give the same digest in every release."""
+    if instance.past is not None:  # the days before a plan are not its own
+        instance = without_history(Example("", instance, np.zeros(instance.width))).instance
     sets = {
         name: [objects.labels, {title: column.values for title, column in objects.attributes.items()}]
         for name, objects in instance.sets.items()

@@ -52,6 +52,9 @@ class Space(ABC):
     @abstractmethod
     def find(self, rule: Rule) -> int | None: ...
 
+    def adopt(self, rule: Rule) -> None:  # noqa: B027
+        """Make it a candidate, if it can be one. An earlier sitting asked about it."""
+
     def twins(self, candidate: int) -> list[int]:
         """The candidates that say the same as a stated one, itself among them."""
         return [candidate]

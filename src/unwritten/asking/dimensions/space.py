@@ -36,6 +36,7 @@ from unwritten.solving.outcomes import Found
 _TRUSTED, _LIKELIEST = 0.7, 0.3
 # A guess that no small change to the examples would break is this much less likely to be missing.
 _IDLE = 0.1
+_ADOPTED = 0.1  # the prior of a rule that was once thought worth asking about
 
 
 class DimensionSpace(Space):
@@ -76,6 +77,10 @@ class DimensionSpace(Space):
 
     def find(self, rule: Rule) -> int | None:
         return self._catalogue.find(rule)
+
+    def adopt(self, rule: Rule) -> None:
+        self._catalogue.add(Ladder.of(rule, _ADOPTED), always=True)
+        self._connect()
 
     def stricter(self, candidate: int) -> Ints:
         return np.arange(self._catalogue.rungs(candidate)[0], candidate + 1)
