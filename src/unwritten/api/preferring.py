@@ -74,7 +74,9 @@ def prefer(
     )
     if hard and firm.decisions:
         examples = examples.redeclared(firm.decisions)
-    hunches = [finding.rule for finding in firm.found if finding.rule.status is Status.HUNCH]
+    # The hard learner's own preferences are only candidates here: all are weighed together.
+    hunches = [f.rule for f in firm.found if f.rule.status is Status.HUNCH or f.rule.force is not Force.MUST]
+    firm = replace(firm, found=tuple(f for f in firm.found if f.rule.force is Force.MUST))
     learned = preferences.learn(examples, with_hard(model, firm, examples), effort, method, hunches)
     if not hard and firm.found:
         note = (
