@@ -197,9 +197,8 @@ def _changed(true: q.Picks, text: str, instance: Instance) -> q.Picks:
     except ValueError:
         raise InputError("a quote is not closed") from None
     is_added, objects = text[0] == "+", len(instance.decisions[0].dimensions)
-    wanted = [
-        part.name for part in (*instance.decisions[0].dimensions, *(instance.decided if is_added else ()))
-    ]
+    wanted = [dimension.name for dimension in instance.decisions[0].dimensions]
+    wanted += [line.name for line in instance.decided if is_added]
     if len(labels) != len(wanted):
         raise InputError(f'give {", ".join(wanted)}. A name with a space goes in quotes, as in "Mary Ann"')
     (pick,) = read_picks(instance, [labels], is_false=not is_added)

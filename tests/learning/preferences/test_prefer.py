@@ -97,8 +97,13 @@ def test_good_solutions_give_a_preference_that_solve_honours(rosters):
 def test_hard_and_soft_rules_are_told_apart(rosters):
     rules = unwritten.prefer(rosters, hard=True)
     assert [rule.text for rule in rules if rule.weight is None] == [COVER.replace("works", "assigned")]
-    assert weights(rules)
+    assert len(weights(rules)) == sum(rule.weight is not None for rule in rules) > 0  # none is there twice
     assert all(checked.valid for checked in unwritten.check(rules, rosters))
+
+
+def test_the_two_step_method_finds_it_among_the_hard_learners_candidates(rosters):
+    rules = unwritten.prefer(rosters, given=unwritten.Rules.parse(HEAD + COVER), method="two-step")
+    assert any("d + 1" in text for text in weights(rules))
 
 
 def test_weights_alone_need_preferences_to_weigh(rosters):

@@ -18,7 +18,7 @@ from unwritten.ground.rows import Floats, Ints, Mask, excess
 from unwritten.learning.preferences.evidence import Measured
 from unwritten.learning.preferences.family import Bounds, Family, Shape, as_written, either_way, writer
 from unwritten.rules import syntax as s
-from unwritten.rules.build import ANY, all_of, count, fold
+from unwritten.rules.build import ANY, all_of, conjuncts, count, fold
 from unwritten.rules.walk import names
 
 # In bits. No dearer form is tried: nothing is sifted out beforehand, as a preference may be broken anywhere.
@@ -29,6 +29,8 @@ _FILTERED, _BOUNDED = 2.0, 2.5  # what a filter on its cases may add to that, an
 _TOTAL = 1.0
 # One count against another comes in very many versions, and is seldom a wish.
 _CONTRAST = 4.0
+# To count the decisions that a table does not list is a roundabout way to count those that it does.
+_UNLISTED = 4.0
 
 
 def vocabulary_of(table: Table, most: float = MOST) -> Vocabulary:
@@ -137,7 +139,8 @@ def _of_ban(claim: Claim) -> Family:
         cost = replace(cost, write=writer(replace(claim.rule, force=s.Force.PREFER)))
         if len(rows) == len(scope.binders) and not scope.condition:  # a table of wishes
             reward = replace(reward, write=writer(s.Rule(scope, atom, s.Force.PREFER)))
-    members = np.arange(len(claim.demand.cases))
-    return Family(
-        Measured(claim.demand.signal, members), claim.price, lambda _: [cost, reward], is_final=True
+    is_unlisted = any(
+        isinstance(c, s.Not) and isinstance(c.operand, s.Call) for c in conjuncts(scope.condition)
     )
+    measured = Measured(claim.demand.signal, np.arange(len(claim.demand.cases)))
+    return Family(measured, claim.price + _UNLISTED * is_unlisted, lambda _: [cost, reward], is_final=True)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from unwritten.data.examples import Example
 from unwritten.errors import InputError
 from unwritten.evidence.sample import is_learnable
 from unwritten.findings import Effort
-from unwritten.learning.hard.study import Study, on_this_machine
+from unwritten.learning.hard.study import Study, Tier, on_this_machine
 from unwritten.learning.preferences.columns import Columns
 from unwritten.learning.preferences.evidence import Evidence
 from unwritten.learning.preferences.family import Family, as_written
@@ -64,7 +65,8 @@ class Source:
             yield from discovered(evidence, self.most)
             return
         study = Study(good, effort.seed)
-        for candidates in (some for plain in (True, False) for some in on_this_machine(study, plain, effort)):
+        tiers = (on_this_machine(study, tier, effort) for tier in (Tier.PLAIN, Tier.ALL))
+        for candidates in chain.from_iterable(tiers):
             yield from (as_written(rule, one.price) for one in candidates for rule in one.rules)
 
 
