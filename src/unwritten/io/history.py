@@ -1,10 +1,10 @@
 """Where one example ends as another begins, its last days are put before the other's, as history."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -19,6 +19,7 @@ from unwritten.rules.walk import descendants
 HISTORY_DAYS = 14  # enough for any run, calendar week or pair of weekends
 _MOST_DAYS = 366
 _RIVALS = 100  # examples with one last day that are remembered: wards, or drafts of one month
+_FEWEST_PAIRS = 10  # with fewer, two promotions would look like other people
 _RUNS = (Fold.LONGEST_RUN, Fold.SHORTEST_RUN)
 
 
@@ -63,19 +64,45 @@ def with_history(
 
 
 def _drop_samples(ends: dict[int, list[Example]], notes: list[str]) -> None:
-    """Where the same people's plans overlap at odd offsets, they are samples, which meet only by chance."""
-    latest: dict[str, Example] = {}
-    sources = set()
+    """Examples that were made one by one, and not month after month, meet only by chance."""
+    series: dict[str, list[Example]] = defaultdict(list)
     for example in (example for end in sorted(ends) for example in ends[end] if not example.origin):
-        before, latest[example.source] = latest.get(example.source, example), example
-        (_, days), (_, earlier) = _timeline(example), _timeline(before)
-        if earlier[0] < days[0] < earlier[-1] < days[-1] and _likeness(example, before) > 0.5:
-            sources.add(example.source)
-    notes += (
-        f"{source}: its examples overlap in time, so none is another's history." for source in sorted(sources)
-    )
+        series[example.source].append(example)
+    signs = {source: sign for source, examples in series.items() if (sign := _sign_of_samples(examples))}
+    notes += (f"{source}: {sign}, so none is another's history." for source, sign in sorted(signs.items()))
     for rivals in ends.values():
-        rivals[:] = [example for example in rivals if example.source not in sources]
+        rivals[:] = [example for example in rivals if example.source not in signs]
+
+
+def _sign_of_samples(examples: Sequence[Example]) -> str | None:
+    """Of examples in the order of their last days."""
+    meetings = 0
+    for before, example in pairwise(examples):
+        (_, earlier), (_, days) = _timeline(before), _timeline(example)
+        if earlier[0] < days[0] < earlier[-1] < days[-1] and _likeness(example, before) > 0.5:
+            return "its examples overlap in time"
+        meetings += 0 < days[0] - earlier[-1] <= 3  # a weekend may lie between
+    first = examples[0].instance
+    for name in sorted({x.set for x in first.decisions[0].dimensions} - {_timeline(examples[0])[0]}):
+        columns = first.sets[name].attributes
+        kept = {title: x for title in columns if (x := _constancy(examples, name, title)) is not None}
+        # Numbers alone prove little among examples that follow one another: hours may be set month by month.
+        is_telling = 2 * meetings < len(examples) - 1 or any(columns[x].kind is not Kind.NUMBER for x in kept)
+        if meetings and is_telling and max(kept.values(), default=1) < 0.5:
+            return f"each {name} has other facts in each example"
+    return None
+
+
+def _constancy(examples: Sequence[Example], name: str, title: str) -> float | None:
+    """Cohen's kappa: 1 if objects keep the attribute from one example to the next, and 0 if by chance."""
+    sets = (example.instance.sets[name] for example in examples)
+    facts = [dict(zip(x.labels, x.attributes[title].values, strict=True)) for x in sets]
+    pairs = [(old[label], new[label]) for old, new in pairwise(facts) for label in old if label in new]
+    uses = Counter(chain(*pairs))
+    if len(pairs) < _FEWEST_PAIRS or len(uses) < 2:
+        return None
+    chance = sum((times / uses.total()) ** 2 for times in uses.values())
+    return (sum(old == new for old, new in pairs) / len(pairs) - chance) / (1 - chance)
 
 
 def _likeness(one: Example, other: Example) -> float:

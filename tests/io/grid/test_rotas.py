@@ -189,3 +189,28 @@ def test_a_group_without_any_leave_is_part_of_an_open_month():
     carers = [["Carers:"], ["Cleo", 2], ["Dirk", 3], ["Emma", 2], ["Finn", 2]]
     examples = read([["Name", "Band", *header[1:]], *nurses, [], *carers], 'objects shift: "D"')
     assert people(examples) == ["Asha", "Bram", "Cleo", "Dirk", "Emma", "Finn"]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_reshuffled", "weeks", "linked"),
+    [
+        ("senior", False, (0, 1, 2, 3), 3),
+        ("senior", True, (0, 1, 2, 3), 0),
+        ("hours", True, (0, 1, 2, 3), 3),
+        ("hours", True, (0, 1, 9, 20), 0),
+    ],
+)
+def test_namesakes_with_other_facts_are_not_one_anothers_history(title, is_reshuffled, weeks, linked):
+    values = (False, True) if title == "senior" else (20, 40)
+    staff = [
+        {"example": f"w{week}", "who": f"n{n}", title: values[n >> (at % 3 * is_reshuffled) & 1]}
+        for at, week in enumerate(weeks)
+        for n in range(8)
+    ]
+    shifts = [
+        {"example": f"w{week}", "who": f"n{n}", "day": day + timedelta(7 * week)}
+        for week in weeks
+        for n, day in enumerate(WEEK)
+    ]
+    examples = read_examples({"solutions": shifts, "who": staff})
+    assert sum(days(example).history > 0 for example in examples) == linked

@@ -137,7 +137,7 @@ def _without_totals(
         labels = [spell(cell) for cell in cells[row][: header.days.columns[0]]]
         # Where shifts are numbers, somebody may have no more than one or two of them so far.
         is_begun = 2 * codes[row].count("") > len(codes[row]) and (
-            (hints.words.issuperset(filter(None, codes[row])) and _is_open_above(cells, row, codes))
+            ({*filter(None, codes[row])} <= hints.words and _is_open_above(cells, row, codes))
             or sum(map(bool, labels)) > 1
             or any(hints.labels.get(fold(x)) for x in labels)
         )
