@@ -165,16 +165,12 @@ def ranges_english(problem: Problem, rules: Sequence[s.Rule]) -> list[str]:
     for decision, domain in zip(problem.layout.decisions, problem.domains, strict=True):
         if decision.name not in used or decision.sort is s.Sort.BOOLEAN:
             continue
-        ends = np.array([float(end * domain.unit) for end in (domain.low, domain.high)])
-        if decision.sort in (s.Sort.DATE, s.Sort.MOMENT):  # a declared range may reach beyond the calendar
-            ends = ends.clip(1, date.max.toordinal())
-        low, high = (value_english(decision, end) for end in ends.tolist())
-        step = spelt(float(domain.unit))
         if decision.sort is s.Sort.CATEGORY:
             told.append(f"{decision.name} is {listing(decision.categories, 'or')}")
-        else:
-            steps = f", in steps of {step}" * (decision.sort is s.Sort.REAL)
-            told.append(f"{decision.name} is from {low} to {high}{steps}")
+            continue
+        low, high = (value_english(decision, float(end * domain.unit)) for end in (domain.low, domain.high))
+        steps = f", in steps of {spelt(float(domain.unit))}" * (decision.sort is s.Sort.REAL)
+        told.append(f"{decision.name} is from {low} to {high}{steps}")
     return told
 
 
