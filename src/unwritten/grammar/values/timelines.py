@@ -18,6 +18,7 @@ from unwritten.grammar.values.terms import (
     Aim,
     Measure,
     Term,
+    Writer,
     bounding,
     literal,
 )
@@ -142,7 +143,7 @@ def _stocks(value: Value, line: Timeline) -> Iterator[Measure]:
     for gained, lost in _balances(value, line):
         stock, parts = gained - lost, {*descendants(gained.syntax)}
         limits = [x for x in (ZERO, *table.numbers, *others) if x.syntax not in parts]
-        write = partial(_balanced, table, gained, lost)
+        write: Writer = partial(_balanced, table, gained, lost)
         fitted = Measure.fitted
         if lost is ZERO and np.nanmin(value.seen) >= 0:  # against a constant, it says no more than the total
             limits, fitted = [x for x in limits if line.variable.name in names(x.syntax)], ()
