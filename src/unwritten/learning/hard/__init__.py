@@ -150,9 +150,9 @@ def _preferences(selection: Selection) -> list[Finding]:
         for rule in c.rules
         if (run := run_limit(rule.body)) and run.fold is Fold.LONGEST_RUN
     }
-    vocabulary, slips = selection.study.vocabulary, max((c.exceptions for c in selection.hard), default=0)
+    vocabulary, slips = selection.study.vocabulary, [c.exceptions for c in selection.hard if c.exceptions]
     named = {node for c in selection.hard for rule in c.rules for node in descendants(rule)}
-    usual = [*habits(vocabulary, named), *spells(vocabulary, slips)]
+    usual = [*habits(vocabulary, named), *(spells(vocabulary, max(slips)) if len(slips) > 1 else ())]
     usual += [Finding(replace(c.wish, force=Force.PREFER, weight=_FIRM), 0) for c in selection.hard if c.wish]
     return [f for f in usual if not ((run := run_limit(f.rule.body)) and run.condition in limited)] + [
         Finding(replace(rule, force=Force.PREFER, weight=max(1, round(-math.log2(e.of_chance)))), e.bits)

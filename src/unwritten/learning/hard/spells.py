@@ -4,7 +4,6 @@ A limit that is seldom reached, and broken now and then, can hardly be told from
 workplace limits the days worked running, and a solver left alone would make far longer runs.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -15,6 +14,7 @@ from unwritten.findings import Finding
 from unwritten.grammar import prices
 from unwritten.grammar.groups import Groups
 from unwritten.grammar.productions.runs import Lines
+from unwritten.grammar.schema import Axis
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.rows import Ints
 from unwritten.rules import syntax as s
@@ -32,11 +32,12 @@ def spells(vocabulary: Vocabulary, slips: int) -> Iterator[Finding]:
     """Preferences and, for days of work, perhaps a rule. `slips` is the most exceptions that a rule has."""
     schema = vocabulary.schema
     daily = [day for day, step in schema.times.items() if step == 1]
-    if not (slips and daily and len(schema.people) == 1 and len(schema.axes) + bool(schema.sample.dates) > 2):
+    if not (daily and len(schema.people) == 1 and len(schema.axes) + bool(schema.sample.dates) > 2):
         return
     (axis,), day = schema.people, max(daily, key=lambda day: day.objects is schema.sample.dates)
     cells = Groups(vocabulary, tuple(vocabulary.key_of(a.index) for a in (axis, day)), 0)
-    lines, longest, codes = Lines(cells, cells.keys[1]), math.inf, defaultdict(list)
+    lines, longest = Lines(cells, cells.keys[1]), day.size
+    codes: dict[tuple[int, Axis], list[tuple[s.Constant, s.Expression]]] = defaultdict(list)
 
     def limited(condition: s.Expression, limit: int, *more: s.Each, bits: float = 0) -> Finding:
         body = compare(fold(s.Fold.LONGEST_RUN, condition, day.binder), "<=", number(limit))
@@ -52,7 +53,7 @@ def spells(vocabulary: Vocabulary, slips: int) -> Iterator[Finding]:
             longest = longest if bits >= _EVIDENT else limit
             yield from [limited(state.condition, longest, bits=bits * (bits >= _EVIDENT))] * (longest > 1)
         elif state.test.label and 2 < limit < longest - 1:
-            codes[limit, *state.test.axes].append((state.test.label, state.condition))
+            codes[limit, next(iter(state.test.axes))].append((state.test.label, state.condition))
     for (limit, code), found in codes.items():
         labels, conditions = zip(*found, strict=True)
         every = s.Each(code.variable.name, s.Listed(labels))
