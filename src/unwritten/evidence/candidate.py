@@ -105,6 +105,7 @@ class Nature:
     stem: Hashable = None  # the quantity that it bounds; a second bound need not pay for that again
     stem_price: float = 0
     twin: Hashable = None  # shared by two rules that are likelier both than either alone
+    naming: float = 0  # the part of its price that names people, and makes it no more elaborate
     is_plain: bool = False  # a count of decisions and no more; these are chosen first
     is_structural: bool = False  # "exactly" or "at most one": part of what a solution is
     is_total: bool = False  # it adds up the whole horizon, so what it implies depends on the horizon's length

@@ -29,9 +29,9 @@ class Evidence:
 
 def weigh(candidate: Candidate, alternatives: Alternatives) -> Evidence:
     # A count of the people with some skill is the very reason for what they do more of.
-    if candidate.price > _ELABORATE + 2 * (candidate.nature.kind == "some") and not (
-        candidate.nature.is_plain or candidate.demands[0].is_ban
-    ):
+    if candidate.price - candidate.nature.naming > _ELABORATE + 2 * (
+        candidate.nature.kind == "some"
+    ) and not (candidate.nature.is_plain or candidate.demands[0].is_ban):
         return _weighed(candidate, alternatives, alternatives.personal)
     tilted = _weighed(candidate, alternatives, alternatives.tilted)
     if not candidate.nature.is_run or alternatives.tilted is alternatives.plain:

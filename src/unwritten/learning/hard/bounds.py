@@ -425,6 +425,7 @@ class Bounds:
             stem=(quantity.scope, quantity.term),
             stem_price=quantity.price,
             twin=twin,
+            naming=bound.price * isinstance(bound.term, s.Lookup),
             is_plain=quantity.nature.is_plain and len(tests) < 2 + is_exact and not _is_scaled(bound.term),
             is_structural=is_structural,
             is_total=quantity.nature.is_total and not (is_structural and bound.term == number(1)),

@@ -104,7 +104,7 @@ class Screen:
         if not demand.is_ban:
             close, broken = demand.near & ~demand.broken, int(demand.broken.sum())
             near = int(np.sum(close & demand.breakable if self.vocabulary.table.is_whole else close))
-            is_simple = claim.price <= prices.SIMPLE
+            is_simple = claim.price - claim.nature.naming <= prices.SIMPLE
             if near < 2 or broken > (MOST_BROKEN if is_simple else _SELDOM) * near:
                 return
             claim = replace(claim, most=claim.most * (near / close.sum()))
@@ -143,8 +143,9 @@ class Screen:
         # Exceptions come in bunches, so that many in one example count as few.
         exceptions = min(demand.broken.sum(), 3 * examples)
 
-        def narrowed(test: s.Expression, kept: Mask, price: float, is_tentative: bool) -> Claim:
-            nature = replace(claim.nature, twin=None, is_tentative=is_tentative)
+        def narrowed(test: s.Expression, kept: Mask, price: float, names_one: bool = False) -> Claim:
+            is_tentative = names_one and exceptions < RECURRING
+            nature = replace(claim.nature, twin=None, is_tentative=is_tentative, naming=price * names_one)
             if price >= prices.EXCEPTED + 2:
                 nature = replace(nature, is_plain=False, is_structural=False)
             rule = narrowed_rule(claim.rule, [test])
@@ -152,14 +153,6 @@ class Screen:
                 claim, rule=rule, demand=demand.where(kept), price=claim.price + price, nature=nature
             )
 
-        broken, near = group[demand.broken], group[demand.near]
-        for test in groups.filters if exceptions > 2 else ():
-            holds = groups.holds(test.condition)
-            if holds[broken].any() or not 0.4 <= (share := holds[near].mean()) < 1:
-                continue
-            is_bound = names(test.condition) & {*groups.own} <= names(claim.rule.scope)
-            if is_bound and -exceptions * math.log2(1 - share) >= test.price + _EXPLAINED:
-                return narrowed(test.condition, holds[group], test.price, False)
         for axis in self.vocabulary.schema.regulars:
             if axis in groups.axes and axis.binder in claim.rule.scope.binders and axis.size > 3:
                 who = groups.facts(axis.variable).take(group)
@@ -167,9 +160,15 @@ class Screen:
                 if not np.ptp(culprit.values) and examples >= min(2, len(groups.stack)):
                     test_of_name = compare(axis.variable, "!=", groups.schema.constants(culprit)[0])
                     price = prices.EXCEPTED + prices.choice(axis.size)
-                    return narrowed(
-                        test_of_name, who.values != culprit.values[0], price, exceptions < RECURRING
-                    )
+                    return narrowed(test_of_name, who.values != culprit.values[0], price, True)
+        broken, near = group[demand.broken], group[demand.near]
+        for test in groups.filters if exceptions > 2 else ():
+            holds = groups.holds(test.condition)
+            if holds[broken].any() or not 0.4 <= (share := holds[near].mean()) < 1:
+                continue
+            is_bound = names(test.condition) & {*groups.own} <= names(claim.rule.scope)
+            if is_bound and -exceptions * math.log2(1 - share) >= test.price + _EXPLAINED:
+                return narrowed(test.condition, holds[group], test.price)
         return None
 
 

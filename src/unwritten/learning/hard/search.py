@@ -172,7 +172,11 @@ class _Search:
     def _tier(self, candidate: Candidate) -> float:
         """A tendency waits, since it may be only the shadow of a dearer rule."""
         seen = self.selection.last_seen.get(candidate)
-        return candidate.price + _SHADOW * bool(seen and seen.of_chance > _PLAINLY_SOFT)
+        return (
+            candidate.price
+            - candidate.nature.naming * (not candidate.nature.stem)
+            + _SHADOW * bool(seen and seen.of_chance > _PLAINLY_SOFT)
+        )
 
     def _judge(self, is_noisy: bool, is_final: bool) -> bool:
         """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""

@@ -95,9 +95,10 @@ class Selection:
             or candidate.nature.is_structural
         ):
             return 0
+        beyond = candidate.price - candidate.nature.naming - prices.SIMPLE
         if len(self.study.sample) < RECURRING:
-            return _DOUBT_OF_FEW * max(candidate.price - prices.SIMPLE + 1, 0)
-        return _DOUBT * max(candidate.price - prices.SIMPLE + 0.5, 0)
+            return _DOUBT_OF_FEW * max(beyond + 1, 0)
+        return _DOUBT * max(beyond + 0.5, 0)
 
     def look_at(self, candidates: Iterable[Candidate], alternatives: Alternatives) -> None:
         for candidate in candidates:
