@@ -88,7 +88,8 @@ def stations(r: Random) -> Tables:
     """
     covered | for z in reaches.zone: count(opens(s) if reaches(s, z)) >= 1
     rent | sum(s.rent for opens(s)) <= 400
-    apart | for a in site, b in site if a < b and distance(a.x, a.y, b.x, b.y) < 15: not (opens(a) and opens(b))
+    apart | for a in site, b in site if a < b and distance(a.x, a.y, b.x, b.y) < 15:
+      not (opens(a) and opens(b))
     one helipad | count(opens(s) if s.helipad) >= 2
     """
     sites = things(

@@ -20,6 +20,8 @@ from unwritten.rules.printer import rule_text
 
 # Changed decisions, of each kind, on which all candidates are weighed; and on which a close call is.
 QUICK, THOROUGH = 8_000, 60_000
+# Changed decisions that are tried against the rules at once. More would take memory, and no less time.
+_BATCH = 250_000
 # Changes are paired up once the rules allow fewer than this share of them singly.
 _SCARCE = 0.05
 # The odds against a violation of a soft rule are fitted among these.
@@ -122,17 +124,19 @@ class Neighbourhood:
             if candidate not in verdicts:
                 verdicts[candidate] = np.ones(len(changes), bool), np.ones(len(changes), bool)
             alive &= verdicts[candidate][1]
-        tried, trial = np.zeros(0, np.int64), None
-        for candidate in hard:
-            untried, may_allow = verdicts[candidate]
-            wanted = np.flatnonzero(alive & untried)
-            if not len(wanted):
-                continue
-            # A trial is dear to set up, so one serves while it has all that is wanted, and little else.
-            if trial is None or not len(wanted) == np.sum(alive[tried] & untried[tried]) > len(tried) / 2:
-                tried, trial = wanted, Trial(changes.delta[:, wanted])
-            forbidden = tried[candidate.forbids(trial)]
-            untried[tried] = may_allow[forbidden] = alive[forbidden] = False
+        cheapest_first = sorted(hard, key=lambda c: sum(len(d.cases) for d in c.in_force))
+        batch = np.cumsum(changes.sizes * alive) // _BATCH
+        for number in range(batch.max(initial=0) + 1):
+            within, tried, trial = batch == number, np.zeros(0, np.int64), None
+            for candidate in cheapest_first:
+                untried, may_allow = verdicts[candidate]
+                if not len(wanted := np.flatnonzero(alive & untried & within)):
+                    continue
+                # A trial is dear to set up, so one serves while it has all that is wanted, and little else.
+                if trial is None or not len(wanted) == np.sum(alive[tried] & untried[tried]) > len(tried) / 2:
+                    tried, trial = wanted, Trial(changes.delta[:, wanted])
+                forbidden = tried[candidate.forbids(trial)]
+                untried[tried] = may_allow[forbidden] = alive[forbidden] = False
         return np.flatnonzero(alive)
 
     def _pair(self, equations: frozenset[Candidate]) -> Changes:

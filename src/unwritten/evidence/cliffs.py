@@ -68,7 +68,7 @@ def rounded_up(levels: Floats, counts: Floats) -> float:
     """
     top = np.repeat(levels[-6:], counts[-6:].clip(max=6).astype(int))[-6:]
     highest = float(top[-1])
-    room = 2 * (highest - float(top[0])) / max(len(top) - 1, 1) * (counts[-1] < 3)
+    room = 3 * (highest - float(top[0])) / max(len(top) - 1, 1) * (counts[-1] < 3)
     for power in range(8, -7, -1):
         for unit in (5 * 10.0**power, 10.0**power):
             if (limit := math.ceil(highest / unit - TOLERANCE) * unit) <= highest + room + TOLERANCE:

@@ -87,7 +87,7 @@ class _Bans:
             lowest = np.minimum(rates, np.minimum(rates[i][:, None], rates[i]))
             is_third = is_new & is_new[i] & is_new[i][:, None]
             triples = self._rare(
-                5 * (ours @ ours.T), (theirs @ theirs.T) * lowest * is_third, price + self.prices[i] + 6
+                5 * (ours @ ours.T), (theirs @ theirs.T) * lowest * is_third, price + self.prices[i] + 2
             )
             found += [(i, j, k) for j, k in triples.tolist()]
         for chosen in found:

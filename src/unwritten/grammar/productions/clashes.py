@@ -42,7 +42,11 @@ def of_groups(groups: Groups) -> Iterator[Claim]:
     for axis in (axis for axis in groups.schema.axes if axis in groups.free and not axis.shared):
         key = groups.vocabulary.key_of(axis.index)
         size = groups.vocabulary.count((*groups.keys, key)) * axis.size / 2
-        if groups.keys and size <= MOST_GROUPS and all(k.term and axis not in k.axes for k in groups.keys):
+        if (
+            (groups.keys or len(groups.schema.axes) == 1)
+            and size <= MOST_GROUPS
+            and all(k.term and axis not in k.axes for k in groups.keys)
+        ):
             yield from _Pairs(groups, axis).claims()
 
 

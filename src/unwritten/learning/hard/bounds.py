@@ -47,6 +47,7 @@ class Filters:
         self.tests = [some for some in narrowings if not some or different.get(rows[some].tobytes()) == some]
         self.matrix = np.array([rows[some] for some in self.tests], float)
         self.prices = np.array([sum(test.price for test in some) for some in self.tests])
+        self.are_codes = np.array([len(some) == 1 and bool(some[0].label) for some in self.tests])
         self.singles = sum(len(some) < 2 for some in self.tests)
         place = {some: k for k, some in enumerate(self.tests)}
         # Per filter: the two that lack one of its tests. The last number stands for none.
@@ -179,6 +180,9 @@ class Bounds:
             exact = _Bound(number(levels[mode[f]]), levels[mode[f]], 0)
             yield self._claim(f, exact, exact)
 
+        is_cover = (
+            quantity.nature.is_plain and not quantity.nature.is_total and not self.groups.has_single_rows
+        )
         unit = unit_of(levels, counts[0], quantity.step)
         for side in quantity.sides[: 1 if quantity.is_strict else 2]:
             ordered, heaps = side * levels[::side], counts[:, ::side]
@@ -194,9 +198,11 @@ class Bounds:
             top = len(levels) - 1 - (heaps[:, ::-1] > 0).argmax(1)
             best = np.where(bits.max(1) > bits[rows, top], bits.argmax(1), top)
             for at in (top, best):
-                is_new = (
-                    (at < np.append(top, len(levels))[parents].min(1)) & ~(is_exact & (astray == 0)) & ~is_all
+                # One code's own limit is worth having even where all codes keep it.
+                is_tighter = at < np.append(top, len(levels))[parents].min(1) + (
+                    filters.are_codes[:count] & is_cover
                 )
+                is_new = is_tighter & ~(is_exact & (astray == 0)) & ~is_all
                 if at is best:
                     beyond, near = (part[parents, at[:, None]] for part in (edges.beyond, edges.at))
                     is_cleaner = _is_cleaner(edges.beyond[rows, at], edges.at[rows, at], beyond, near)

@@ -52,8 +52,8 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             covered = [
                 rule for rule in covered if not rule.exceptions or rule.nature.kind == candidate.nature.kind
             ]
-            if any(0 < candidate.nature.grain < rule.nature.grain for rule in covered):
-                continue  # the day's total would say the same only beside the other shifts' cover
+            if any(rule.nature.is_plain and candidate.nature.grain < rule.nature.grain for rule in covered):
+                continue  # a total would say the same as one shift's cover only beside the others'
             saving = sum(_cost(rule) for rule in covered) - candidate.price - MARGIN
             if seen.bits > 1:
                 whole = [
@@ -68,7 +68,8 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
                 _LEEWAY if len(covered) == 1 else 1
             ):
                 continue
-            if saving > 0 or (saving > -_LEEWAY and (hit < counts)[is_covered].any()):
+            is_weaker = (hit < counts)[is_covered].any() or any(_is_part(candidate, rule) for rule in covered)
+            if saving > 0 or (saving > -_LEEWAY and is_weaker):
                 offers.append((saving, candidate, covered))
         if selection.effort.expired:
             return False
@@ -134,6 +135,12 @@ def _cost(rule: Candidate) -> float:
     return rule.price + MARGIN + _EXCEPTION * math.log2(rule.exceptions + 1)
 
 
+def _is_part(candidate: Candidate, rule: Candidate) -> bool:
+    """It limits the same count in at most half of the cases, such as for one shift."""
+    is_same = rule.nature.is_plain and rule.nature.is_fitted and candidate.nature.stem == rule.nature.stem
+    return is_same and 2 * len(candidate.demands[0].cases) <= len(rule.demands[0].cases)
+
+
 def _witnesses(rule: Candidate, selection: Selection) -> Changes:
     others = selection.alternatives(without=rule, is_tilted=False)
     own = np.flatnonzero(rule.forbids(others.trial, roughly=True))
@@ -164,7 +171,8 @@ def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candi
         if evidence.bits < rule.price + MARGIN and not selection.is_needed(rule, evidence):
             # What a rule forbids beyond its stand-in must be proven by itself, since a false rule is worse
             # than a missing one.
-            is_unproven = 1 < evidence.bits < _UNPROVEN and not rule.nature.is_whole
+            is_unproven = (evidence.bits > 1 or _is_part(candidate, rule)) and evidence.bits < _UNPROVEN
+            is_unproven &= not rule.nature.is_whole
             saving += _cost(rule) + (_LEEWAY if is_unproven else -evidence.bits)
             needless[rule] = evidence
             del selection.accepted[rule]

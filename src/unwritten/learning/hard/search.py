@@ -12,6 +12,7 @@ from unwritten.evidence.candidate import Candidate, stated
 from unwritten.evidence.sample import draw
 from unwritten.evidence.weighing import Evidence
 from unwritten.findings import Effort
+from unwritten.grammar import prices
 from unwritten.ground.rows import Ints, Mask
 from unwritten.learning.hard.exchange import loosen, simplify, uncover
 from unwritten.learning.hard.screen import with_twins
@@ -26,6 +27,8 @@ _ROUNDS = 3
 _REFUTING = 0.02
 # A candidate that the first rules leave no evidence is kept only as a stand-in, if it costs this little.
 _STAND_IN = 9.0
+# Nor is one kept that is broken this often, beside what chance would give.
+_AT_CHANCE = 0.7
 # The diagonals and blocks of a board cost no more than this.
 _BASIC = 6.5
 # Candidates are taken in tiers of price. Or an odd form that covers two plain rules would beat both.
@@ -140,8 +143,10 @@ class _Search:
             effort.progress("Composing candidates", 0.2 + 0.4 * done / sources)
             selection.glance_at(some := self._wanted(some))
             for candidate in some:
-                is_idle = candidate not in selection.last_seen or not selection.last_seen[candidate].unbroken
-                if is_idle and candidate.price > _STAND_IN and not candidate.nature.is_structural:
+                seen = selection.last_seen.get(candidate, Evidence(0))
+                is_idle = not seen.unbroken and candidate.price > _STAND_IN
+                is_chance = seen.of_chance > _AT_CHANCE and candidate.price > prices.ODD
+                if (is_idle or is_chance) and not candidate.nature.is_structural:
                     selection.last_seen.pop(candidate, None)
                 else:
                     self.candidates.append(candidate)

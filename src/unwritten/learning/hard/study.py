@@ -7,6 +7,8 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import takewhile
 
+import numpy as np
+
 from unwritten import grammar
 from unwritten.data.examples import Example
 from unwritten.evidence.alternatives import Neighbourhood
@@ -20,8 +22,10 @@ from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.arrays import TooLarge
 from unwritten.learning.hard.screen import Screen
 
-# Rows of the table times tests on them: about those of a year of a small ward. And the most bits given up.
-_USUAL_WORK, _MOST_FORGONE = 600_000, 2.5
+# Rows of the table times tests on them: about those of a year of a small ward.
+_USUAL_WORK = 600_000
+# The doublings of that, and the bits given up. Common forms such as weekends worked go only at the last.
+_FORGONE = (0, 2.5, 3.5, 4.5), (0, 2.5, 2.5, 3.5)
 _MOST_OF_FEW = 11.0
 
 
@@ -56,7 +60,7 @@ class Study:
         """Each doubling of the work beyond what is usual takes a bit off the dearest forms, halving them."""
         vocabulary = Vocabulary(self.schema, self.neighbourhood.table)
         work = max(len(vocabulary.table) * len(vocabulary.tests), _USUAL_WORK)
-        vocabulary.most -= min(math.log2(work / _USUAL_WORK), _MOST_FORGONE)
+        vocabulary.most -= float(np.interp(math.log2(work / _USUAL_WORK), *_FORGONE))
         if len(self.sample) < RECURRING:  # too few to prove what is dearer; see `Selection`
             vocabulary.most = min(vocabulary.most, _MOST_OF_FEW)
         return vocabulary
