@@ -33,9 +33,10 @@ def test_a_command_that_is_still_reading_ends_with_status_3(command, tmp_path, m
     monkeypatch.setattr("unwritten.api.data.read_examples", endless)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "RULES").write_text("unwritten 1\ndecide works(nurse, day, shift)\n")
-    status = run([*command.split(), str(ward / "year"), "-o", "out.csv", "--time-limit", "0.2", "--json"])
+    output = "out.rules" if command == "learn" else "out.csv"
+    status = run([*command.split(), str(ward / "year"), "-o", output, "--time-limit", "0.2", "--json"])
     assert (status, json.loads(capsys.readouterr().out)["status"]) == (3, "unknown")
-    assert not (tmp_path / "out.csv").exists()
+    assert not (tmp_path / output).exists()
 
 
 def test_a_function_is_stopped_in_any_thread():
