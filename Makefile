@@ -50,6 +50,7 @@ $(BIN)/python:
 
 .venv/.product: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/.test: pyproject.toml requirements.lock | $(BIN)/python

@@ -76,19 +76,8 @@ def kind_case(path: str, dearer: float | None) -> Case:
     return Case(name, f"every true rule kept{cost}, in {SECONDS} s", run)
 
 
-def quick_case(stem: str) -> Case:
-    def run(bench: Bench) -> Result:
-        data = bench.shared(f"kinds/{stem}")
-        rules = bench.learn(f"kind-{stem}", data / "train").path
-        status, run = bench.product.solve(rules, rules.with_name("solved.csv"), data / "test", "--example", 1)
-        is_met = status in ("optimal", "feasible") and run.wall <= 10
-        return Result({"Status": status, **run.cells()}, [] if is_met else ["no plan in time"])
-
-    return Case(f"plan-{stem}", "a plan in 10 s", run)
-
-
 CASES = [
     Case("july", f"2 breaches at most, all leave, 3 from a fair share, both habits, in {SECONDS} s", july),
     *(kind_case(path, dearer) for path, dearer in KINDS.items()),
-    *map(quick_case, QUICK),
+    *(kind_case(f"kinds/{stem}", None) for stem in QUICK),
 ]

@@ -27,7 +27,7 @@ from unwritten.learning.hard.study import Generator, Study, on_this_machine
 from unwritten.learning.hard.tidy import tidy
 from unwritten.rules.english import english
 from unwritten.rules.expand import run_limit
-from unwritten.rules.syntax import Call, Fold, Force, Model, Rule, Status
+from unwritten.rules.syntax import Call, Fold, Force, Model, Rule, Status, Text
 from unwritten.rules.walk import descendants
 
 # A tendency is offered as a preference if it pays for itself so many times, and at most so many are.
@@ -134,11 +134,13 @@ def _preferences(selection: Selection) -> list[Finding]:
     if not selection.study.schema.is_history:
         return []
 
+    schema = selection.study.schema
+    codes = {label.value for axis in schema.codes for label in schema.constants(axis.objects.labels)}
+
     def is_offered(candidate: Candidate) -> bool:
-        is_habit = candidate.nature.kind == ("ban", True)
-        return not (is_habit or candidate.era) and selection.accepted[candidate].bits >= _AMPLE * (
-            candidate.price + MARGIN
-        )
+        if candidate.nature.kind == ("ban", True):  # one about a code is among the habits
+            return not any(isinstance(n, Text) and n.value in codes for n in descendants(candidate.rules[0]))
+        return not candidate.era and selection.accepted[candidate].bits >= _AMPLE * (candidate.price + MARGIN)
 
     leanings = sorted(
         filter(is_offered, (c for c in selection.accepted if c in selection.soft)),

@@ -72,6 +72,8 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
 
 def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
     found = {c: e for c, e in selection.accepted.items() if c.exceptions and e.of_chance <= _MOST_OF_CHANCE}
+    # Someone who seldom does something has a habit. A rule of their own is all but never broken.
+    found = {c: e for c, e in found.items() if c.nature.kind != ("ban", True) or c.exceptions <= _STRAY}
     ample = [c for c, e in found.items() if e.bits >= _AMPLE * (c.price + MARGIN)]
     simple = [c for c in ample if c.price <= prices.SIMPLE]
     kinds = {c.nature.kind for c in (found if len(simple) > _STRAY else simple)}
