@@ -14,11 +14,9 @@ from unwritten.evidence.signals import Applied, Mix, Signal
 from unwritten.grammar import prices
 from unwritten.grammar.features import Feature
 from unwritten.grammar.forms import Claim, Quantity, bounded_rule
-from unwritten.grammar.groups import Groups
 from unwritten.grammar.prices import choice
-from unwritten.grammar.tests import Test
-from unwritten.ground.arrays import groups as numbered
 from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask
+from unwritten.learning.hard.filters import Filters
 from unwritten.learning.hard.limits import Sizes, own_limits, proportion
 from unwritten.rules import syntax as s
 from unwritten.rules.build import number, plus
@@ -32,31 +30,6 @@ _PLAIN_CREDIT = 5.0
 _CLEANER = 6.0
 # Chance may break a bound this many times as often within a filter as outside it.
 _UNLIKE = 1.5
-
-
-class Filters:
-    """A grouping's filters as a matrix. Groups that no filter tells apart are of one *class*."""
-
-    def __init__(self, groups: Groups, narrowings: list[tuple[Test, ...]]) -> None:
-        tests = list(dict.fromkeys(test for some in narrowings for test in some))
-        masks = {test: groups.holds(test.condition) for test in tests}
-        packed = np.packbits([np.ones(len(groups), bool), *masks.values()], 0)
-        first, self.classes = numbered(list(packed))
-        rows = {some: np.all([first >= 0, *(masks[t][first] for t in some)], 0) for some in narrowings}
-        different = {row.tobytes(): some for some, row in reversed(rows.items()) if row.any()}
-        self.tests = [some for some in narrowings if not some or different.get(rows[some].tobytes()) == some]
-        self.matrix = np.array([rows[some] for some in self.tests], float)
-        self.prices = np.array([sum(test.price for test in some) for some in self.tests])
-        self.are_codes = np.array([len(some) == 1 and bool(some[0].label) for some in self.tests])
-        self.singles = sum(len(some) < 2 for some in self.tests)
-        place = {some: k for k, some in enumerate(self.tests)}
-        # Per filter: the two that lack one of its tests. The last number stands for none.
-        self.parents = np.array(
-            [
-                [place.get(part, 0) if len(some) > 1 else len(some) - 1 for part in (some[:1], some[1:])]
-                for some in self.tests
-            ]
-        )
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,20 @@
 
 import heapq
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from unwritten.checking.verdict import amounts
+from unwritten.data.examples import Example
 from unwritten.evidence.candidate import Candidate
 from unwritten.evidence.weighing import Evidence, weigh
+from unwritten.findings import Finding
 from unwritten.grammar import prices
 from unwritten.grammar.schema import Schema
 from unwritten.learning.hard.selection import MARGIN, Selection
-from unwritten.rules.syntax import Attribute
+from unwritten.rules.syntax import Attribute, Status
 from unwritten.rules.walk import descendants
 
 MOST_HUNCHES = 10
@@ -26,7 +31,20 @@ _UNUSED = 4.0
 _PLAIN_SHORTFALL, _PLAIN_BITS, _MOST_PLAIN = 5.0, 0.4, 3
 
 
-def hunches(selection: Selection) -> dict[Candidate, Evidence]:
+def hunches(selection: Selection, valid: Sequence[Example]) -> list[Finding]:
+    """The search may have seen only some examples. Any that keeps all the rules can refute a hunch."""
+    rules = selection.rules
+    found = {r: e.bits for c, e in _likeliest(selection).items() for r in c.rules if r not in rules}
+    broken = amounts([*rules, *found], valid) > 0
+    is_clean = ~broken[: len(rules)].any(0)
+    return [
+        Finding(replace(rule, status=Status.HUNCH), bits)
+        for (rule, bits), own in zip(found.items(), broken[len(rules) :], strict=True)
+        if not (own & is_clean).any()
+    ]
+
+
+def _likeliest(selection: Selection) -> dict[Candidate, Evidence]:
     """Best first, each judged given those before it.
 
     A plain count is judged given the plain counts alone: a more elaborate guess must not hide it.

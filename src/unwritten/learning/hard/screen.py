@@ -15,8 +15,9 @@ from unwritten.grammar.groups import Groups
 from unwritten.grammar.productions.bans import RECURRING
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.rows import Floats, Mask
-from unwritten.learning.hard.bounds import Bounds, Filters
+from unwritten.learning.hard.bounds import Bounds
 from unwritten.learning.hard.eras import turning_point
+from unwritten.learning.hard.filters import Filters
 from unwritten.learning.hard.limits import Sizes
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare

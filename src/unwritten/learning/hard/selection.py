@@ -14,6 +14,7 @@ from unwritten.findings import Effort
 from unwritten.grammar import prices
 from unwritten.grammar.productions.bans import RECURRING
 from unwritten.learning.hard.study import Study
+from unwritten.rules.syntax import Rule
 
 # A rule must beat its price by this many bits: odds of 50 to 1, were the evidence exact.
 MARGIN = 5.5
@@ -50,6 +51,10 @@ class Selection:
     @property
     def hard(self) -> list[Candidate]:
         return [candidate for candidate in self.accepted if candidate not in self.soft]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for candidate in (*self.given, *self.hard) for rule in candidate.rules]
 
     def alternatives(
         self,
