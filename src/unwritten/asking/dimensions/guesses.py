@@ -1,5 +1,6 @@
 """The grammar's forms as candidates to ask about, each with a prior that follows from its price."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
@@ -21,7 +22,9 @@ from unwritten.rules.build import ANY
 
 # In bits: the dearest form that is guessed at without examples, with them, and about one person.
 MOST, MOST_KEPT, _MOST_PERSONAL = 8.5, 11.0, 13.5
-_FREE = 1.5  # a form that costs no more has the full prior, and each further bit halves it
+# A form that costs up to so many bits has the full prior. Each further bit lowers it, but by less than half,
+# since part of a price is for choosing among forms of which several may be rules.
+_FREE, _SLOPE = 1.5, 0.8
 # The full prior of a claim, and of a fact as a limit. `bounds` has those of constants.
 _CLAIM, _FACT = 0.3, 0.2
 # A production yields very many forms, and a model has few rules from it. Its priors are scaled down to add up
@@ -39,7 +42,7 @@ _RULES: dict[Hashable, float] = {
     "peak": 0.1,
 }
 _OTHER_RULES = 0.02
-# Once the general rules are known, what is missing is most often about a named person. These are the rules to
+# Once the general rules are given, what is missing is most often about a named person. These are the rules to
 # expect then, and a tenth as many before.
 _NAMED_RULES: dict[Hashable, float] = {"own ban": 0.7, "own limit": 0.15, "named": 0.3}
 # That two objects clash, where no fact tells any two apart.
@@ -49,6 +52,7 @@ _ABSURD = 0.02
 # The likeliest so many guesses are kept, of general ones and of each kind that names objects.
 _MOST_GUESSES = 200
 _MOST_STRANGERS = 450
+_MOST_WEIGHED = 2500  # general ones, where the evidence of examples may raise any of them
 _FAINT = 1e-4  # no general guess with a lower prior is kept, unless examples may raise it
 _PERSONAL_BAN = "ban", True
 
@@ -62,8 +66,13 @@ class _Guess:
     make: Callable[[], tuple[Ladder, Candidate] | None]
 
 
-def guesses(vocabulary: Vocabulary, known: int, effort: Effort) -> Iterator[tuple[Ladder, Candidate]]:
-    """Those that the examples keep, each with its strictest rung. `known` rules make more less likely."""
+def guesses(
+    vocabulary: Vocabulary, known: int, given: int, effort: Effort
+) -> Iterator[tuple[Ladder, Candidate]]:
+    """Those that the examples keep, each with its strictest rung.
+
+    The more rules are `known`, the fewer general ones are missing. Of those, a person has `given` some.
+    """
     limits, found = Limits(vocabulary), list[_Guess]()
     for form in takewhile(lambda _: not effort.expired, _forms(vocabulary)):
         found += (
@@ -73,10 +82,13 @@ def guesses(vocabulary: Vocabulary, known: int, effort: Effort) -> Iterator[tupl
     for guess in found:
         totals[guess.kind] += guess.prior
     scales = {kind: min(1, _RULES.get(kind, _OTHER_RULES) / total) for kind, total in totals.items()}
-    lateness = 0.1 + 0.9 * known / (known + 4)
+    if limits.has_examples:  # they have refuted most of a production's forms, which leaves more to the rest
+        scales = {kind: math.sqrt(scale) for kind, scale in scales.items()}
+    lateness = 0.1 + 0.9 * given / (given + 4)
     scales |= {kind: lateness * rules / totals[kind] for kind, rules in _NAMED_RULES.items() if totals[kind]}
     scales["strangers"] = 1
     room = {None: _MOST_GUESSES, "strangers": _MOST_STRANGERS, **dict.fromkeys(_NAMED_RULES, _MOST_GUESSES)}
+    room[None] = _MOST_WEIGHED if limits.has_examples else _MOST_GUESSES
     for guess in sorted(found, key=lambda guess: -guess.prior * scales[guess.kind]):
         prior, shelf = guess.prior * scales[guess.kind], guess.kind if guess.kind in room else None
         is_faint = prior < _FAINT and not limits.has_examples
@@ -93,7 +105,7 @@ def _forms(vocabulary: Vocabulary) -> Iterator[Form]:
 
 
 def _share(price: float) -> float:
-    return float(2 ** -max(price - _FREE, 0))
+    return float(2 ** (-_SLOPE * max(price - _FREE, 0)))
 
 
 def _claimed(claim: Claim, limits: Limits, vocabulary: Vocabulary) -> _Guess:

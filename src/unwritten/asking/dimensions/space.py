@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -36,6 +37,7 @@ from unwritten.solving.outcomes import Found
 _TRUSTED, _LIKELIEST = 0.7, 0.3
 # A guess that no small change to the examples would break is this much less likely to be missing.
 _IDLE = 0.1
+_MOST_KEPT = 700  # of the guesses that have been weighed; each is then grounded
 _ADOPTED = 0.1  # the prior of a rule that was once thought worth asking about
 
 
@@ -54,12 +56,7 @@ class DimensionSpace(Space):
         plain = Examples(tuple(map(without_history, drawn or [blank]))).without_values()
         study = Study(plain.items, effort.seed)
         self._schema = study.schema
-        ladders = _guessed(
-            study,
-            [one.rule for one in stated if one.prior >= SURE],
-            {d.name for d in self.instance.decisions[1:]},
-            effort,
-        )
+        ladders = _guessed(study, stated, {line.name for line in self.instance.decisions[1:]}, effort)
         # Examples that were not drawn, and the days that join two months, may break some more.
         if len(drawn) < len(valid) or any(example.instance.past is not None for example in valid):
             others = list(batches(valid))
@@ -120,21 +117,18 @@ class DimensionSpace(Space):
         return declared(tidy(found, self._schema), self._schema, rename=False)
 
 
-def _guessed(study: Study, known: Sequence[Rule], values: Collection[str], effort: Effort) -> list[Ladder]:
+def _guessed(study: Study, stated: Sequence[Stated], values: Collection[str], effort: Effort) -> list[Ladder]:
     """Likeliest first. With examples, each is weighed as the default learner would weigh it."""
-    sample = study.sample
+    sample, known = study.sample, [one.rule for one in stated if one.prior >= SURE]
+    guessed = partial(guesses, known=len(known), given=sum(one.prior == 1 for one in stated), effort=effort)
     if not len(sample.true):
         vocabulary = Vocabulary(study.schema, sample.table(np.arange(sample.stack.width)), False, MOST)
-        return [ladder for ladder, _ in guesses(vocabulary, len(known), effort)]
+        return [ladder for ladder, _ in guessed(vocabulary)]
     around, ladders = study.neighbourhood, []
-    about_rows = [
-        r for r in known if not any(isinstance(n, Call) and n.name in values for n in descendants(r))
-    ]
-    alternatives = around.allowed(tuple(weighed.stated(rule, around.table) for rule in about_rows))
-    for ladder, strictest in guesses(
-        Vocabulary(study.schema, around.table, False, MOST_KEPT), len(known), effort
-    ):
+    on_rows = [r for r in known if not any(isinstance(n, Call) and n.name in values for n in descendants(r))]
+    alternatives = around.allowed(tuple(weighed.stated(rule, around.table) for rule in on_rows))
+    for ladder, strictest in guessed(Vocabulary(study.schema, around.table, False, MOST_KEPT)):
         bits, priors = weigh(strictest, alternatives).bits, ladder.priors.copy()
         priors[0] = min(priors[0] * 2 ** (_TRUSTED * min(bits, 100)), _LIKELIEST)
         ladders.append(replace(ladder, priors=priors if bits else priors * _IDLE))
-    return sorted(ladders, key=lambda ladder: -ladder.priors.sum())
+    return sorted(ladders, key=lambda ladder: -ladder.priors.sum())[:_MOST_KEPT]
