@@ -63,7 +63,7 @@ def _without(instance: Instance, titles: Collection[str]) -> Instance:
 
 def doubted(found: Sequence[Finding], study: Study, on_values: Sequence[s.Rule]) -> list[Finding]:
     """The rules that stand, and as hunches those that may only echo the rules `on_values`."""
-    ids, kept = _ids(study), []
+    ids, kept = _ids(study), list[Finding]()
     objects = {
         x for one in study.decision.dimensions for x in study.examples[0].instance.sets[one.set].labels
     }
