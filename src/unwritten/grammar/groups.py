@@ -1,6 +1,6 @@
 """The groups that some keys make, and the tallies of their rows: as syntax, and as signals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -12,7 +12,7 @@ from unwritten.data.instance import Kind
 from unwritten.evidence.signals import Mix, Signal, Tally, present
 from unwritten.grammar import prices
 from unwritten.grammar.cases import Cases
-from unwritten.grammar.features import Feature, lookups
+from unwritten.grammar.features import Feature, lookups, matches
 from unwritten.grammar.keys import Key
 from unwritten.grammar.schema import Axis
 from unwritten.grammar.tests import Test
@@ -203,7 +203,24 @@ class Groups(Cases):
     def filters(self) -> list[Test]:
         """The tests on the groups themselves, such as the weekend days."""
         found = [t for t in self.vocabulary.tests if t.axes <= self.axes and t.price <= _MOST_FILTER]
-        return found + self.whole_periods
+        return [*found, *self._listed(), *self.whole_periods]
+
+    def _items(self) -> Iterator[tuple[Key, Feature]]:
+        """The keys whose items are a column's values, each as a feature that tables may be asked about."""
+        for key in self.keys:
+            if isinstance(key.binder.collection, s.Attribute):
+                term = s.Attribute(key.variable, key.binder.collection.name)
+                yield key, Feature(term, frozenset(), key.items.kind)
+
+    def _listed(self) -> Iterator[Test]:
+        """A table has a row for the group: `needs(project, skill)`."""
+        for key, item in self._items():
+            for row, axes, _ in matches(self.schema, self.schema.others(*self.free), item, key.items):
+                if axes:
+                    listed = s.Call(row.name, (*row.arguments[:-1], key.variable))
+                    yield from (
+                        Test(test, axes, prices.RELATION + 1, listed) for test in (listed, s.Not(listed))
+                    )
 
     @cached_property
     def whole_periods(self) -> list[Test]:
@@ -232,20 +249,13 @@ class Groups(Cases):
     def limits(self) -> list[Feature]:
         """The facts about a group that may bound it."""
         found = [f for f in self.vocabulary.amounts if f.axes <= self.axes and not isinstance(f.term, s.Name)]
-        for key in self.keys:
-            if isinstance(key.binder.collection, s.Attribute):
-                item = Feature(
-                    s.Attribute(key.variable, key.binder.collection.name), frozenset(), key.items.kind
-                )
-                for entry in lookups(
-                    self.schema, [a for a in self.schema.axes if a in self.axes], item, key.items
-                ):
-                    assert isinstance(entry.term, s.Attribute)
-                    row = entry.term.subject
-                    assert isinstance(row, s.Call)
-                    row = s.Call(row.name, (*row.arguments[:-1], key.variable))
-                    if entry.kind is Kind.NUMBER:
-                        found.append(Feature(s.Attribute(row, entry.term.name), entry.axes, entry.kind))
+        for key, item in self._items():
+            for entry in lookups(self.schema, self.schema.others(*self.free), item, key.items):
+                assert isinstance(entry.term, s.Attribute)
+                assert isinstance(entry.term.subject, s.Call)
+                row = s.Call(entry.term.subject.name, (*entry.term.subject.arguments[:-1], key.variable))
+                if entry.kind is Kind.NUMBER:
+                    found.append(Feature(s.Attribute(row, entry.term.name), entry.axes, entry.kind))
         return found
 
     @cached_property

@@ -96,6 +96,8 @@ class Key:
         """Each row's item, or -1. Where a row may have several, there are as many arrays."""
         if self.axis:
             return [table.objects[self.axis.index]]
+        if isinstance(self.test, s.Or):  # either role
+            return [table.objects[index] for index in sorted(axis.index for axis in self.axes)]
         if len(self.axes) > 1:
             return [self.find(rows.member, rows.values(self.term))] if self.term else []
         (axis,) = self.axes
@@ -121,6 +123,7 @@ def keys(schema: Schema, features: list[Feature]) -> list[tuple[Key, ...]]:
         (Key(schema, a.binder, frozenset({a}), term=a.variable),) for a in schema.axes
     ]
     found += [(replace(key, price=key.price + min(rivals[key], 2.9)),) for key in named]
+    found += [(_either(schema, *roles),) for roles in schema.roles if schema.times]
     known = [_partition(schema, option) for option in found[len(schema.axes) :]]
     computed = [option for axis in schema.times for option in _strides(schema, axis)]
     computed += [option for board in schema.boards for option in _shapes(schema, board)]
@@ -187,6 +190,15 @@ def _named(schema: Schema, axis: Axis, features: list[Feature]) -> Iterator[Key]
             group = schema.spare(name[0])
             binder = s.Each(group.name, s.Attribute(s.Name(row.name), name))
             yield Key(schema, binder, only, call(row.name, axis.variable, group), None, prices.ATTRIBUTE)
+
+
+def _either(schema: Schema, one: Axis, other: Axis) -> Key:
+    """An object's rows, whichever of two roles it has in them."""
+    who = schema.spare(one.set[0])
+    test = s.Or((compare(one.variable, "=", who), compare(other.variable, "=", who)))
+    return Key(
+        schema, s.Each(who.name, one.binder.collection), frozenset({one, other}), test, price=prices.EITHER
+    )
 
 
 def _by(schema: Schema, axes: tuple[Axis, ...], price: float, *terms: s.Expression) -> tuple[Key, ...]:

@@ -9,12 +9,13 @@ import numpy as np
 from unwritten.data.instance import Kind
 from unwritten.grammar import prices
 from unwritten.grammar.cases import Cases
+from unwritten.grammar.features import is_keyed
 from unwritten.grammar.groups import Groups
 from unwritten.grammar.keys import Key
 from unwritten.grammar.prices import choice
 from unwritten.grammar.vocabulary import MOST_GROUPS
 from unwritten.ground.arrays import join
-from unwritten.ground.rows import Ints
+from unwritten.ground.rows import Floats, Ints
 from unwritten.rules import syntax as s
 from unwritten.rules.build import all_of, call, compare, plus
 from unwritten.rules.walk import substitute
@@ -105,6 +106,19 @@ def links(groups: Groups, ranked: bool = False) -> Iterator[Link]:
         is_cheap = groups.price + sum(move.price for move in some) <= groups.vocabulary.most - 2
         if is_cheap and 0 < growth * len(groups) <= MOST_GROUPS:
             yield linked(groups, *some)
+
+
+def tabled_numbers(groups: Groups, link: Link) -> Iterator[tuple[s.Expression, Floats]]:
+    """The numbers that the table which links two groups has for them, such as a lag."""
+    (move, *others), row = link.moves, link.moves[0].binders[0]
+    if others or not isinstance(row, s.Call) or not isinstance(move.target, s.Name):
+        return
+    own = groups.own[move.key.binder.variable]
+    ends = {move.key.binder.variable: own.take(link.first), move.target.name: own.take(link.second)}
+    pairs, table = Cases(groups.stack, groups.member[link.first], ends), groups.stack.relations[row.name]
+    for name, column in sorted(table.values.items()) if table.keys and is_keyed(table) else ():
+        if column.kind is Kind.NUMBER and not np.isnan(values := pairs.values(s.Attribute(row, name))).any():
+            yield s.Attribute(row, name), values
 
 
 def _moves(groups: Groups, key: Key, ranked: bool) -> Iterator[Move]:

@@ -32,7 +32,8 @@ WEEK = 1.0  # seven numbered days
 BLOCK = 2.0  # of a board
 DIAGONAL = 3.0
 STRIDE = 4.0  # k neighbours, or every k-th object
-BOTH_ROLES = 0.0
+BOTH_ROLES = 0.0  # of a plain count
+EITHER = 1.0  # the same for any other quantity
 
 # Quantities
 FILTER = 0.5

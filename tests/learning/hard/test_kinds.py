@@ -102,3 +102,64 @@ def test_a_sparse_plan_over_many_objects_gives_just_its_two_rules():
         "for h in hour, d in dock: count(assigned(_, h, d)) <= 1",
         "for l in lorry: count(assigned(l, _, _)) = 1",
     ]
+
+
+def assert_found(draw, keeps, examples=12):
+    """`draw` makes an example's tables, with a plan whose parts `keeps` allows."""
+
+    def data(seeds, is_kept):
+        tables = {}
+        for seed in seeds:
+            for name, rows in draw(Random(seed), keeps if is_kept else lambda *_: True).items():
+                tables.setdefault(name, []).extend({"example": seed, **row} for row in rows)
+        return tables
+
+    rules = unwritten.learn(data(range(examples), True), values="")
+    assert sum(not c.valid for c in unwritten.check(rules, data(range(50, 58), True))) <= 1
+    assert not any(c.valid for c in unwritten.check(rules, data(range(50, 58), False)))
+
+
+def test_each_job_has_the_skills_that_it_needs():
+    def draw(rng, keeps):
+        has = {f"w{k}": rng.sample("ABCDEF", 2) for k in range(14)}
+        needs = {f"j{k}": rng.sample(sorted({s for own in has.values() for s in own}), 2) for k in range(8)}
+        crews = {}
+        for job, wanted in needs.items():
+            while not keeps(
+                wanted, [s for w in crews.setdefault(job, rng.sample(list(has), 3)) for s in has[w]]
+            ):
+                del crews[job]
+        return {
+            "solutions": [{"worker": w, "job": job} for job, crew in crews.items() for w in crew],
+            "worker": [{"worker": worker} for worker in has],
+            "has": [{"worker": w, "skill": s} for w, own in has.items() for s in own],
+            "needs": [{"job": job, "skill": s} for job, own in needs.items() for s in own],
+        }
+
+    assert_found(draw, lambda wanted, held: set(wanted) <= set(held))
+
+
+def test_a_table_says_how_far_apart_two_things_are():
+    def draw(rng, keeps):
+        rows, apart = [], []
+        for k in range(10):
+            gap = rng.randint(1, 5)
+            while not keeps(gap, *(bands := (rng.randint(1, 12), rng.randint(1, 12)))):
+                pass
+            rows += [{"radio": f"{end}{k}", "band": band} for end, band in zip("ab", bands, strict=True)]
+            apart.append({"radio1": f"a{k}", "radio2": f"b{k}", "gap": gap})
+        return {"solutions": rows, "apart": apart, "band": [{"band": band} for band in range(1, 13)]}
+
+    assert_found(draw, lambda gap, one, other: abs(one - other) >= gap)
+
+
+def test_a_side_rests_between_games_whether_at_home_or_away():
+    def draw(rng, keeps):
+        rows, last = [], {}
+        for day in range(1, 25):
+            sides = rng.sample([side for side in "ABCDEFGH" if keeps(day, last.get(side, -9))], 2)
+            last |= dict.fromkeys(sides, day)
+            rows.append({"day": day, "home": sides[0], "away": sides[1]})
+        return {"solutions": rows}
+
+    assert_found(draw, lambda day, last: day - last >= 3)

@@ -14,11 +14,10 @@ from unwritten.data.instance import Kind
 from unwritten.evidence.candidate import Demand, Nature
 from unwritten.evidence.signals import Applied, Mix, absolute
 from unwritten.grammar import prices
-from unwritten.grammar.cases import Cases
 from unwritten.grammar.forms import Claim, Form, Quantity
 from unwritten.grammar.groups import Groups
 from unwritten.grammar.keys import Key
-from unwritten.grammar.links import links
+from unwritten.grammar.links import links, tabled_numbers
 from unwritten.ground.rows import Floats, Ints
 from unwritten.rules import syntax as s
 from unwritten.rules.build import call, plus
@@ -85,13 +84,7 @@ def _related(groups: Groups) -> Iterator[_Couples]:
         (move, *others), row = link.moves, link.moves[0].binders[0]
         if others or not isinstance(row, s.Call):
             continue
-        one = groups.own[move.key.binder.variable]
-        assert isinstance(move.target, s.Name)
-        ends = {move.key.binder.variable: one.take(link.first), move.target.name: one.take(link.second)}
-        pairs = Cases(groups.stack, groups.member[link.first], ends)
-        columns = sorted(groups.stack.relations[row.name].values.items())
-        terms = [s.Attribute(row, name) for name, facts in columns if facts.kind is Kind.NUMBER]
-        weights: list[tuple[s.Expression, Floats]] = [(t, np.nan_to_num(pairs.values(t))) for t in terms]
+        weights = list(tabled_numbers(groups, link))
         names = move.key.variable, move.target
         yield _Couples(move.key, names, link.first, link.second, link.scope, link.price, weights)
 

@@ -11,7 +11,7 @@ from unwritten.grammar import prices
 from unwritten.grammar.features import ORDERED, Feature
 from unwritten.grammar.forms import Claim, Form, Quantity
 from unwritten.grammar.groups import Groups
-from unwritten.grammar.links import Link, links
+from unwritten.grammar.links import Link, links, tabled_numbers
 from unwritten.rules import syntax as s
 from unwritten.rules.build import all_of, call, compare
 
@@ -71,6 +71,17 @@ def _differences(groups: Groups, link: Link, feature: Feature, price: float) -> 
             premise=both,
             has_filters=False,
         )
+    for limit, values in tabled_numbers(groups, link) if vocabulary.sifts else ():
+        for difference, signal, _ in options:
+            for side in (1, -1):
+                # Where either group is empty, the bound moves out of reach.
+                far = 2 * (span + float(np.abs(values).max())) + 1
+                room = Mix([(side, signal, None), (-far, both, None)], far - side * values)
+                demand = Demand.of(
+                    room, np.arange(len(values)), groups.member[link.first], 0, np.inf, span, 2 * far
+                )
+                rule = s.Rule(scope, compare(difference, ">=" if side > 0 else "<=", limit))
+                yield Claim(rule, demand, price + 1, Nature("difference"), groups, link.first)
     rises = rise.values[both.values > 0]
     signs: dict[s.Comparator, tuple[int, float]] = {
         "<": (1, _SMALLEST_GAP),
