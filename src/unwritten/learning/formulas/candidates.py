@@ -58,7 +58,13 @@ class Search:
             ]
         else:
             pool = self._numeric(links, fetched)
-        if len(target) > 3 and not self._is_settled(2 * _PLAIN):
+        # A cell of a totals row that is no sum, such as a ratio, has its column's formula.
+        is_totals = (
+            target.line.across
+            and Hint.TOTAL in target.hints
+            and any(name_of(x.formula.term) == "SUM" for x in self.fits)
+        )
+        if len(target) > 3 and not is_totals and not self._is_settled(2 * _PLAIN):
             known = [
                 Part(fit.formula.term, fit.price)
                 for fit in self._best(6)
@@ -118,6 +124,9 @@ class Search:
         )
         if is_rate and not target.hints & {Hint.TOTAL, Hint.REMAINDER, Hint.RATIO}:
             return False
+        sums = target.values([Part(x, 0) for x in parts(term) if name_of(x) == "SUM" and len(target) < 9])
+        if (np.isclose(sums, target.wanted[target.sample], 1e-6).mean(1) >= 0.5).any():
+            return False  # a plain total, patched to fit its odd cells too
         days = special.days_in(term, target)
         if days not in (0, 1) or (target.content is Content.DATE and not days):
             return False

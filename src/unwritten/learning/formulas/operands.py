@@ -369,7 +369,7 @@ class Operands:
     def _may_be_typed(self, value: float) -> bool:
         """Some constant leads from any cell to any other, so one cell may have only the usual ones."""
         if len(self.line) > 1 or value in self.stated or value in self.layout.stated[self.line.sheet]:
-            return abs(value) > 1e-5 and (len(self.line) > 3 or bool(literals(value) < 17))
+            return abs(value) > 1e-5 and (len(self.line) > 8 or bool(literals(value) < 17))
         is_rate = (
             0 < value < 1.5
             and round(value * (400 if Hint.PERCENTAGE in self.target.hints else 20), 9) % 1 == 0
