@@ -23,7 +23,11 @@ def recommended(bench: Bench, chooser: Chooser, rules: Path, data: list[object])
     bench.product.solve(rules, output, *data)
     rows = [{k: cell for k, cell in row.items() if k != "example"} for row in read_rows(output)]
     written = set(rows[0].items()) if chooser.rows else {tuple(row.values()) for row in rows}
-    return {decision for decision in chooser.decisions if tuple(map(str, decision)) in written}
+    return {decision for decision in chooser.decisions if tuple(map(_as_written, decision)) in written}
+
+
+def _as_written(cell: object) -> str:
+    return str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 
 def case(name: str, kinds: str, wrong: float = 0) -> Case:
