@@ -27,7 +27,7 @@ def recommended(bench: Bench, chooser: Chooser, rules: Path, data: list[object])
 
 
 def _as_written(cell: object) -> str:
-    return str(cell).lower() if isinstance(cell, bool) else str(cell)
+    return str(int(cell) if isinstance(cell, bool) else cell)
 
 
 def case(name: str, kinds: str, wrong: float = 0) -> Case:
