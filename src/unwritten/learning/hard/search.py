@@ -177,11 +177,10 @@ class _Search:
     def _tier(self, candidate: Candidate) -> float:
         """A tendency waits, since it may be only the shadow of a dearer rule."""
         seen = self.selection.last_seen.get(candidate)
-        return (
-            candidate.price
-            - candidate.nature.naming * (not candidate.nature.stem)
-            + _SHADOW * bool(seen and seen.of_chance > _PLAINLY_SOFT)
-        )
+        is_soft = seen is not None and seen.of_chance > _PLAINLY_SOFT
+        # "Everyone but Ann" takes the turn of the rule that it narrows.
+        naming = 0.0 if candidate.nature.stem else candidate.nature.naming
+        return candidate.price - naming + _SHADOW * is_soft
 
     def _judge(self, is_noisy: bool, is_final: bool) -> bool:
         """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""
