@@ -192,8 +192,9 @@ def _spells(schema: Schema, features: list[Feature]) -> Iterator[tuple[s.Express
 def _comparisons(schema: Schema, features: list[Feature], rows: Cases) -> Iterator[Test]:
     for one, other in schema.roles:
         # A shade cheaper than no filter, so that "each pair meets once" beats "at most once".
-        for sign, price in (("=", prices.COMPARISON), ("!=", -0.25)):
-            yield Test(compare(other.variable, sign, one.variable), frozenset({one, other}), price, one.set)  # type: ignore[arg-type]
+        both = frozenset({one, other})
+        yield Test(compare(one.variable, "!=", other.variable), both, -0.25, one.set)
+        yield Test(compare(other.variable, "=", one.variable), both, prices.COMPARISON, one.set)
     pairs = [(a, b) for a, b in combinations(features, 2) if a.axes != b.axes and are_alike(a, b, rows)]
     for a, b in pairs:
         signs: tuple[s.Comparator, ...] = (

@@ -130,6 +130,7 @@ def _premised(groups: Groups, state: State, tests: list[Test | None], counts: Fl
         bounds = [(1, own.max()), (-1, own.min())] if vocabulary.sifts else [(1, 0), (-1, 1)]
         for side, bound in bounds if price <= vocabulary.most else ():
             is_ban = side > 0 and bound == 0
+            extra = prices.REQUIRED * 2 * (side < 0 and bound == 1)  # by chance, most groups have one of each
             if is_ban and (state.test not in tests[1:] or tests.index(test) <= tests.index(state.test)):
                 continue
             is_implied = side < 0 and bound == 1 and (not test or test is state.test)
@@ -157,7 +158,12 @@ def _premised(groups: Groups, state: State, tests: list[Test | None], counts: Fl
             )
             rule = s.Rule(groups.scope, s.Implies(state.condition, then))
             yield Claim(
-                rule, demand, price + is_fitted, Nature("premise", is_fitted=is_fitted), groups, most=most
+                rule,
+                demand,
+                price + is_fitted + extra,
+                Nature("premise", is_fitted=is_fitted),
+                groups,
+                most=most,
             )
 
 
