@@ -41,7 +41,7 @@ def _objective(learned: Learned) -> str:
 
 
 def shared_case(path: str, facts: tuple[str, ...]) -> Case:
-    name = f"plans-{Path(path).name}"
+    name = f"values-{Path(path).name}"
 
     def run(bench: Bench) -> Result:
         learned, result = _scored(bench, name, bench.shared(path))
@@ -52,7 +52,7 @@ def shared_case(path: str, facts: tuple[str, ...]) -> Case:
 
 
 def made_case(kind: type[Plan]) -> Case:
-    name = f"plans-{kind.__name__.lower()}"
+    name = f"values-{kind.__name__.lower()}"
 
     def run(bench: Bench) -> Result:
         folder = bench.folder(name)

@@ -181,3 +181,4 @@ def test_hunches_about_decided_values_are_settled_and_a_stray_refusal_is_owned_u
             session, {"true": asked["draft"], "valid": False} if "draft" in asked else asked["ask"] == "valid"
         )
     assert session.ending is Ending.UNEXPLAINED
+    assert texts(session) == [rule]

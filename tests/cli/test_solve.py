@@ -158,6 +158,7 @@ def test_running_out_of_time_is_not_impossible(unwritten, command):
 
 
 def test_ctrl_c_stops_the_search_and_writes_nothing(unwritten, monkeypatch):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
     stopped = threading.Event()
 
     def endless(solver, model):

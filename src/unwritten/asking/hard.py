@@ -98,17 +98,23 @@ class RuleLearner(Learner):
         return [self._space.rule(candidate) for candidate in np.flatnonzero(chosen).tolist()]
 
     @property
-    def _unasked(self) -> Mask:
-        """The candidates that may not be switched on yet, since they can still be put in words."""
-        return np.asarray((self._answers.put == 0) & ~self._answers.firm & self._may_ask(IsRule.kind))
+    def _withheld(self) -> Mask:
+        """The candidates that may not be switched on: they can still be put in words, or were denied."""
+        is_waiting = (self._answers.put == 0) & ~self._answers.firm & self._may_ask(IsRule.kind)
+        return np.asarray(is_waiting | self._denied)
+
+    @property
+    def _denied(self) -> Mask:
+        """One No may be a slip. Two stand, however well the rule would explain the other answers."""
+        return np.asarray(self._answers.verdicts <= -2)
 
     @property
     def _sure(self) -> Mask:
-        return (self._belief.chances >= SURE) & ~self._unasked
+        return (self._belief.chances >= SURE) & ~self._withheld
 
     @property
     def _best_guess(self) -> Mask:
-        return self._belief.likeliest & ~self._unasked
+        return self._belief.likeliest & ~self._withheld
 
     def question(self) -> Question | None:
         self._rng = np.random.default_rng([self._seed, len(self._exchanges)])
@@ -139,6 +145,7 @@ class RuleLearner(Learner):
             return Ending.UNKNOWN
         # One refusal may be a slip. A counter-example, or a refusal that was repeated, is not.
         is_meant = any(self._asked[refused] != 1 for refused in self._answers.unexplained)
+        is_meant |= bool((self._belief.likeliest & self._denied).any())
         return Ending.UNEXPLAINED if is_meant and not self._agreed else Ending.SETTLED
 
     def _may_ask(self, kind: str) -> bool:
