@@ -35,7 +35,9 @@ def test_a_command_that_is_still_reading_ends_with_status_3(command, tmp_path, m
     (tmp_path / "RULES").write_text("unwritten 1\ndecide works(nurse, day, shift)\n")
     output = "out.rules" if command == "learn" else "out.csv"
     status = run([*command.split(), str(ward / "year"), "-o", output, "--time-limit", "0.2", "--json"])
-    assert (status, json.loads(capsys.readouterr().out)["status"]) == (3, "unknown")
+    answer = json.loads(capsys.readouterr().out)
+    assert (status, answer["complete"]) == (3, False)
+    assert answer["rules"] == [] if "seconds" in answer else answer["status"] == "unknown"
     assert not (tmp_path / output).exists()
 
 

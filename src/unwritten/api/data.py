@@ -53,7 +53,9 @@ def typechecked(examples: Examples, model: Model) -> Examples:
 
 def require_solutions(examples: Examples) -> None:
     if not examples.solved:
-        raise InputError("there is no solutions.csv, so there are no examples", examples.items[0].source)
+        raise InputError(
+            "there is no solutions.csv, or it has no rows, so there are no examples", examples.items[0].source
+        )
 
 
 def example_names(examples: Sequence[Example]) -> list[str]:

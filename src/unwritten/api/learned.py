@@ -31,8 +31,11 @@ class Slip:
 class Learned(Rules):
     """`slips` has each rule's exceptions, by its id. Before a rule changed, they are the old one's."""
 
-    def __init__(self, rules: Rules, findings: Findings, examples: Examples, effort: Effort) -> None:
+    def __init__(self, rules: Rules, findings: Findings, examples: Examples | None, effort: Effort) -> None:
         super().__init__(model_of(rules), None, rules.notes, rules.complete)
+        self.slips: dict[str, tuple[Slip, ...]] = {}
+        if examples is None:
+            return
         valid = [example for example in examples if example.valid is not False]
         named = dict(zip(example_names(valid), valid, strict=True))
         if findings.decisions:
@@ -40,7 +43,6 @@ class Learned(Rules):
                 zip(named, replace(examples, items=tuple(valid)).redeclared(findings.decisions), strict=True)
             )
         found = {finding.rule: finding for finding in findings.found}
-        self.slips: dict[str, tuple[Slip, ...]] = {}
         for rule in model_of(rules).active:
             finding, support = found.get(rule, Finding(rule, 0)), support_of(rule)
             if not support or rule.force not in (Force.MUST, Force.PREFER) or effort.expired:
@@ -48,7 +50,9 @@ class Learned(Rules):
             earlier = {name: example for name, example in named.items() if example.id in finding.former}
             slips = _slips(finding.before, earlier) if finding.before else []
             slips += _slips(rule, {name: named[name] for name in support.broken_in if name not in earlier})
-            if rule.force is Force.MUST or len(slips) <= _FEW * len(named):
+            # A given rule may have changed, which only its stored count of exceptions still shows.
+            is_stale = not finding.former and len(slips) > 2 * support.exceptions > 0
+            if not is_stale and (rule.force is Force.MUST or len(slips) <= _FEW * len(named)):
                 self.slips[rule_id(rule)] = tuple(slips)
 
 

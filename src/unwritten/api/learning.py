@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from unwritten.api.data import Data, Reading, example_names, read, require_solutions
-from unwritten.api.effort import Progress, effort_of, time_limited
+from unwritten.api.effort import OutOfTime, Progress, bounded, effort_of
 from unwritten.api.learned import Learned
 from unwritten.api.rules import Rules, RulesSource, model_of
 from unwritten.checking.verdict import amounts
@@ -16,13 +16,13 @@ from unwritten.errors import InputError, did_you_mean
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.rules.english import english
 from unwritten.rules.names import normal
+from unwritten.rules.printer import support_of
 from unwritten.rules.syntax import Force, Known, Model, Rule, Status
 
 TABLE_METHODS = ("find-s", "k-cnf", "version-space", "sat", "local-search", "incalp")
 METHODS = ("auto", "urpils", *TABLE_METHODS)
 
 
-@time_limited
 def learn(
     data: Data,
     *,
@@ -56,22 +56,31 @@ def learn(
         raise InputError(f"--dnf goes with --method sat, not {method}")
     model = None if given is None else model_of(given)
     effort.progress("Reading", 0)
-    examples = _read_all(data, reading, model)
-    require_solutions(examples)
+    try:
+        with bounded(time_limit):
+            examples = _read_all(data, reading, model)
+            require_solutions(examples)
+            findings = _by_method(examples, method, k, dnf, model, effort)
+            return Learned(rules_from(findings, examples, model), findings, examples, effort)
+    except OutOfTime:
+        return Learned(Rules(model or Model(()), complete=False), Findings(()), None, effort)
+
+
+def _by_method(
+    examples: Examples, method: str, k: int, dnf: bool, model: Model | None, effort: Effort
+) -> Findings:
     if method != "urpils" and not any(decision.dimensions for decision in examples.decisions):
         from unwritten.learning import tables
 
-        findings = tables.learn(
+        return tables.learn(
             examples, example_names(examples.items), model, effort, "dnf" if dnf else method, k
         )
-    elif method in TABLE_METHODS or dnf:
+    if method in TABLE_METHODS or dnf:
         raise InputError(
             f"{'--dnf' if dnf else f'--method {method}'} learns from a table with a row per example. "
             "Add --layout table if the data are one, or else use --method auto"
         )
-    else:
-        findings = _findings(method, examples, model, effort)
-    return Learned(rules_from(findings, examples, model), findings, examples, effort)
+    return _findings(method, examples, model, effort)
 
 
 def _read_all(data: Data, reading: Reading, given: Model | None) -> Examples:
@@ -129,7 +138,10 @@ def rules_from(findings: Findings, examples: Examples, given: Model | None) -> R
         slips = broken[[example.id not in finding.former for example in good]].sum() * (
             rule.force is Force.MUST
         )
-        return finding.bits, tuple(names[broken > 0]), int(slips)
+        # A given rule that these examples break as they did before keeps what was found about it then.
+        if (before := support_of(rule)) and before.broken_in == tuple(names[broken > 0]) != ():
+            return before.bits, before.broken_in, before.exceptions
+        return finding.bits or (before.bits if before else 0), tuple(names[broken > 0]), int(slips)
 
     return Rules(
         replace(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from unwritten.api.data import Data, Reading, example_names, require_solutions
-from unwritten.api.effort import Progress, effort_of, time_limited
+from unwritten.api.effort import OutOfTime, Progress, bounded, effort_of
 from unwritten.api.learning import _read_all as read_all
 from unwritten.api.learning import rules_from
 from unwritten.api.rules import Rules, RulesSource, model_of
@@ -30,7 +30,6 @@ class Preferences(Rules):
         self.held_out = held_out
 
 
-@time_limited
 def prefer(
     data: Data,
     *,
@@ -63,7 +62,16 @@ def prefer(
         raise InputError("Markov logic learns no hard rules. Drop --hard, and name any with --given")
     model = None if given is None else model_of(given)
     effort.progress("Reading", 0)
-    examples = read_all(data, reading, model)
+    try:
+        with bounded(time_limit):
+            return _preferences(read_all(data, reading, model), model, hard, method, effort)
+    except OutOfTime:
+        return Preferences(Rules(model or Model(()), complete=False), None)
+
+
+def _preferences(
+    examples: Examples, model: Model | None, hard: bool, method: str, effort: Effort
+) -> Preferences:
     require_solutions(examples)
     if method == "markov":
         from unwritten.learning import markov

@@ -42,7 +42,7 @@ def run(arguments: Sequence[str], leave: Callable[[int], object] | None = None) 
 
     def give_up() -> None:
         if leave:
-            leave(_out_of_time(options))
+            leave(_out_of_time(arguments[0], options))
 
     try:
         command, bound, _ = _app().parse_args(list(arguments), exit_on_error=False, print_error=False)
@@ -51,7 +51,7 @@ def run(arguments: Sequence[str], leave: Callable[[int], object] | None = None) 
             status = command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except OutOfTime:
-        return _out_of_time(options)
+        return _out_of_time(arguments[0], options)
     except CycloptsError as error:
         complain(f"{error}\nSee unwritten --help.")
         return BAD_INPUT
@@ -74,9 +74,11 @@ class _Notes(logging.Handler):
         note(record.getMessage())
 
 
-def _out_of_time(options: Mapping[str, Any]) -> int:
+def _out_of_time(command: str, options: Mapping[str, Any]) -> int:
     if options.get("as_json"):
-        print(as_json({"status": "unknown", "conflict": [], "complete": False}), flush=True)
+        learned: dict[str, object] = {"rules": [], "hunches": [], "seconds": options["time_limit"]}
+        answer = learned if command in ("learn", "prefer", "ask") else {"status": "unknown", "conflict": []}
+        print(as_json(answer | {"complete": False}), flush=True)
     complain(str(OutOfTime()))
     return OUT_OF_TIME
 

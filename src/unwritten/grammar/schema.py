@@ -27,6 +27,8 @@ WEEK = 7
 _FEW, _MOST_CODES, _MOST_CODES_OF_TWO = WEEK, 32, 12
 # The share of cases that must bear a role out.
 _NEARLY_ALL = 0.9
+# A column with such a number cannot be added up or squared.
+_HUGE = 1e100
 _LONGEST_HISTORY = 60  # examples
 
 
@@ -119,7 +121,9 @@ class Schema:
         return [
             s.Attribute(axis.variable, name)
             for name, facts in sorted(axis.objects.attributes.items())
-            if facts.kind in kinds and not np.isnan(facts.values).all()
+            if facts.kind in kinds
+            and (np.abs(facts.values) < _HUGE).any()
+            and not (np.abs(facts.values) >= _HUGE).any()
         ]
 
     @cached_property

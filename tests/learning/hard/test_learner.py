@@ -1,5 +1,6 @@
 """The default learner on small generated problems, judged by their own checkers."""
 
+import time
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
@@ -194,3 +195,43 @@ def test_one_month_gives_its_limit_on_nights_running_as_a_hunch():
     rules = unwritten.learn(rows)
     assert 'for n in nurse: longest_run(assigned(n, d, "N") for d in day) <= 4' in texts(rules.hunches)
     assert len(rules.hunches) <= 10
+
+
+def duties(odd=(), **facts):
+    """One porter a day, but for the `odd` days."""
+    rng, first = Random(0), date(2025, 3, 3)
+    rows = [
+        {"porter": who, "day": first + timedelta(k)}
+        for k in range(70)
+        for who in rng.sample("ABCDEF", dict(odd).get(k, 1))
+    ]
+    return {"solutions": rows, **facts}
+
+
+def test_a_few_slips_either_way_leave_exactly_one_a_rule():
+    (rule,) = (rule for rule in unwritten.learn(duties({2: 2, 9: 2, 25: 0})) if rule.weight is None)
+    assert (rule.text, rule.exceptions) == ("for d in day: count(assigned(_, d)) = 1", 3)
+
+
+def test_a_rule_that_is_switched_off_is_not_proposed_in_another_spelling():
+    given = unwritten.Rules.parse(
+        "unwritten 1\ndecide on(porter, day)\noff: for x in day: 1 = count(on(_, x))"
+    )
+    assert "for d in day: count(on(_, d)) = 1" not in texts(unwritten.learn(duties(), given=given))
+
+
+def test_a_number_too_large_to_add_up_is_passed_over():
+    porters = [{"porter": who, "wealth": k * 1e300} for k, who in enumerate("ABCDEF", 1)]
+    assert texts(unwritten.learn(duties(porter=porters))) == ["for d in day: count(assigned(_, d)) = 1"]
+
+
+@pytest.mark.parametrize("learner", ["learn", "prefer"])
+def test_reading_that_overruns_the_limit_gives_incomplete_rules(monkeypatch, learner):
+    def endless(*_):
+        while True:
+            time.sleep(0.01)
+
+    monkeypatch.setattr("unwritten.api.effort.GRACE", 0.05)
+    monkeypatch.setattr("unwritten.api.data.read_examples", endless)
+    rules = getattr(unwritten, learner)(duties(), time_limit=0.05)
+    assert (len(rules), rules.complete) == (0, False)

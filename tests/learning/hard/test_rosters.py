@@ -105,7 +105,11 @@ def test_a_rule_that_every_month_slips_on_is_found_with_its_exceptions():
 
 def test_cover_that_changed_is_told_with_its_date_and_the_newest_holds():
     before, after = {"deck": 2, "watch": 1}, {"deck": 3, "watch": 1}
-    rules = unwritten.learn(data(*(rota(k, before if k < 4 else after) for k in range(6))))
+    rules = unwritten.learn(past := data(*(rota(k, before if k < 4 else after) for k in range(6))))
+    again = unwritten.learn(past, given=rules)
+    assert [(r.bits, r.exceptions) for r in again if r.broken] == [
+        (r.bits, r.exceptions) for r in rules if r.broken
+    ]
     assert is_valid(rules, rota(9, after))
     assert not is_valid(rules, rota(9, before))
     assert any("changed" in note and "2024-05-20" in note and "exactly 2" in note for note in rules.notes)

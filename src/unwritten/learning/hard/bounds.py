@@ -176,12 +176,13 @@ class Bounds:
                     filters.are_codes[:count] & is_cover
                 )
                 is_new = is_tighter & ~(is_exact & (astray == 0)) & ~is_all
-                if at is best:
-                    beyond, near = (part[parents, at[:, None]] for part in (edges.beyond, edges.at))
-                    is_cleaner = _is_cleaner(edges.beyond[rows, at], edges.at[rows, at], beyond, near)
-                    is_new &= (at != top) & (
-                        (at[:, None] < np.append(best, len(levels))[parents]) | is_cleaner
-                    ).all(1)
+                # A filter must do more than dodge the few exceptions that its parents have to the same bound.
+                beyond, near = (part[parents, at[:, None]] for part in (edges.beyond, edges.at))
+                is_cleaner = _is_cleaner(edges.beyond[rows, at], edges.at[rows, at], beyond, near) | (
+                    beyond == 0
+                )
+                is_new &= ((at[:, None] < np.append(best, len(levels))[parents]) | is_cleaner).all(1)
+                is_new &= at is top or at != top
                 if side > 0:
                     is_new &= ordered[at] < wider_top
                 is_new &= self._is_hopeful(bits[rows, at], filters.prices[:count]) & (bits[rows, at] > 0)

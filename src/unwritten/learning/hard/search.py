@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -84,13 +85,25 @@ def _breaking(candidates: list[Candidate], examples: Sequence[Example], some: In
 class _Search:
     def __init__(self, study: Study, given: Sequence[Rule], effort: Effort, generate: Generator) -> None:
         self.study, self.effort, self.generate = study, effort, generate
-        self.refused = {replace(rule, status=Status.ON) for rule in given if rule.status is Status.OFF}
+        self.refused = [replace(rule, status=Status.ON) for rule in given if rule.status is Status.OFF]
         kept = [rule for rule in given if rule.status is Status.ON and rule.force is Force.MUST]
         self.selection = Selection(study, [stated(rule, study.neighbourhood.table) for rule in kept], effort)
         self.candidates: list[Candidate] = []
 
     def _wanted(self, candidates: list[Candidate]) -> list[Candidate]:
-        return [candidate for candidate in candidates if self.refused.isdisjoint(candidate.rules)]
+        """Not what a person has switched off, however it is spelt."""
+        if not self.refused:
+            return candidates
+        others = (c for c in candidates if not any(rule in self.refused for rule in c.rules))
+        return [c for c in others if self._meaning(c) not in self._refused_meanings]
+
+    def _meaning(self, candidate: Candidate) -> bytes:
+        return candidate.forbids(self.study.neighbourhood.allowed(()).trial).tobytes()
+
+    @cached_property
+    def _refused_meanings(self) -> set[bytes]:
+        rules = (rule for rule in self.refused if rule.force is Force.MUST)
+        return {self._meaning(stated(rule, self.study.neighbourhood.table)) for rule in rules}
 
     def stages(self, is_noisy: bool) -> Iterator[None]:
         """Pauses wherever it may be clear that the sample is spoiled.

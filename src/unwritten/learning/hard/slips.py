@@ -54,7 +54,8 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
         c
         for c, e in suspects.items()
         if _is_basic(c)
-        if e.bits >= _BEYOND_DOUBT * (c.price + MARGIN) or (c.exceptions <= _STRAY and e.of_chance <= _ALONE)
+        if e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)
+        or (_share_broken(c) <= _SHORT and e.of_chance <= _ALONE * 1.5)
     }
     telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
     telling = [c for c in telling if c.price <= prices.SIMPLE or c.era]
