@@ -15,7 +15,7 @@ from unwritten.findings import Finding
 from unwritten.grammar import prices
 from unwritten.grammar.schema import Schema
 from unwritten.learning.hard.selection import MARGIN, Selection
-from unwritten.rules.syntax import Attribute, Status
+from unwritten.rules.syntax import Attribute, Rule, Status
 from unwritten.rules.walk import descendants
 
 MOST_HUNCHES = 10
@@ -35,13 +35,21 @@ def hunches(selection: Selection, valid: Sequence[Example]) -> list[Finding]:
     """The search may have seen only some examples. Any that keeps all the rules can refute a hunch."""
     rules = selection.rules
     found = {r: e.bits for c, e in _likeliest(selection).items() for r in c.rules if r not in rules}
+    found |= {rule: 0.0 for rule in _exemptions(selection)}
     broken = amounts([*rules, *found], valid) > 0
     is_clean = ~broken[: len(rules)].any(0)
     return [
         Finding(replace(rule, status=Status.HUNCH), bits)
         for (rule, bits), own in zip(found.items(), broken[len(rules) :], strict=True)
         if not (own & is_clean).any()
-    ]
+    ][:MOST_HUNCHES]
+
+
+def _exemptions(selection: Selection) -> list[Rule]:
+    """If only one rule is ever broken, and only by one person, that person may be exempt from it."""
+    slipped = [c.rules[0] for c in selection.hard if c.exceptions]
+    narrowed = (c.rules[0] for c in selection.last_seen if c.nature.naming and c.nature.is_tentative)
+    return [rule for rule in narrowed if len(slipped) == 1 and rule.body == slipped[0].body][:1]
 
 
 def _likeliest(selection: Selection) -> dict[Candidate, Evidence]:

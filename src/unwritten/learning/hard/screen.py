@@ -145,7 +145,7 @@ class Screen:
         exceptions = min(demand.broken.sum(), 3 * examples)
 
         def narrowed(test: s.Expression, kept: Mask, price: float, names_one: bool = False) -> Claim:
-            is_tentative = names_one and exceptions < RECURRING
+            is_tentative = names_one and (exceptions < RECURRING or examples < min(2, len(groups.stack)))
             nature = replace(claim.nature, twin=None, is_tentative=is_tentative, naming=price * names_one)
             if price >= prices.EXCEPTED + 2:
                 nature = replace(nature, is_plain=False, is_structural=False)
@@ -158,7 +158,7 @@ class Screen:
             if axis in groups.axes and axis.binder in claim.rule.scope.binders and axis.size > 3:
                 who = groups.facts(axis.variable).take(group)
                 culprit = who.take(np.flatnonzero(demand.broken))
-                if not np.ptp(culprit.values) and examples >= min(2, len(groups.stack)):
+                if not np.ptp(culprit.values):
                     test_of_name = compare(axis.variable, "!=", groups.schema.constants(culprit)[0])
                     price = prices.EXCEPTED + prices.choice(axis.size)
                     return narrowed(test_of_name, who.values != culprit.values[0], price, True)
