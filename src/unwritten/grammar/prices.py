@@ -48,7 +48,7 @@ WINDOW_LENGTHS = {2: 1.0, 3: 2.0, 4: 2.0, 5: 2.0, 6: 2.5, 7: 0.0, 8: 3.0, 10: 3.
 CONTRAST = 2.0  # one count against another
 MULTIPLE = 3.0  # of another count, or of a fact
 PREMISE = 1.0  # "if there is one of these"
-BALANCE = 3.0  # between any two groups
+BALANCE = 4.0  # between any two groups
 MEETINGS = 5.0
 
 # Links between two groups, and what is said of them

@@ -57,6 +57,7 @@ class _Patterns:
         same = np.arange(len(own)) % self.count
         self.prices -= (same[:, None] == same) * (own[same] - own[same].clip(max=1))
         self.prices[self.count :, self.count :] += 1
+        self.prices[self.count :, : self.count] += 0.5  # "always followed by" is commoner than "always after"
         self.steps = sum(move.steps for move in link.moves)
 
     def claims(self) -> Iterator[Claim]:

@@ -11,8 +11,8 @@ from unwritten.data.examples import Example, Examples
 from unwritten.errors import InputError
 from unwritten.evidence.candidate import Candidate, stated
 from unwritten.evidence.sample import draw, is_learnable
-from unwritten.evidence.weighing import Evidence
 from unwritten.findings import Effort, Finding, Findings
+from unwritten.grammar.productions.bans import RECURRING
 from unwritten.io.history import without_history
 from unwritten.learning.hard.hunches import hunches
 from unwritten.learning.hard.invalid import reject, unrejected
@@ -32,7 +32,7 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
     valid, invalid = ([e for e in examples if (e.valid is not False) is wanted] for wanted in (True, False))
     if invalid and not effort.expired:
         reject(selection, unrejected(selection.rules, invalid))
-    _drop_refuted(selection, valid)
+    _heed_history(selection, valid)
     effort.progress("Looking for hunches", 0.9)
     found = [_finding(rule, candidate, selection) for candidate in selection.hard for rule in candidate.rules]
     found = tidy([*found, *hunches(selection, valid)], selection.study.schema)
@@ -100,17 +100,21 @@ def _generator(scheduler: str | None) -> AbstractContextManager[Generator]:
     return connected(scheduler)
 
 
-def _drop_refuted(selection: Selection, valid: list[Example]) -> None:
-    """The search does not see the days before each example. A rule that only just pays must hold there."""
-    narrow = [
-        c
-        for c in selection.hard
-        if not (c.exceptions or c.era) and selection.gain(c, selection.accepted[c]) < c.price
-    ]
+def _heed_history(selection: Selection, valid: list[Example]) -> None:
+    """The search does not see the days before each example, where a rule may yet be broken.
+
+    Unless people are known to slip, that refutes a rule which only just pays. And of one or two examples, it
+    makes any rule a mere tendency.
+    """
     dated = [example for example in valid if without_history(example) is not example]
-    for candidate in narrow if dated and not any(c.exceptions for c in selection.hard) else ():
-        if amounts(candidate.rules, dated).any():
-            selection.drop(candidate, Evidence(0))
+    for candidate in selection.hard if dated and not any(c.exceptions for c in selection.hard) else ():
+        seen = selection.accepted[candidate]
+        is_narrow = selection.gain(candidate, seen) < candidate.price
+        if candidate.era or not (is_narrow or len(valid) < RECURRING):
+            continue
+        if broken := amounts(candidate.rules, dated).sum():
+            selection.accepted[candidate] = replace(seen, of_chance=min(broken / max(seen.bits, 1), 0.5))
+            selection.soft.add(candidate)
 
 
 def _finding(rule: Rule, candidate: Candidate, selection: Selection) -> Finding:

@@ -35,7 +35,7 @@ def hunches(selection: Selection, valid: Sequence[Example]) -> list[Finding]:
     """The search may have seen only some examples. Any that keeps all the rules can refute a hunch."""
     rules = selection.rules
     found = {r: e.bits for c, e in _likeliest(selection).items() for r in c.rules if r not in rules}
-    found |= {rule: 0.0 for rule in _exemptions(selection)}
+    found |= dict.fromkeys(_exemptions(selection), 0.0)
     broken = amounts([*rules, *found], valid) > 0
     is_clean = ~broken[: len(rules)].any(0)
     return [

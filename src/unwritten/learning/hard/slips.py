@@ -23,11 +23,14 @@ from unwritten.learning.hard.study import Study
 _MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.07, 0.2
 # Outside a roster's history, slips strike some examples only, and a rule stays below this.
 _OFTEN = 0.3
+# "Exactly one" and "at most one" are rules below this, even alone.
+_PLAIN = 0.1
 # Unless three rules bear each other out, a rule is broken in at most this share of its cases; or in the
 # second, of one or two examples.
 _SELDOM = 0.015, 0.005
-# At the rate of the slips, the rules that are never broken would have had at most so many exceptions.
-_SPARED = 3.0
+# At the rate of the slips, the rules that are never broken would have had at most so many exceptions;
+# and with one or two examples.
+_SPARED = 3.0, 1.0
 # Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
 _SHORT = 0.06
 # Among many narrow rules a few always come close to holding, so one with exceptions must pay so many times,
@@ -50,12 +53,11 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
     """The accepted rules with exceptions that are rules all the same. `is_noisy` if slips are known of."""
     suspects = _explained(selection, _suspects(selection))
     # Nobody would rather be in one place at a time; that is a rule or nothing.
-    basic = {
+    basic = {c for c, e in suspects.items() if _is_basic(c) and e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)}
+    plain = {
         c
         for c, e in suspects.items()
-        if _is_basic(c)
-        if e.bits >= _BEYOND_DOUBT * (c.price + MARGIN)
-        or (_share_broken(c) <= _SHORT and e.of_chance <= _ALONE * 1.5)
+        if _is_basic(c) and _share_broken(c) <= _SHORT and e.of_chance <= _PLAIN
     }
     telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
     telling = [c for c in telling if c.price <= prices.SIMPLE or c.era]
@@ -63,12 +65,14 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
     # One swap breaks two rules, which then do not bear each other out.
     is_borne_out = len(telling) + (len(seldom) > 1) > 2 and sum(c.exceptions for c in telling) > _STRAY
     if not (is_noisy or basic or is_borne_out):
-        return {c for c in seldom if suspects[c].of_chance <= _ALONE and not _falls_short(c, 0)}
+        return plain | {c for c in seldom if suspects[c].of_chance <= _ALONE and not _falls_short(c, 0)}
     if selection.study.schema.is_history:
         return set(suspects)
-    return basic | {
-        c for c, e in suspects.items() if e.of_chance <= (_ALONE if c.nature.is_fitted else _OFTEN)
-    }
+    return (
+        basic
+        | plain
+        | {c for c, e in suspects.items() if e.of_chance <= (_ALONE if c.nature.is_fitted else _OFTEN)}
+    )
 
 
 def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
@@ -97,7 +101,7 @@ def _explained(selection: Selection, suspects: dict[Candidate, Evidence]) -> dic
     return {
         c: e
         for (c, e), share in zip(suspects.items(), shares, strict=True)
-        if _is_basic(c) or rate * exposure <= _SPARED
+        if _is_basic(c) or rate * exposure <= _SPARED[len(selection.study.sample) < RECURRING]
         if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
     }
 
@@ -115,11 +119,9 @@ def _share_broken(rule: Candidate) -> float:
 
 
 def _is_basic(rule: Candidate) -> bool:
-    return (
-        rule.nature.is_structural
-        and bool((rule.demands[0].high == 1).all())
-        and not _falls_short(rule, _SHORT)
-    )
+    """One, or at most one, for every object or pair of objects."""
+    is_one = rule.nature.is_structural and bool((rule.demands[0].high == 1).all())
+    return is_one and rule.price < prices.ODD - 1 and not _falls_short(rule, _SHORT)
 
 
 def convicts(rule: Candidate, evidence: Evidence) -> bool:
