@@ -12,6 +12,7 @@ from bench.case import Bench, Case, Result, Skipped
 from bench.workbooks import long, office, published, sketch, tutorial
 from bench.workbooks.business import BUSINESS
 from bench.workbooks.courses import COURSES
+from bench.workbooks.drills import DRILLS
 from bench.workbooks.exercises import EXERCISES
 from bench.workbooks.kinds import TUNED, orders_plain
 from bench.workbooks.trial import Kind, made, trial
@@ -154,6 +155,7 @@ CASES = [
     sketched("formulas-courses", COURSES),
     sketched("formulas-business", BUSINESS),
     sketched("formulas-exercises", EXERCISES),
+    sketched("formulas-drills", DRILLS),
     workbooks("formulas-workbooks", TUNED),
     workbooks("formulas-other-workbooks", UNSEEN),
     Case("formulas-typed-over", "one cell among 30 rows is named, with at most two false alarms", typed_over),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from unwritten.api.comparing import Compared, Difference, compare
     from unwritten.api.effort import OutOfTime
     from unwritten.api.exporting import Exported, export
-    from unwritten.api.formulas import Formula, Recovered, WrongCell, formulas
+    from unwritten.api.formulas import Formula, Recovered, Undecided, WrongCell, formulas
     from unwritten.api.inferring import Belief, Inferred, infer
     from unwritten.api.learned import Learned, Slip
     from unwritten.api.learning import learn
@@ -49,6 +49,7 @@ __all__ = [
     "Slip",
     "Solution",
     "Solved",
+    "Undecided",
     "Violation",
     "WrongCell",
     "actions",
@@ -75,7 +76,7 @@ _MODULES = {
     "comparing": ("Compared", "Difference", "compare"),
     "effort": ("OutOfTime",),
     "exporting": ("Exported", "export"),
-    "formulas": ("Formula", "Recovered", "WrongCell", "formulas"),
+    "formulas": ("Formula", "Recovered", "Undecided", "WrongCell", "formulas"),
     "inferring": ("Belief", "Inferred", "infer"),
     "learned": ("Learned", "Slip"),
     "learning": ("learn",),

@@ -36,7 +36,13 @@ def terms(line):
     literal = call("LITERALLY", key, "*=")
     names = {
         (x, k): "+ - * / ^ MOD MROUND FLOOR CEILING > >= < <= = <>",
-        (x,): "NEG ABS SQRT INT",
+        (x,): "NEG ABS SQRT INT LN LOG10 EVEN ODD",
+        (k,): "EXP",
+        (24, -40, x): "RATE",
+        (call("+", call("MOD", k, 2), 1), x, rate): "CHOOSE",
+        (counts,): "COUNTBLANK",
+        (x, k, k): "MODE",  # of a tie, Excel gives the first and LibreOffice the least
+        (amounts, 3): "QUARTILE",
         (): "PI",
         (x, 1): "ROUND ROUNDUP ROUNDDOWN",
         (start,): "YEAR MONTH DAY QUARTER WEEKDAY WEEKNUM",

@@ -3,6 +3,7 @@
 import operator
 import warnings
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,6 +16,14 @@ from unwritten.sheets.grid import BLANK, FALSE, TRUE, Grid, Values, figures, num
 from unwritten.sheets.terms import Call, Const, Line, Ref, Term, call
 
 COMPARISONS: dict[str, Any] = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+
+
+def _mode(values: Floats) -> float:
+    """The first of the commonest, unless none repeats."""
+    value, count = (Counter(values[values == values].tolist()).most_common(1) or [(np.nan, 0)])[0]
+    return value if count > 1 else np.nan
+
+
 # Along the last axis, passing over NaN.
 FOLDS: dict[str, Callable[[Floats], Any]] = {
     "SUM": lambda x: np.where(x == x, x, 0).sum(-1),
@@ -24,6 +33,7 @@ FOLDS: dict[str, Callable[[Floats], Any]] = {
     "COUNT": lambda x: (x == x).sum(-1),
     "PRODUCT": lambda x: np.nanprod(x, -1) * (x == x).any(-1),
     "MEDIAN": lambda x: np.nanmedian(x, -1),
+    "MODE": lambda x: np.apply_along_axis(_mode, -1, x),
     "STDEV": lambda x: np.nanstd(x, -1, ddof=1),
     "STDEVP": lambda x: np.nanstd(x, -1),
     "VAR": lambda x: np.nanvar(x, -1, ddof=1),
@@ -85,7 +95,7 @@ class _Cells:
             count = max(map(len, blocks))
             joined = np.concatenate([x if len(x) == count else x.repeat(count, 0) for x in blocks], 1)
             return np.where(np.isnan(joined).any(1), np.nan, folded(name, figures(joined)))
-        if name in (*LOOKUPS, "CROSS", "RANK", "LARGE", "SMALL", "IRR") or name.endswith("IFS"):
+        if name in (*LOOKUPS, "CROSS", "RANK", "LARGE", "SMALL", "QUARTILE", "IRR") or name.endswith("IFS"):
             ranges = [each for each in arguments if isinstance(each, Ref) and each.size > 1]
             if any(len(self._block(each)) > 1 for each in ranges):
                 cells = zip(self.rows[:, None], self.columns[:, None], strict=True)
@@ -116,6 +126,8 @@ class _Cells:
     def _other(self, name: str, arguments: tuple[Term, ...]) -> Any:
         if name == "COUNTA":
             return (self._block(arguments[0]) != BLANK).sum(1)
+        if name == "COUNTBLANK":
+            return (self._block(arguments[0]) == BLANK).sum(1)
         if name == "SUMPRODUCT":
             return np.nansum(figures(self._block(arguments[0])) * figures(self._block(arguments[1])), 1)
         if name == "NPV":
@@ -129,6 +141,8 @@ class _Cells:
                 return first
             case "IF":
                 return np.where(np.isnan(first), np.nan, np.where(first == TRUE, *rest))
+            case "CHOOSE":
+                return np.select([first == k + 1 for k in range(len(rest))], rest, np.nan)
             case "IFERROR":
                 return np.where(np.isfinite(first), first, rest[0])
             case "AND" | "OR":
@@ -151,10 +165,12 @@ class _Cells:
 
         if name.endswith("IFS"):
             return self._conditional(name[:-3], arguments)
-        if name in ("LARGE", "SMALL", "IRR"):
+        if name in ("LARGE", "SMALL", "QUARTILE", "IRR"):
             some = figures(listed(0))[listed(0).imag == 0]
             if name == "IRR":
                 return internal_rate(some)
+            if name == "QUARTILE":
+                return np.quantile(some, numbers(self.value(arguments[1])) / 4) if len(some) else np.nan
             ordered = np.append(np.sort(some)[:: 1 if name == "SMALL" else -1], np.nan)
             return ordered[
                 np.nan_to_num(numbers(self.value(arguments[1])) - 1).clip(-1, len(some)).astype(int)

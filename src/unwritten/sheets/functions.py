@@ -93,6 +93,15 @@ def _interest(rate: Any, period: Any, periods: Any, present: Any) -> Any:
     return np.where((period >= 1) & (period <= periods), owed * rate, np.nan)
 
 
+def _rate(periods: Any, payment: Any, present: Any) -> Any:
+    """By bisection, for rates between 0 and 100%. Sixty halvings use up a float's digits."""
+    low, width = np.zeros(np.broadcast(periods, payment, present).shape), 1.0
+    for _ in range(60):
+        width /= 2
+        low = low + width * (_payment(low + width, periods, present) / payment < 1)
+    return np.where((low > 1e-9) & (low < 0.999), low, np.nan)
+
+
 def _rounded(how: Any, nudge: float) -> Callable[[Any, Any], Any]:
     return lambda x, digits: np.sign(x) * how(np.abs(x) * 10.0**digits + nudge) / 10.0**digits
 
@@ -106,6 +115,12 @@ NUMERIC: dict[str, Callable[..., Any]] = {
     "NEG": np.negative,
     "ABS": np.abs,
     "SQRT": np.sqrt,
+    "LN": np.log,
+    "LOG10": np.log10,
+    "EXP": np.exp,
+    "EVEN": lambda x: np.sign(x) * 2 * np.ceil(np.abs(x) / 2),
+    "ODD": lambda x: np.where(x < 0, -1, 1) * (2 * np.ceil((np.abs(x) + 1) / 2) - 1),
+    "RATE": _rate,
     "PI": lambda: np.pi,
     "MOD": lambda a, b: a - b * np.floor(a / b + _DUST),
     "INT": lambda x: np.floor(x + _DUST),

@@ -27,7 +27,7 @@ class Hint(Enum):
         "markup saving savings shortfall excess gain loss delta deviation principal closing spare income "
         "contribution ebit ebitda range days duration"
     )
-    RESULT = "amount value cost revenue gross pay tax vat betrag montant importe payment"
+    RESULT = "amount value cost costs revenue gross pay tax vat betrag montant importe payment"
     PERCENTAGE = (
         "tax vat gst hst mwst ust tva iva btw moms discount rebate rabatt remise descuento commission tip "
         "gratuity service contingency overhead overheads interest zinsen deposit bonus pension"

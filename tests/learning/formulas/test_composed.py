@@ -162,3 +162,55 @@ def test_a_search_that_is_cut_short_says_so(recover):
     found = recover([["A", "B"], *([x, 2 * x] for x in AMOUNTS)], time_limit=1e-6)
     assert not found.complete
     assert "time limit" in found.notes[-1]
+
+
+def test_a_last_record_that_says_no_is_no_count(recover):
+    rows = [[name, "No" if k % 2 else "Yes", x, x * 7] for k, (name, x) in enumerate(PEOPLE)]
+    found = recover([["Name", "Member", "Daily", "Weekly"], *rows, [], ["Takings", sum(AMOUNTS) * 7]])
+    assert texts(found) == {"D2:D15": "=C2*7", "B17": "=SUM(D2:D15)"}
+
+
+def test_hours_up_to_a_limit_and_pay_of_two_products_are_found(recover):
+    hours = [36, 44, 39, 47, 40, 33, 51, 42, 38, 45]
+    rows = [
+        [name, h, x / 200, min(h, 40), max(h - 40, 0), (min(h, 40) + max(h - 40, 0) * 1.75) * x / 200]
+        for (name, x), h in zip(PEOPLE, hours, strict=False)
+    ]
+    found = texts(recover([["Name", "Hours", "Rate", "Basic", "Extra", "Pay"], *rows]))
+    assert (found["D2:D11"], found["E2:E11"]) == ("=MIN(B2,40)", "=B2-D2")
+    assert "1.75" in found["F2:F11"]
+
+
+def test_three_offers_side_by_side_all_count_as_evidence(recover):
+    rows = [[None, "A", "B", "C"], ["Joining", 0, 350, 0], ["Fee", 47.5, 31, 31], ["Total", 1140, 1094, 744]]
+    assert texts(recover(rows)) == {"B4:D4": "=B2+B3*24"}
+
+
+def test_roots_and_remainders_are_found(recover):
+    rows = [[x, k, x**0.5, x % k] for k, x in enumerate(AMOUNTS, 17)]
+    assert texts(recover([["Area", "Crate", "Side", "Over"], *rows])) == {
+        "C2:C15": "=SQRT(A2)",
+        "D2:D15": "=MOD(A2,B2)",
+    }
+
+
+def test_a_label_names_the_statistic(recover):
+    marks = [61, 47, 58, 47, 72, 39, 66, 47, 54, 69, 43]
+    rows = [[name, x] for name, x in zip(NAMES, marks, strict=False)]
+    found = recover([["Name", "Mark"], *rows], Report=[["Mode", 47], ["Second highest", 69]])
+    assert texts(found) == {"B1": "=MODE(Sheet!B2:B12)", "B2": "=LARGE(Sheet!B2:B12,2)"}
+
+
+def test_a_switch_picks_the_scenario(recover):
+    cases = [["High", 940, 1075, 1230, 1415], ["Middle", 815, 872, 951, 1004], ["Low", 702, 688, 671, 645]]
+    found = recover([["Scenario", 3], [], [None, "Q1", "Q2", "Q3", "Q4"], *cases, ["Used", *cases[2][1:]]])
+    assert texts(found) == {"B7:E7": "=CHOOSE($B$1,B4,B5,B6)"}
+
+
+def test_assumed_rates_stay_typed(recover):
+    rows = [
+        ["Year", 1, 2, 3, 4, 5],
+        ["Growth", 0.09, 0.07, 0.04, 0.06, 0.03],
+        ["Cost", 0.59, 0.57, 0.54, 0.56, 0.53],
+    ]
+    assert not recover([["Plan"]], Assumptions=rows).formulas

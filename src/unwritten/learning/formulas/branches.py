@@ -195,6 +195,13 @@ class Conditions:
             for a, b in [sorted(pair, key=lambda x: refs(x.term)[0].at(0, 0))]
             for sign in COMPARISONS
         ]
+        # A column titled "Target" is there to be compared with.
+        limits = {
+            x.part.term
+            for x in operands.fields[:16]
+            if Hint.LIMIT in hints(target.view.title(int(x.line.steps[0]), x.line.position))
+        }
+        tests = [Part(x.term, x.price - 4 * (not limits.isdisjoint(refs(x.term)))) for x in tests]
         tests += [
             joined("=", 4, a, b)
             for some in (self.amounts[:5], operands.holding(Content.TEXT)[:4])
@@ -226,11 +233,11 @@ class Conditions:
                     )
                 )
             ):
-                tests += [
-                    joined("=", 2 + math.log2(len(keys)) + 3 * is_plain, field.part, operands.grid.text(x))
-                    for x in values[first]
-                    if x.imag > FALSE.imag
-                ]
+                for text in (operands.grid.text(x) for x in values[first] if x.imag > FALSE.imag):
+                    price = 0 if operands.related(text) else 2 + math.log2(len(keys)) + 3 * is_plain
+                    tests.append(joined("=", price, field.part, text))
+                    if len(branches) == 2 < len(keys):  # to rule out all but one class, as AND does
+                        tests.append(joined("<>", price + 0.5, field.part, text))
             elif field.content is Content.TRUTH:
                 tests.append(field.part)
         self.tests = [
@@ -371,6 +378,8 @@ def _nested(steps: list[tuple[Part, Case]], last: Part) -> Part:
         if {case.part.term, result.term} == {Const("TRUE"), Const("FALSE")}:
             term = condition.term if result.term == Const("FALSE") else _negated(condition.term)
             return Part(term, condition.price)
+        if len(alike) > 1 and not steps and any(name_of(x.term) == "<>" for x in alike):
+            return joined("IF", 1, Part(_negated(condition.term), condition.price), result, case.part)
         # What a branch shares with the others has been paid for.
         shared = (
             0.6 * len(set(refs(case.part.term)) & set(refs(result.term))) / max(1, len(refs(case.part.term)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, permutations
+from itertools import combinations, islice, permutations
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from unwritten.learning.formulas.branches import branched
 from unwritten.learning.formulas.direction import Direction, direction, is_paired, is_series, reads_on
 from unwritten.learning.formulas.evidence import HINT, SURE
 from unwritten.learning.formulas.filling import start
-from unwritten.learning.formulas.lookups import Links
+from unwritten.learning.formulas.lookups import Links, scenarios
 from unwritten.learning.formulas.operands import Operands, as_factors
 from unwritten.learning.formulas.summaries import Summaries
 from unwritten.learning.formulas.target import Fit, Part, Target, cheapest, joined, spread
@@ -222,6 +222,8 @@ class Search:
         self._try(
             target.like([*whole, *far, *operands.previous[1:], *operands.settings(target.content)[:20]])
         )
+        self._try(target.like(list(scenarios(operands))))
+        self._try(target.like(special.of_numbers(operands)))
         if (target.wanted.real <= 0).all():  # an outflow is shown as a negative amount
             self._try(
                 target.like(
@@ -253,6 +255,7 @@ class Search:
             for x in (*cheapest(fetched, 24), *cheapest(whole, 40), *self._blocks(sides), *far[:3])
         ]
         pool = [*own, *operands.previous, *operands.aligned, *settings, *inner, Part(Const(1), 4)]
+        pool += special.in_months(operands, [*operands.numbers[:8], *settings[:8]])
         plain = [*own[:8], *settings[:8], *cheapest(fetched, 4), *operands.aligned[:4]]
         for part, row in zip(plain, numbers(target.values(plain)), strict=True):
             pool += [made for made, _ in as_factors(part, float(np.nan_to_num(np.abs(row)).max()))]
@@ -275,6 +278,10 @@ class Search:
                 self._try(
                     weighted_sums(operands, [*operands.numbers[:7], *operands.previous[:1], *means], run[:12])
                 )
+            if len(target) > 5 and not self._is_settled(2 * _PLAIN):  # as in hours*rate + overtime*rate*1.5
+                near = [x.part for x in operands.fields if x.content is Content.NUMBER and not x.is_later][:4]
+                products = [joined("*", 1, *pair) for pair in combinations(near, 2)]
+                self._try(weighted_sums(operands, [*products, *near], []))
             if not self._is_settled(2.5 * _PLAIN) and (target.bits > SURE).any() and len(target) < 16:
                 self._deeply(
                     [
@@ -316,6 +323,7 @@ class Search:
         """Sets of cells: some may have been typed over, and a formula may hold at one end only."""
         wanted = self.target.wanted[cells]
         cells = cells[(wanted.imag == 0) & ((wanted != 0) | ((wanted != 0).sum() < 2))]
+        every = cells if len(cells) == 3 else cells[:0]  # two of them would fit too many terms
         cells = cells[(len(cells) > 2) * (cells[:1] == 0).sum() :]  # the first has no record before it
         firsts = cells[np.sort(np.unique(self.target.wanted[cells], return_index=True)[1])]
         some = firsts if len(firsts) > 2 else cells
@@ -327,8 +335,9 @@ class Search:
             cells[-2:] if len(cells) < 7 else cells[:0],
         ]
         found.insert(0, found.pop(2) if self.target.line.across and len(cells) < 12 else cells[:0])
+        found.insert(0, every)
         endless = cells[self.target.bits[cells] > SURE]  # the past of a forecast may be typed, or its future
-        found.insert(1, endless[-3:] if 2 * len(endless) < len(cells) else cells[:0])
+        found.insert(2, endless[-3:] if 2 * len(endless) < len(cells) else cells[:0])
         return [
             np.array(each)
             for each in dict.fromkeys(tuple(x.tolist()) for x in found)

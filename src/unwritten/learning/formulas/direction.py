@@ -7,7 +7,7 @@ import numpy as np
 from unwritten.learning.formulas.evidence import UNROUNDED, decimals, step_of
 from unwritten.learning.formulas.target import Fit, Part, Target
 from unwritten.sheets.book import Content
-from unwritten.sheets.evaluation import evaluate
+from unwritten.sheets.evaluation import LOOKUPS, evaluate
 from unwritten.sheets.grid import figures
 from unwritten.sheets.terms import Call, Const, Line, Ref, Term, call, name_of, parts, refs
 from unwritten.sheets.words import Hint, hints, names_a_source
@@ -109,9 +109,11 @@ def _direction(fit: Fit) -> Direction:
         return Direction.BACKWARD_TOTAL if is_made else Direction.BACKWARD
     if _undoes(fit):
         return Direction.UNDOING
-    is_far = any(is_elsewhere(ref, line) for ref in refs(term)) or any(
-        is_paired(x, target) for x in parts(term)
-    )
+    pages = target.grid.book.pages
+    others = [  # a sheet of assumptions is there to be read
+        x for x in refs(term) if names_a_source(pages[x.sheet].name) <= names_a_source(pages[line.sheet].name)
+    ]
+    is_far = any(is_elsewhere(ref, line) for ref in others) or any(is_paired(x, target) for x in parts(term))
     return Direction.ELSEWHERE if is_far else Direction.FORWARD
 
 
@@ -138,6 +140,11 @@ def _rounds_off(fit: Fit) -> bool:
         return False
     read = [ref for ref in refs(term) if ref.size == 1]
     pages = target.grid.book.pages
+    # The rates on a sheet of assumptions are typed, whatever arithmetic would give them.
+    is_assumed = len(target) > 1 and line.across and names_a_source(pages[line.sheet].name)
+    is_picked = name_of(term) in ("", "CHOOSE", "IF", *LOOKUPS)
+    if is_assumed and not is_picked and np.abs(target.grid.along(line)).max() < 1:
+        return True
     is_fed = any(not names_a_source(pages[ref.sheet].name) for ref in read)
     if is_fed and names_a_source(pages[line.sheet].name) and name_of(term) in (*"+-*/", "NEG", "ROUND"):
         return True

@@ -99,6 +99,8 @@ def beside(fit: Fit, targets: Callable[[Line], Target]) -> list[Fit]:
     if not best:
         return []
     price, gain = (fit.price - best[0].price + 1) * (1 + 2 / len(best)) / 3, fit.gain + saved
+    # Of two formulas for a grid, such as a times table, the one that does not build on itself is meant.
+    price += len(best) > 3 and line.beside(line.position - 1) in refs(best[0].formula.term)
     return [
         replace(x, price=x.price + price, siblings=len(best), backing=gain - (x.gain - price)) for x in best
     ]
@@ -131,6 +133,8 @@ def beyond(fit: Fit, is_free: Callable[[Line], Mask]) -> Iterator[Fit]:
                 or [others.steps < 0],
                 0,
             )
+            if len(target) > 1 and line.across:
+                holds &= ~Target(target.layout, others).is_past(term)
             steps, worth = _reached(
                 dict(zip(others.steps[holds].tolist(), bits[holds].tolist(), strict=True)),
                 others.steps,

@@ -155,8 +155,10 @@ class View:
         labels = (
             self.values[steps, position] if is_text else self.values[steps, self._labels[steps, position]]
         )
-        known, which = np.unique(labels.imag, return_inverse=True)
+        known, which, counts = np.unique(labels.imag, return_inverse=True, return_counts=True)
         hinted = [hints(self.grid.text(label * 1j)) for label in known.tolist()]
+        # A word that recurs, such as "No", is a record's class and no label of a statistic.
+        hinted = [x if count == 1 else x & {Hint.TOTAL} for x, count in zip(hinted, counts, strict=True)]
         said = np.array([Hint.TOTAL in each for each in hinted])[which]
         apart |= said & (said.mean() <= 0.5)
         total, count = 0.0, 0
@@ -175,8 +177,14 @@ class View:
                 for a, b in zip(steps[-_FOOT - 1 : -1], steps[-_FOOT - 1 :][1:], strict=True)
             ]
         )
-        if len(gaps) and (foot := max(0, end - _FOOT - 1) + gaps[0] + 1) > end / 2:
-            end = foot
+        feet = max(0, end - _FOOT - 1) + gaps + 1
+        end = int(feet[feet > end / 2].min(initial=end))
+        if (
+            not self.across
+            and not is_text
+            and self._ends_list(position, steps, values, first := int(apart.argmax()))
+        ):
+            end = min(end, first)
         while (
             end > 2
             and hinted[which[end - 1]] & SUMMARIES
@@ -187,6 +195,14 @@ class View:
         is_year = 1990 <= values[0] <= 2100 and values[0] % 1 == 0 and abs(values[1] - values[0]) > 30
         apart[0] |= not is_text and (bool(hinted[which[0]] & {Hint.SETTING, Hint.MAX}) or is_year)
         return apart
+
+    def _ends_list(self, position: int, steps: Ints, values: Floats, total: int) -> bool:
+        """Whether the few cells after a total are others, such as a rate and a charge, and not records."""
+        if total <= _FOOT - 1 or len(steps) - total > _FOOT:
+            return False
+        tail, labels = values[total + 1 :], self._labels[steps[total - 1 :], position]
+        is_section = np.isclose(tail.cumsum()[1:-1], tail[2:]).any()
+        return bool(not is_section and (labels[2:] != labels[0]).all())
 
     def _heads(self, position: int, steps: Ints) -> bool:
         """Whether the first cell stands in a line that lacks the records' first field."""

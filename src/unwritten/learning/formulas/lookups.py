@@ -17,6 +17,8 @@ from unwritten.sheets.terms import Line, Ref, Term, call, stretched
 from unwritten.sheets.words import words
 
 _MOST_KEYS, _MOST_LINKS, _MOST_BANDS = 14, 12, 20
+_MOST_SCENARIOS = 5  # from worst to best
+_SWITCHES = words("scenario case option switch")
 _CODES = ("id", "no", "no.", "nr", "code", "number", "#")  # how the title of a key ends
 _PRICES = {"SUM": 1, "AVERAGE": 2, "MAX": 3, "MIN": 3}
 
@@ -29,6 +31,35 @@ def literally(key: Term, texts: Iterable[str], *, is_criterion: bool = True) -> 
     signs = "".join(sign for sign in "~*?" if any(sign in text for text in texts))
     signs += "=" * (is_criterion and any(text[:1] in ("<", ">", "=") for text in texts))
     return call("LITERALLY", key, signs) if signs else key
+
+
+def scenarios(operands: Operands) -> Iterator[Part]:
+    """The line of a block of alternatives that a cell labelled "Scenario" picks by its number."""
+    line, layout = operands.line, operands.layout
+    switches = [
+        x
+        for x in (operands.settings() if len(line) > 1 else ())
+        if isinstance(ref := x.term, Ref)
+        and operands.value_of(x) in range(1, _MOST_SCENARIOS + 1)
+        and words(layout.labels((ref.sheet, *ref.at(0, 0)))[0]) & _SWITCHES
+    ]
+    if not switches:
+        return
+    view = layout.view(line)
+    is_filled = np.append(view.is_number[line.steps].all(0), False)
+    for way in (-1, 1):
+        first = line.position + way
+        first += way * (first < len(is_filled) - 1 and not is_filled[first])
+        block: list[int] = []
+        while is_filled[position := first + way * len(block)]:
+            if (
+                np.ptp(np.diff(values := view.values[line.steps, position].real)) == 0
+                and 1900 < values[0] < values[1]
+            ):
+                break  # the years that head the block
+            block.append(position)
+        if 1 < len(block) <= _MOST_SCENARIOS:
+            yield joined("CHOOSE", 1, switches[0].term, *map(line.beside, sorted(block)))
 
 
 class Links:

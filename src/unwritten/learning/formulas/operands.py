@@ -16,7 +16,7 @@ from unwritten.learning.formulas.target import Part, Target, cheapest, joined
 from unwritten.sheets.book import Content
 from unwritten.sheets.grid import BLANK
 from unwritten.sheets.terms import Call, Cell, Const, Line, Ref, Term, call, moved, parts, pinned, refs
-from unwritten.sheets.words import Hint, hints, stated, words
+from unwritten.sheets.words import Hint, hints, names_a_source, stated, words
 
 _MOST_FIELDS = 120  # of its own sheet, and of others, that one target is tried with
 _HEAD_ROWS = 12  # in which the titles of a sheet's periods are sought
@@ -285,7 +285,7 @@ class Operands:
                     continue
                 price += 4 * (cell[1] > row)
             label, value = " ".join(self.layout.labels(cell)), self.grid[cell].real
-            price += 2 + nearness(len(found)) + (cell[0] != sheet) + 3 * (not label.strip())
+            price += 2 + nearness(len(found)) + self._away(cell[0]) + 3 * (not label.strip())
             if self.related(label):
                 price = min(price - 1, 4 + price / 5)
             elif value in _UNITS and Hint.RATIO not in hints(label):
@@ -316,6 +316,11 @@ class Operands:
                     * (1 if hints(view.label(step, field.line.position)) & {Hint.TOTAL, Hint.SETTING} else 5),
                 )
         return sorted(found.items(), key=lambda each: each[1])
+
+    def _away(self, sheet: int) -> float:
+        """One cell seldom reads a setting of another sheet, unless that is a sheet of inputs."""
+        is_apart = len(self.line) == 1 and not names_a_source(self.grid.book.pages[sheet].name)
+        return (sheet != self.line.sheet) * (1 + 5 * is_apart)
 
     def _if_unread(self, cell: Cell) -> float:
         """A model has no input that it does not use, so one that no formula reads is missing from some."""

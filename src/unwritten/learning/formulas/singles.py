@@ -18,6 +18,9 @@ def singles(layout: Layout, selection: Selection, sheet: int) -> Iterator[tuple[
     """Each with how unpromising it is, the bits against it, and whether it is an entry of a table."""
     down, along, bits = layout.views[sheet, False], layout.views[sheet, True], layout.bits[sheet]
     in_column, in_row = _company(down, selection), _company(along, selection).T
+    # A figure between its label and an empty cell is no part of the table that stands further right.
+    is_labelled = np.roll(down.is_text, 1, 1) & ~np.pad(down.inside[:, 1:], ((0, 0), (0, 1)))
+    in_row = np.where(is_labelled, 1, in_row)
     few, many = np.minimum(in_column, in_row), np.maximum(in_column, in_row)
     is_apart = down.summary | along.summary.T
     doubt = 2.5 + np.where(
@@ -30,7 +33,7 @@ def singles(layout: Layout, selection: Selection, sheet: int) -> Iterator[tuple[
         if not selection.is_free(line)[0]:
             continue
         is_hinted = any(map(hints, layout.labels(line.cell(0))[: 1 + (in_column[at] < 3)]))
-        is_crossed = all(x and len(x.line) > 1 for x in layout.through(line.cell(0)))
+        is_crossed = not is_labelled[at] and all(x and len(x.line) > 1 for x in layout.through(line.cell(0)))
         is_entry = is_crossed and (many[at] > 5 or few[at] > 2) and (bits[at] < 25 or few[at] > 4)
         is_entry &= not (is_apart[at] and is_hinted and few[at] <= 2)
         if is_apart[at] or is_hinted or not is_entry:

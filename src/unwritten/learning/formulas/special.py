@@ -1,7 +1,8 @@
-"""The functions of dates and of money. Each is tried on every choice of arguments of the right sort."""
+"""The functions of numbers, dates and money. Each is tried on every choice of arguments of the right sort."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -47,6 +48,33 @@ def _within(
     values = numbers(operands.target.values(some))
     fitting = ((values >= low) & (values <= high) & ((values % 1 == 0) | (not whole))).mean(1) > 0.7
     return [part for part, is_so, row in zip(some, fitting, values, strict=True) if is_so and row.any()]
+
+
+def of_numbers(operands: Operands) -> list[Part]:
+    """Roots, powers, logarithms and remainders."""
+    is_single = len(operands.line) == 1
+    some = [x.part for x in operands.fields if x.content is Content.NUMBER and not x.is_later][:6]
+    found = [joined(name, 4, x) for x in some for name in ("SQRT", "LN", "LOG10", "EXP")]
+    found += [joined("^", 3 + k + 3 * is_single, x, k) for x in some for k in (2, 3)]
+    found += [joined("^", 5 + 3 * is_single, *pair) for pair in permutations(some[:4], 2)]
+    if not is_single and operands.target.step >= 1:
+        found += [joined(name, 6, x) for x in some for name in ("EVEN", "ODD")]
+        divisors = [*some[:4], *operands.settings()[:3], *map(operands.constant, (2, 7, 12, 60))]
+        for a, b in product(some[:4], divisors):
+            dividends, sizes = numbers(operands.target.values([a, b]))
+            if (dividends > sizes).mean() > 0.5:  # or it would mostly be a copy
+                found.append(joined("MOD", 7, a, b))
+    return found
+
+
+def in_months(operands: Operands, some: Sequence[Part]) -> Iterator[Part]:
+    """Twelve times each cell that is labelled as a number of years."""
+    first = operands.line.cell(0)[1:]
+    for part in some:
+        if isinstance(ref := part.term, Ref):
+            label = " ".join(operands.layout.labels((ref.sheet, *ref.at(*first))))
+            if re.search(r"\b(years|yrs)\b", label, re.I):
+                yield joined("*", 3, part, 12)
 
 
 def days_in(term: Term, target: Target) -> float:
@@ -204,6 +232,10 @@ def of_money(operands: Operands) -> Iterator[Part]:
             yield from (
                 Part(x.term, x.price / 2) for x in _applied(operands, name, 6, costs, costs, lives, *pools)
             )
+    if target.step == 0 and 0 < target.wanted.real.min() <= target.wanted.real.max() < 0.5:
+        paid, terms = cheapest([*some[:6], *(joined("NEG", 1, x) for x in some[:6])]), some[:6]
+        terms += [joined("*", 2, x, 12) for x in terms]
+        yield from _applied(operands, "RATE", 4, _within(operands, terms, 2, _MOST_PERIODS), paid, some[:6])
     if target.bits.max() < 12 or (
         not (rates := _within(operands, some, 0, 0.5)[:3]) and not _within(operands, some, 0, 30)
     ):

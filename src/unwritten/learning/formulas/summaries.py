@@ -25,6 +25,7 @@ from unwritten.sheets.words import Hint
 _MOST_LISTS = 80  # that one cell is tried with
 _MOST_CLASSES = 60  # of a list that conditions are tried on
 _NAMED = -7.0  # bits, for a condition that the cell's label states
+_ORDINALS = ({"second", "2nd"}, {"third", "3rd"}, {"fourth", "4th"}, {"fifth", "5th"})
 _CONDITIONAL = ("SUM", "AVERAGE", "MAX", "MIN")
 
 Test = tuple[tuple[Term | Part, ...], Any]  # ranges and their criteria, and the records that meet them
@@ -160,6 +161,7 @@ class _List:
                     * (name in ("MIN", "MAX", "MEDIAN", "SMALL", "LARGE"))
                     * (not target.hints & {Hint.MIN, Hint.MAX, Hint.SPREAD}),
                 )
+        yield from self._named(operands)
         if target.bits[0] > 18 and len(line) <= 60 and self.strip.content is Content.NUMBER:
             flows = self.grid.along(line).real
             for rate, value in operands.rates:
@@ -171,6 +173,26 @@ class _List:
                         later,
                         joined("+", 1, later, line[:1].whole()),
                     )
+
+    def _named(self, operands: Operands) -> Iterator[Part]:
+        """Figures that equal a typed cell too easily, and so are tried only where the label asks for them."""
+        target, whole = operands.target, self.line.whole()
+        label = set(
+            re.findall(r"\w+", (operands.layout.labels(target.line.cell(0))[0] or target.title).casefold())
+        )
+        found = []
+        if label & {"blank", "blanks", "countblank", "empty", "missing"}:
+            found.append(call("COUNTBLANK", whole))
+        if self.strip.content is Content.NUMBER:
+            found += [call(name, whole) for name in ("MODE", "MEDIAN") if name.casefold() in label]
+            found += [call("QUARTILE", whole, k) for k in (1, 3) if "quartile" in label]
+            found += [
+                call(name, whole, k)
+                for k, ordinal in enumerate(_ORDINALS, 2)
+                for name, hint in (("LARGE", Hint.MAX), ("SMALL", Hint.MIN))
+                if label & ordinal and hint in target.hints
+            ]
+        yield from target.like([Part(term, 0) for term in found]) if found else ()
 
     @cached_property
     def _classes(self) -> dict[str, Any]:

@@ -212,7 +212,7 @@ class Target:
             len(self) > _SAMPLE and not self.agrees(self.values([part]))[0]
         ):
             return None
-        is_past = self._is_past(part.term)
+        is_past = self.is_past(part.term)
         is_apart = ~self._reads_itself(part.term) & ~is_past
         values = self.values([part], slice(None))[0]
         price = part.price - self._hinted(part.term) - self._lead + 8 * (len(self.lags(part.term)) > 1)
@@ -242,7 +242,7 @@ class Target:
             and bool(step > line.steps[-1])
         )
 
-    def _is_past(self, term: Term) -> Mask:
+    def is_past(self, term: Term) -> Mask:
         """The periods in which a forecast's equation runs the other way.
 
         In the past, figures are typed and endless ratios follow. In the future, round ratios are typed.
@@ -282,7 +282,9 @@ class Target:
             return 0
         if len(name) > 2 and name.casefold() in re.findall(r"\w+", self.title.casefold()):
             return HINT
-        if name == "/" and len(self) == 1 and self.bits[0] < 9:  # "Payments per year" is no quotient
+        if (
+            name == "/" and self.bits.max() < 9 and (len(self) == 1 or self.step >= 1)
+        ):  # "Payments per year" is no quotient
             return 0
         if (name == "IF" and Hint.VERDICT in self.hints) or _NAMED.get(name) in self.hints:
             return HINT
@@ -315,14 +317,16 @@ class Target:
         ):
             limit = float(extreme(self.wanted.real))  # a cap or a floor, at which several cells stop
             held = np.minimum(results, limit) if name == "MIN" else np.maximum(results, limit)
+            # That a column repeats another up to a limit is plain to see, whatever the limit.
+            is_field = isinstance(term, Ref) and (held == results).sum() > 2
             if (
                 limit
                 and decimals(limit) <= 2
                 and (held != results).sum() > 1
-                and len(set(held.tolist())) > 2
+                and len(set(held.tolist())) > 2 - is_field
                 and np.allclose(held, self.wanted, 0, self.step / 2 + 1e-7)
             ):
-                capped, price = call(name, term, limit), 4 + float(literals(limit))
+                capped, price = call(name, term, limit), 1 if is_field else 4 + float(literals(limit))
                 yield capped, price, held, 0
                 yield call("ROUND", capped, 2), price + 2, NUMERIC["ROUND"](held, 2), 0
         if (
@@ -436,7 +440,9 @@ class Target:
         if len(bits) == 1 or len(bits) > 2000:
             return float(bits.sum())
         moving = [x for x in parts(formula.term) if isinstance(x, Ref) and x.moves]
-        read = (evaluate(x if x.size == 1 else call("SUM", x), self.grid, formula.line) for x in moving)
+        read = [evaluate(x if x.size == 1 else call("SUM", x), self.grid, formula.line) for x in moving]
+        if len(moving) > 1 and name_of(formula.term) in ("+", "-"):  # a = b + c - d holds of equal figures
+            bits = bits * (np.array(read) != self.grid.along(formula.line)).any(0)
         mixed = sum(
             (values * math.sqrt(2 + k) for k, values in enumerate(read)), self.grid.along(formula.line)
         )

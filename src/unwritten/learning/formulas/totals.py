@@ -149,7 +149,7 @@ def across(operands: Operands, side: Side) -> Iterator[Part]:
         ]
     yield from target.like(made)
     for group, price in side.scattered([] if side.price else operands.outline(side.line)):
-        for name in ("SUM", "AVERAGE", "MAX", "MIN")[: 4 if len(target) > 1 else 1]:
+        for name in ("SUM", "AVERAGE", "MAX", "MIN")[: 4 if len(target) > 1 and not side.price else 1]:
             if target.agrees(folded(name, side.values[group].T)):
                 cells: list[Term] = [
                     side.line.beside(position) for position in sorted(side.positions[group].tolist())
