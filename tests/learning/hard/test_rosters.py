@@ -1,5 +1,6 @@
 """Rosters: their cover, their weekends and leave, and those that people keep, with slips and changes."""
 
+import shutil
 from datetime import date, timedelta
 from pathlib import Path
 from random import Random
@@ -7,6 +8,7 @@ from random import Random
 import pytest
 
 import unwritten
+from bench.problems.folders import read_rows, write_rows
 
 CARE_HOME = Path(__file__).parents[3] / "examples" / "care-home"
 CREW = ["Ari", "Bex", "Cho", "Dee", "Eko", "Fen", "Gio", "Hui", "Ira", "Jas", "Kai", "Lux"]
@@ -140,3 +142,20 @@ def test_the_care_homes_rules_are_few_and_accept_its_valid_julys(home):
 )
 def test_the_care_homes_rules_and_habits_are_told_apart(home, part, is_hard):
     assert any(part in rule.text and (rule.weight is None) == is_hard for rule in home)
+
+
+def test_one_slip_in_a_clean_year_is_an_exception_and_no_reason_for_a_preference(tmp_path, ward):
+    shutil.copytree(ward / "year", tmp_path, dirs_exist_ok=True)
+    rows = read_rows(tmp_path / "solutions.csv")
+    at = {(row["example"], row["nurse"], int(row["day"])): row for row in rows}
+    early, late = next(
+        (row, other)
+        for (month, nurse, day), row in at.items()
+        if row["shift"] == "L" and at.get((month, nurse, day - 1), {}).get("shift") == "L"
+        for (theirs, _, when), other in at.items()
+        if (theirs, when, other["shift"]) == (month, day, "E")
+    )
+    early["shift"], late["shift"] = "E", "L"
+    write_rows(tmp_path / "solutions.csv", rows)
+    (rule,) = (rule for rule in unwritten.learn(tmp_path) if '"L") -> not' in rule.text)
+    assert (rule.weight, rule.broken_in) == (None, (early["example"],))

@@ -4,6 +4,7 @@ Slips strike at random. So they break each rule far less often than chance would
 rule while they break its neighbours again and again.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,8 +29,8 @@ _PLAIN = 0.1
 # Unless three rules bear each other out, a rule is broken in at most this share of its cases; or in the
 # second, of one or two examples.
 _SELDOM = 0.015, 0.005
-# At the rate of the slips, the rules that are never broken would have had at most so many exceptions;
-# and with one or two examples.
+# That every slip spared the rules which are never broken is a surprise of at most so many nats; and with one
+# or two examples.
 _SPARED = 3.0, 1.0
 # Without other rules to show that people slip, "exactly" may fall short in only this share of its cases.
 _SHORT = 0.06
@@ -96,12 +97,13 @@ def _explained(selection: Selection, suspects: dict[Candidate, Evidence]) -> dic
     spared = [c for c in selection.hard if not (c.exceptions or _is_firm(c) or c.nature.is_plain)]
     # The more rules have exceptions, the likelier it is that a few are simply held dearer.
     exposure = sum(selection.accepted[c].bits for c in spared) / max(len(suspects) / 2 - 1, 1)
-    rate = sum(c.exceptions for c in suspects) / sum(e.unbroken for e in suspects.values())
+    slips = sum(c.exceptions for c in suspects)
+    surprise = slips * math.log1p(exposure / sum(e.unbroken for e in suspects.values()))
     shares = _sparing(selection, list(suspects))
     return {
         c: e
         for (c, e), share in zip(suspects.items(), shares, strict=True)
-        if _is_basic(c) or rate * exposure <= _SPARED[len(selection.study.sample) < RECURRING]
+        if _is_basic(c) or surprise <= _SPARED[len(selection.study.sample) < RECURRING]
         if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
     }
 
