@@ -93,7 +93,7 @@ class _Bans:
         for chosen in found:
             if chosen not in made:
                 made.add(chosen)
-                yield self._claim([self.tests[k] for k in chosen], prices.FILTER * 4 * (len(chosen) > 2))
+                yield self._claim([self.tests[k] for k in chosen])
 
     def _rare(self, seen: Floats, expected: Floats, price: Floats) -> np.ndarray:
         bits = (seen <= MOST_BROKEN * expected) * shortfall(seen, 1.5 * expected)
@@ -133,7 +133,7 @@ class _Bans:
                         test = Test(
                             compare(feature.term, ">" if side > 0 else "<", value), feature.axes, price
                         )
-                        claim = self._claim([*tests, test], 0)
+                        claim = self._claim([*tests, test])
                         yield replace(claim, most=most, nature=replace(claim.nature, is_fitted=True))
 
     def _numbers(self) -> Iterator[Feature]:
@@ -147,7 +147,7 @@ class _Bans:
                         term, a.axes | b.axes, Kind.NUMBER, prices.DERIVED + a.surcharge + b.surcharge
                     )
 
-    def _claim(self, tests: Sequence[Test], extra: float) -> Claim:
+    def _claim(self, tests: Sequence[Test]) -> Claim:
         vocabulary, schema = self.vocabulary, self.vocabulary.schema
         table, axes = vocabulary.table, [a for a in schema.axes if any(a in test.axes for test in tests)]
         rule = s.Rule(schema.scope(axes), s.Not(schema.atom(named=axes)))
@@ -157,5 +157,5 @@ class _Bans:
         demand = replace(Demand.of(signal, examples, examples, -np.inf, 0), is_ban=True)
         is_personal = any(test.label and not test.axes.isdisjoint(schema.people) for test in tests)
         nature = Nature(("ban", is_personal), is_tentative=is_personal and len(examples) < RECURRING)
-        price = self.base + sum(test.price for test in tests) + extra
+        price = self.base + sum(test.price for test in tests)
         return Claim(narrowed_rule(rule, [test.condition for test in tests]), demand, price, nature)

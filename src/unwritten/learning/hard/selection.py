@@ -104,7 +104,7 @@ class Selection:
         if len(self.study.sample) < RECURRING:
             return _DOUBT_OF_FEW * max(beyond + 1, 0)
         # A ban has no bound to be read off, and its chance is easily counted.
-        return _DOUBT * max(beyond + 0.5, 0) / (3 if candidate.demands[0].is_ban else 1)
+        return _DOUBT * max(beyond + 0.5, 0) / (1.5 if candidate.demands[0].is_ban else 1)
 
     def look_at(self, candidates: Iterable[Candidate], alternatives: Alternatives) -> None:
         for candidate in candidates:
