@@ -28,6 +28,8 @@ _BEAM = 24
 RECURRING = 3
 # With fewer values than this, tests against constants already have every limit.
 _MANY_VALUES = 12
+# Rows that pass all the tests may be this many times as common, by chance, as those that pass only some.
+_UNLIKE = 1.5
 
 
 def of_all(vocabulary: Vocabulary) -> Iterator[Claim]:
@@ -69,9 +71,11 @@ class _Bans:
         """Each is expected as often as the rarest of its parts allows, so only the smallest are found."""
         possible, count = self.possible, len(self.tests)
         alone, could = seen.sum(1), possible.sum(1)
-        found: list[tuple[int, ...]] = [
-            (i,) for i in self._rare(alone, could * seen.shape[1] / possible.shape[1], self.prices)[:, 0]
-        ]
+        evenly = could * seen.shape[1] / possible.shape[1]
+        found: dict[tuple[int, ...], float] = {
+            (i,): np.inf if self.base + self.prices[i] <= prices.SIMPLE else evenly[i]
+            for i in self._rare(alone, evenly, self.prices)[:, 0].tolist()
+        }
         both, could_both = seen @ seen.T, possible @ possible.T
         rates = (alone[:, None] - both) / np.maximum(
             could[:, None] - could_both, 1
@@ -80,20 +84,20 @@ class _Bans:
         subjects = np.array([[a.subject == b.subject for b in self.tests] for a in self.tests])
         is_new = np.triu(~subjects, 1) & (could_both < np.minimum(could[:, None], could))
         price = self.prices[:, None] + self.prices
-        found += map(tuple, self._rare(both, expected * is_new, np.where(is_new, price, np.inf)).tolist())
+        for i, j in self._rare(both, expected * is_new, np.where(is_new, price, np.inf)).tolist():
+            found[i, j] = expected[i, j]
         rates = both / np.maximum(could_both, 1)
         for i in range(min(count, _BEAM) if self.vocabulary.sifts else 0):
             ours, theirs = seen[:, seen[i] > 0], possible[:, possible[i] > 0]
             lowest = np.minimum(rates, np.minimum(rates[i][:, None], rates[i]))
-            is_third = is_new & is_new[i] & is_new[i][:, None]
-            triples = self._rare(
-                5 * (ours @ ours.T), (theirs @ theirs.T) * lowest * is_third, price + self.prices[i] + 2
-            )
-            found += [(i, j, k) for j, k in triples.tolist()]
-        for chosen in found:
+            expected = (theirs @ theirs.T) * lowest * (is_new & is_new[i] & is_new[i][:, None])
+            for j, k in self._rare(5 * (ours @ ours.T), expected, price + self.prices[i] + 2).tolist():
+                found[i, j, k] = 2 * expected[j, k]  # the rates of pairs include the ban itself
+        for chosen, usual in found.items():
             if chosen not in made:
                 made.add(chosen)
-                yield self._claim([self.tests[k] for k in chosen])
+                most = _UNLIKE * float(usual) if self.vocabulary.sifts else np.inf
+                yield replace(self._claim([self.tests[k] for k in chosen]), most=most)
 
     def _rare(self, seen: Floats, expected: Floats, price: Floats) -> np.ndarray:
         bits = (seen <= MOST_BROKEN * expected) * shortfall(seen, 1.5 * expected)
