@@ -26,7 +26,7 @@ from unwritten.learning.hard.screen import Screen
 _USUAL_WORK = 600_000
 # The doublings of that, and the bits given up. Common forms such as weekends worked go only at the last.
 _FORGONE = (0, 2.5, 3.5, 4.5), (0, 2.5, 2.5, 3.5)
-_MOST_OF_FEW = 11.0
+_MOST_OF_FEW, _MOST_OF_ONE_INSTANCE = 11.0, 10.0
 
 
 class Tier(Enum):
@@ -63,6 +63,9 @@ class Study:
         vocabulary.most -= float(np.interp(math.log2(work / _USUAL_WORK), *_FORGONE))
         if len(self.sample) < RECURRING:  # too few to prove what is dearer; see `Selection`
             vocabulary.most = min(vocabulary.most, _MOST_OF_FEW)
+        elif len({example.instance for example in self.sample.examples}) == 1 and not self.schema.is_history:
+            # Facts that never vary give an elaborate condition no new cases, however many the examples.
+            vocabulary.most = min(vocabulary.most, _MOST_OF_ONE_INSTANCE)
         return vocabulary
 
     @cached_property
