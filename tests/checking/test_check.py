@@ -163,7 +163,7 @@ def test_an_empty_cell_of_a_table_is_named_if_a_rule_needs_it():
 
 def test_day_numbers_across_the_turn_of_a_month_are_no_pass(tmp_path):
     rule = "decide on(who, day)\nfor d in day: count(on(_, d)) = 1"
-    (result,) = checked(tmp_path, rule, solutions="who,day Al,29 Bo,30 Al,1 Bo,2")
+    (result,) = checked(tmp_path, rule, solutions="who,day Al,1 Bo,2 Al,29 Bo,30")
     assert ["two months" in warning for warning in result.warnings] == [True]
 
 

@@ -9,7 +9,7 @@ from unwritten.data.instance import Instance, Kind
 from unwritten.ground.arrays import groups
 from unwritten.ground.frame import Lack
 from unwritten.ground.stack import Stack
-from unwritten.io.days import missing_days, turns_month
+from unwritten.io.days import far_off, missing_days, turns_month
 from unwritten.rules import syntax as s
 from unwritten.rules.english.words import is_time, listing, spelt
 from unwritten.rules.printer import expression_text
@@ -78,5 +78,10 @@ def holes(rules: Sequence[s.Rule], instance: Instance) -> Iterator[str]:
         if is_run and (missing := missing_days(objects.labels, any_step=True)):
             labels = _some(list(map(spelt, missing[:_NAMED])), len(missing))
             yield f"no row has the {name} {labels}, so no rule was checked there. List it in {name}.csv"
+        if objects.gap:
+            between = listing(list(map(spelt, objects.gap)))
+            yield f"no row has a {name} between {between}, so no rule was checked there"
+        if is_run and (stray := far_off(objects.labels)):
+            yield f"the {name} {spelt(stray)} lies far from all the others. If its year is a slip, correct it"
         if is_run and name == "day" and turns_month(objects.labels):
             yield "the days seem to be those of two months, but were taken as numbers. Write whole dates"

@@ -95,6 +95,8 @@ class Objects:
     # and the order of names means nothing.
     listed: bool = False
     history: int = 0  # this many days at the start are past: their decisions are fixed, and not judged again
+    # Names from the calendar with something missing between them, such as "31/1" and "3/2".
+    gap: tuple[Value, ...] = ()
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -106,6 +106,12 @@ class _Checker:
     def ordered(self, node: s.Node, name: str) -> None:
         """Names that the data do not list are in alphabetical order, which suits "n2" and "n10" alone."""
         for objects in (instance.sets[name] for instance in self.instances):
+            if objects.gap:
+                self.fail(
+                    node,
+                    f'the data have no {name} between "{objects.gap[0]}" and "{objects.gap[1]}", so the next '
+                    f"{name} is not known. Write whole dates, or list them all in {name}.csv",
+                )
             stems = {re.sub(r"\d+", "", str(label)) for label in objects.labels}
             if objects.kind is Kind.TEXT and not objects.listed and len(stems) > 1:
                 cause = f"nothing gives the order of each {name}, so it is that of the alphabet"

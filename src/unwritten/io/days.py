@@ -1,4 +1,4 @@
-"""What is particular to a set of days: names in calendar order, days left out, and days given by number."""
+"""What is particular to a set of days: dates without a year, days left out, and days given by number."""
 
 import math
 import re
@@ -7,41 +7,11 @@ from datetime import date
 from itertools import pairwise
 
 from unwritten.data.instance import Value
-from unwritten.io.calendars import months, weekdays
 from unwritten.io.dates import date_readings
 
-_LEAP_YEAR = 2000
+LEAP_YEAR = 2000  # stands in where a date has no year
 _WEEK = 7
 _MOST_MISSING = 0.25  # of the days between the first and the last; with more, they are no run of days
-
-
-def calendar_order(names: Sequence[str], date_order: str | None, are_days: bool) -> dict[str, int]:
-    """Weekdays, months, dates without a year or spans such as "1-2 Mar 2025": how far each is from the first.
-
-    Other names give nothing. Unless a title says that they `are_days`, only English is tried, and "1-2" and
-    "1.2" are not dates.
-    """
-    if len(names) < 2:
-        return {}
-    for look_up, period in ((weekdays, 7), (months, 12)):
-        for english in (True, False)[: 1 + are_days] if len(names) <= period else ():
-            meant = [dict(sorted(look_up(name, english))) if name.isalpha() else {} for name in names]
-            for language in sorted(set.intersection(*map(set, meant))):
-                places = [one[language] for one in meant]
-                if len(set(places)) == len(names) and (are_days or min(map(len, names)) > 1):
-                    return dict(zip(names, around(places, period), strict=True))
-    dated = []
-    for name in names:
-        dated.append(completed(name, are_days))
-        if not dated[-1]:
-            return {}
-    orders = [date_order] if date_order in ("dmy", "mdy") else ["mdy"] if date_order else ["dmy", "mdy"]
-    fitting = [
-        [found[o].toordinal() for found in dated] for o in orders if all(o in found for found in dated)
-    ]
-    return dict(
-        zip(names, min((around(places, 366) for places in fitting), key=max, default=()), strict=False)
-    )
 
 
 def completed(name: str, are_days: bool) -> dict[str, date]:
@@ -50,7 +20,7 @@ def completed(name: str, are_days: bool) -> dict[str, date]:
     marks = re.findall(r"(?<=\d)[-/.](?=\d)", name)
     if marks and not (are_days or marks[0] == "/" or name.endswith(".")):
         return {}
-    whole = [name, f"{name.rstrip('.')}{marks[0] if marks else ' '}{_LEAP_YEAR}"]
+    whole = [name, f"{name.rstrip('.')}{marks[0] if marks else ' '}{LEAP_YEAR}"]
     if re.search(r"\d{4}", name):
         whole[1] = f"1{marks[0] if marks else ' '}{name}"
     return next(filter(None, (date_readings(text, () if are_days else ("en",)) for text in whole)), {})
@@ -94,3 +64,12 @@ def turns_month(days: Sequence[Value]) -> bool:
     numbers = [day for day in days if type(day) is int]
     widest = max((later - earlier for earlier, later in pairwise(numbers)), default=0)
     return widest > _WEEK and numbers[0] == 1 and 28 <= numbers[-1] == len(days) + widest - 1 <= 31
+
+
+def far_off(days: Sequence[Value]) -> date | None:
+    """The first or last of ascending dates, if it is most of a year from the rest, and they are close."""
+    dates = [day for day in days if type(day) is date]
+    for stray, near, far in ((0, 1, -1), (-1, -2, 0)) if len(dates) > 3 else ():
+        if abs(dates[stray] - dates[near]).days > max(300, 2 * abs(dates[near] - dates[far]).days):
+            return dates[stray]
+    return None

@@ -6,12 +6,14 @@ from itertools import combinations
 
 from unwritten.errors import InputError
 from unwritten.io.cells import Cell, spell
-from unwritten.io.kinds import fold
+from unwritten.io.dates import date_readings
+from unwritten.io.kinds import are_serials, fold
 from unwritten.io.numbers import readings
 from unwritten.io.tables import Field, Table
-from unwritten.io.titles import REMARKS
+from unwritten.io.titles import DAYS, REMARKS
 from unwritten.rules.names import normal
-from unwritten.rules.syntax import Dimension
+from unwritten.rules.syntax import Call, Dimension, Model, Text
+from unwritten.rules.walk import descendants
 
 MAX_DIMENSIONS = 16
 
@@ -49,8 +51,10 @@ def check_header(table: Table, columns: Iterable[Field]) -> None:
             raise table.error(f'"{column.title}" looks like data and not a title. Add a header row above it')
 
 
-def match(table: Table, picked: Mapping[str, Field], wanted: Sequence[str], whose: str) -> list[Field]:
-    """A column for each wanted dimension: by name, and the rest in order."""
+def match(
+    table: Table, picked: Mapping[str, Field], wanted: Sequence[str], whose: str, model: Model | None = None
+) -> list[Field]:
+    """A column for each wanted dimension: by name, then by what it holds, and the rest in order."""
     by_name = {normal(name): column for name, column in picked.items()}
     found = [by_name.get(normal(name)) for name in wanted]
     spare = [column for column in picked.values() if column not in found]
@@ -60,7 +64,32 @@ def match(table: Table, picked: Mapping[str, Field], wanted: Sequence[str], whos
             f"{', '.join(wanted)}. Pick {len(wanted)} of them, in that order, with --columns"
             + ("; or for people by days, pass --layout grid" if len(wanted) == 3 else "")
         )
+    for at, dimension in enumerate(model.decisions[0].dimensions if model else ()):
+        named = objects_named(model, at) if model else set()
+        fitting = [
+            column
+            for column in spare
+            if (dimension.set in DAYS and has_dates(column))
+            or 2 * len(named & spellings([column])) > len(named)
+        ]
+        if found[at] is None and len(fitting) == 1:
+            found[at] = spare.pop(spare.index(fitting[0]))
     return [column or spare.pop(0) for column in found]
+
+
+def objects_named(model: Model, at: int) -> set[str]:
+    """The names that the rules give one dimension's objects, folded."""
+    decision = model.decisions[0]
+    nodes = [x for line in model.known if line.set == decision.dimensions[at].set for x in line.objects]
+    for node in (node for rule in model.rules for node in descendants(rule)):
+        if isinstance(node, Call) and node.name == decision.name:
+            nodes += (x for x in node.arguments[at : at + 1] if isinstance(x, Text))
+    return {fold(node.value) for node in nodes if isinstance(node, Text)}
+
+
+def has_dates(column: Field) -> bool:
+    cells = [cell for cell in column.cells[:10] if cell != ""]
+    return bool(cells) and (all(map(date_readings, cells)) or are_serials(column))
 
 
 def share_sets(

@@ -16,6 +16,7 @@ from unwritten.data.instance import Column, Instance, Kind, Objects, Relation, v
 from unwritten.errors import InputError, some
 from unwritten.io.cells import spell
 from unwritten.io.census import MAX_POOLED, Census
+from unwritten.io.cycles import first_gap
 from unwritten.io.dates import calendar
 from unwritten.io.days import missing_days
 from unwritten.io.grid.roles import code_set
@@ -26,6 +27,7 @@ from unwritten.io.relations import Relations
 from unwritten.io.schema import Listing, Part, Schema
 from unwritten.io.tables import Field, Rows, Table, id_key
 from unwritten.io.titles import DAYS
+from unwritten.rules.days import counts_days
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Dimension, Model
 
@@ -204,6 +206,7 @@ class Assembler:
                 facts.intersection(columns),
                 known.get(name, ()),
                 name in self.codes,
+                model is not None and counts_days(model, name),
                 self.reader,
             )
             for name, columns in fields.items()
@@ -415,7 +418,14 @@ class Assembler:
             for title, derived in calendar([day for day in labels if isinstance(day, date)]).items():
                 if title not in given and attributes.get(title, derived).kind is derived.kind:
                     attributes[title] = derived
-        return Objects(universe.kind, labels, attributes, bool(members.listed_in) or universe.is_ordered)
+        gap = first_gap(labels, universe.places) if universe.places and not members.listed_in else ()
+        if gap:
+            self.reader.notes.append(
+                f'{part.folder.source}: no row has a {name} between "{gap[0]}" and "{gap[1]}", so no '
+                f"rule can go from one to the next. List them all in {name}.csv, or write whole dates."
+            )
+        is_listed = bool(members.listed_in or (universe.places and not gap))
+        return Objects(universe.kind, labels, attributes, is_listed, gap=gap)
 
 
 def _rows_for(table: Table, part: Part, id_: str) -> Rows:

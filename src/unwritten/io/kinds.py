@@ -9,6 +9,8 @@ from dataclasses import field as member
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+import numpy as np
+
 from unwritten.data.instance import Hours, Kind, Value
 from unwritten.io.calendars import letters
 from unwritten.io.cells import Cell, clean, spell
@@ -17,7 +19,17 @@ from unwritten.io.dates import date_readings, from_serial, offset, parse_duratio
 from unwritten.io.numbers import is_code, readings, split_unit
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import UNKNOWN, Field
-from unwritten.io.titles import COUNTED, DAYS, DURATIONS, EVENTS, LABELS, SIZES, is_measure, is_moment
+from unwritten.io.titles import (
+    COUNTED,
+    DAYS,
+    DURATIONS,
+    EVENTS,
+    LABELS,
+    MINUTES,
+    SIZES,
+    is_measure,
+    is_moment,
+)
 from unwritten.rules.names import normal
 
 # What spreadsheets write in their main languages, and what people type.
@@ -175,7 +187,10 @@ class Interpreter:
         if measured:
             split = {c: split_unit(c) for field in fields for c in field.cells if isinstance(c, str)}
             has_lengths = any(not unit and _length(c) is not None for c, (_, unit) in split.items())
-            if len({unit for _, unit in split.values() if unit}) == 1 and not has_lengths:
+            units = {unit for _, unit in split.values() if unit}
+            if units == {"%"}:
+                self.notes.append(f'"{fields[0].title}" is in percent, so 50% is 50 and not 0.5.')
+            if len(units) == 1 and not has_lengths:
                 cells = {f: [split[c][0] if isinstance(c, str) else c for c in f.cells] for f in fields}
         return Typed(Kind.NUMBER, {field: self._numbers(field, cells[field], measured) for field in fields})
 
@@ -188,6 +203,7 @@ class Interpreter:
             if are_serials(field):
                 cells = [cell and (from_serial(int(float(spell(cell)))) or cell) for cell in cells]
             values[field] = _read(field, cells, Conventions(cells, self.options, None, overall).day)
+            _refuse_swapped(field, values[field])
         if any(isinstance(value, datetime) for column in values.values() for value in column):
             for field, column in values.items():  # a date and a moment cannot be compared
                 moments = (datetime.combine(v, time()) if type(v) is date else v for v in column)
@@ -269,7 +285,7 @@ class Interpreter:
 
         def read(cell: Cell) -> Value | None:
             if measured and (hours := _length(cell)) is not None:
-                return clean(float(hours))
+                return clean(round(hours * 60, 6) if field.name in MINUTES else float(hours))
             if isinstance(cell, str):
                 return conventions.number(cell)
             return cell if type(cell) in (int, float) else None
@@ -305,13 +321,15 @@ def are_codes(fields: Sequence[Field]) -> bool:
 
 
 def _are_ids(fields: Sequence[Field]) -> bool:
-    """Whether they are names such as room 1.10 or article 12-01-05, where the title is no amount or date."""
+    """Whether they are names such as 1.10, 555 123 or 12-01-05, under a title that is no amount or date."""
     names = [field.name for field in fields]
     if COUNTED.among(names) or SIZES.among(names) or any(map(is_measure, names)):
         return False
     texts = {cell for field in fields for cell in field.cells if isinstance(cell, str) and cell}
     if texts and all(re.fullmatch(r"\d\d?([-.])\d\d?\1\d\d?", text) for text in texts):
         return LABELS.among(names)
+    if any(re.fullmatch(r"\d+([ '’]\d{3})+|\d+\.", text) for text in texts):
+        return True
     parts = [re.fullmatch(r"\d+(?:[.,](\d+))?", text) for text in texts]
     decimals = {match[1] for match in parts if match and match[1]}
     # 1.0 and 2.0 alone are whole numbers, as a data frame writes them.
@@ -319,10 +337,14 @@ def _are_ids(fields: Sequence[Field]) -> bool:
 
 
 def _look_alikes(texts: Iterable[str]) -> Iterator[str]:
-    """Names that differ only in accents, spaces or hyphens may be one, but may also be two."""
+    """Names that differ only in accents, hyphens or order ("Lee, Ann") may be one, or may be two."""
     first: dict[str, str] = {}
     for text in sorted(texts):
-        if len(key := letters(text)) > 3 and key.isalpha() and first.setdefault(key, text) != text:
+        if (
+            len(key := letters(" ".join(text.split(",")[::-1]))) > 3
+            and key.isalpha()
+            and first.setdefault(key, text) != text
+        ):
             yield f'"{text}" is kept apart from "{first[key]}".'
 
 
@@ -343,7 +365,7 @@ def _are_durations(fields: Sequence[Field]) -> bool:
     cells = [cell for field in fields for cell in field.cells if cell != ""]
     hours = [Hours.at(clock) for clock in map(_time, cells) if clock is not None]
     is_formatted = all(isinstance(cell, Hours) for cell in cells)  # a spreadsheet's [h]:mm
-    return name in DURATIONS or is_formatted or max(hours) > _LATEST or min(hours) >= 24
+    return name in DURATIONS or name in MINUTES or is_formatted or max(hours) > _LATEST or min(hours) >= 24
 
 
 def _lacks_colons(field: Field) -> bool:
@@ -352,6 +374,23 @@ def _lacks_colons(field: Field) -> bool:
     texts = [spell(cell) for column in moments for cell in column.cells if cell != ""]
     are_clocks = all(re.fullmatch(r"([01]\d|2[0-4])\.?[0-5]\d", text) for text in texts)
     return are_clocks and any(text.startswith("0") for text in texts)
+
+
+def _refuse_swapped(field: Field, days: Values) -> None:
+    """A spreadsheet of another country takes 11/03 for 3 November, and leaves 13/03 as text."""
+    pairs = [(cell, day) for cell, day in zip(field.cells, days, strict=True) if isinstance(day, date)]
+    typed = [day.toordinal() for cell, day in pairs if isinstance(cell, str)]
+    stored = [day for cell, day in pairs if isinstance(cell, date)]
+    if typed and stored and all((day.day > 12) == isinstance(cell, str) for cell, day in pairs):
+        swapped = [day.replace(month=day.day, day=day.month) for day in stored]
+        was, might = (np.ptp([*typed, *map(date.toordinal, dates)]) for dates in (stored, swapped))
+        if 2 * might < was:
+            day, meant = next(pair for pair in zip(stored, swapped, strict=True) if pair[0] != pair[1])
+            raise field.error(
+                f"{field.title} {day} seems to be {meant}, with day and month exchanged by the spreadsheet, "
+                "since dates after the 12th are still text. Enter the dates again",
+                days.index(day),
+            )
 
 
 def _length(cell: Cell) -> Hours | None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from itertools import pairwise
-from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -15,17 +14,18 @@ from numpy.typing import NDArray
 
 from unwritten.data.constants import read_as
 from unwritten.data.instance import Hours, Kind, Value
-from unwritten.errors import InputError, did_you_mean, some
+from unwritten.errors import InputError, did_you_mean
 from unwritten.io.cells import spell
+from unwritten.io.cycles import in_calendar
 from unwritten.io.dates import date_readings
-from unwritten.io.days import calendar_order
 from unwritten.io.kinds import Interpreter, Typed, fold
 from unwritten.io.tables import Field, Rows, Table
-from unwritten.io.titles import CALENDAR, DAYS
+from unwritten.io.titles import DAYS
 from unwritten.rules.syntax import Text
 
 Ids = NDArray[np.intp]  # positions in `Universe.labels`
 _LONGEST_GAP = 21  # days; a weekly rota may skip two weeks
+_BETWEEN_NAMES = re.compile(r" ?[,;] ?| (?:[&/+]|and) ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Universe:
     known: Ids  # those that the rules declare
     are_codes: bool  # of the cells of a grid
     seen: Ids  # the others are days in between, which an example has only if it skips them
-    is_ordered: bool  # though they are names, such as those of weekdays
+    places: Mapping[Value, int]  # in the calendar, of names such as those of weekdays
     numbered: Collection[Field]  # those that give a date by its number in the month, which is then in `ids`
 
     def read(self, field: Field, rows: Rows) -> Ids:
@@ -130,9 +130,13 @@ def find_universe(
     facts: Collection[Field],
     known: Sequence[Value],
     are_codes: bool,
+    is_counted: bool,
     reader: Interpreter,
 ) -> Universe:
-    """`fields` are all that mention the set. `facts` among them only refer to objects that others give."""
+    """`fields` are all that mention the set. `facts` among them only refer to objects that others give.
+
+    A set `is_counted` if the rules take its objects for numbers.
+    """
     for field in fields:
         field.refuse_errors()
     numbered = _numbered(name, fields, facts)
@@ -144,7 +148,13 @@ def find_universe(
     else:
         typed = reader.objects(fields, listing, spellings)
     if typed.kind is Kind.DATE:
-        typed = _whole_days(typed, facts)
+        typed = _whole_days(typed, fields if name == "day" else facts if set(fields) - set(facts) else ())
+    elif not (are_codes or listing) and (typed.kind is Kind.TEXT or name in DAYS):
+        _refuse_lists(fields, spellings)
+    own = listing or [field for field in fields if field not in facts] or fields
+    places: dict[Value, int] = {}
+    if not (are_codes or is_counted or (known and typed.kind is not Kind.TEXT)):
+        typed, places = _in_order(name, typed, own, known, reader)
     seen = {value for values in typed.values.values() for value in values if value is not None}
     kind = typed.kind if seen or not known or isinstance(known[0], str) else Kind.NUMBER
     padded = {spell(label).lstrip("0"): label for label in seen} if kind is Kind.TEXT else {}
@@ -156,12 +166,13 @@ def find_universe(
         declared = [Hours.at(value) if isinstance(value, time) else value for value in declared]
     seen.update(declared)
     labels = sorted(seen | _between(seen, name in DAYS), key=_rank)
-    ordered = {}
-    if kind is Kind.TEXT and not are_codes:
-        ordered = calendar_order(list(map(str, labels)), reader.options.date_order, name in CALENDAR)
-    if ordered and not listing:
-        labels = [*sorted(ordered, key=ordered.__getitem__)]
-        reader.notes.append(_in_calendar(name, ordered))
+    if places.keys() != set(labels):
+        places = {}
+    elif places and not listing:
+        labels.sort(key=places.__getitem__)
+        reader.notes.append(
+            f'Each {name} is in its place in the calendar, from "{labels[0]}" to "{labels[-1]}".'
+        )
     position: dict[Value | None, int] = {label: i for i, label in enumerate(labels)} | {None: -1}
     if kind is Kind.TIME:
         position |= {label.clock: i for i, label in enumerate(labels) if isinstance(label, Hours)}
@@ -171,9 +182,27 @@ def find_universe(
 
     cells = {field: ids(values) for field, values in typed.values.items()}
     cells |= {field: np.array([int(spell(c) or -1) for c in field.cells], np.intp) for field in numbered}
-    return Universe(
-        kind, labels, cells, ids(declared), are_codes, np.sort(ids(seen)), bool(ordered), numbered
-    )
+    return Universe(kind, labels, cells, ids(declared), are_codes, np.sort(ids(seen)), places, numbered)
+
+
+def _in_order(
+    name: str, typed: Typed, own: Sequence[Field], known: Sequence[Value], reader: Interpreter
+) -> tuple[Typed, dict[Value, int]]:
+    """Numbers and times always ascend, so those that start again become names, or go on past 24:00."""
+    labels = {x for values in typed.values.values() for x in values if x is not None} | {*map(spell, known)}
+    columns = {field: typed.values[field] for field in own}
+    places = in_calendar(name, columns, sorted(labels, key=_rank), reader.options.date_order)
+    if not places or typed.kind is Kind.TEXT:
+        return typed, places
+    first: Any = min(places, key=places.__getitem__)
+    meant: dict[Value | None, Value] = {label: spell(label) for label in places}
+    if typed.kind is Kind.TIME:
+        reader.notes.append(f"Each {name} before {first:%H:%M} is taken to be after midnight, from 24:00 on.")
+        meant = {label: Hours.of(round(Hours.at(first) * 3600) + after) for label, after in places.items()}
+    values = {field: list(map(meant.get, column)) for field, column in typed.values.items()}
+    if typed.kind is Kind.TIME:
+        return Typed(Kind.TIME, values), {}
+    return Typed(Kind.TEXT, values), {meant[label]: after for label, after in places.items()}
 
 
 def _are_dotted(fields: Sequence[Field]) -> bool:
@@ -184,24 +213,27 @@ def _are_dotted(fields: Sequence[Field]) -> bool:
     )
 
 
-def _whole_days(typed: Typed, facts: Collection[Field]) -> Typed:
-    """Where the examples go by days, a fact at some time of a day is about that day."""
-    own = [value for field, values in typed.values.items() if field not in facts for value in values]
-    if not own or any(isinstance(value, datetime) and value.time() != time() for value in own):
+def _whole_days(typed: Typed, loose: Collection[Field]) -> Typed:
+    """Where the other columns go by days, some time of a day in a `loose` one stands for that day."""
+    own = [value for field, values in typed.values.items() if field not in loose for value in values]
+    if any(isinstance(value, datetime) and value.time() != time() for value in own):
         return typed
     days = {f: [x.date() if isinstance(x, datetime) else x for x in xs] for f, xs in typed.values.items()}
     return Typed(Kind.DATE, days)
 
 
-def _in_calendar(name: str, places: Mapping[str, int]) -> str:
-    labels = sorted(places, key=places.__getitem__)
-    steps = {f'"{a}" and "{b}"': places[b] - places[a] for a, b in pairwise(labels)}
-    gaps = [pair for pair, step in steps.items() if step > 1 == median_low(steps.values())]
-    return (
-        f'Each {name} follows the one before it in the calendar, from "{labels[0]}" to "{labels[-1]}". '
-        + f"There is none between {some(gaps, 3)}, so these count as neighbours. " * bool(gaps)
-        + f"If any are left out, list them all in {name}.csv, or write whole dates."
-    )
+def _refuse_lists(fields: Sequence[Field], spellings: Collection[str]) -> None:
+    """ "Ann, Bo" would otherwise be a third person, and count against neither of the two."""
+    texts = {cell for field in fields for cell in field.cells if isinstance(cell, str)}
+    for field in fields:
+        for at, cell in enumerate(field.cells):
+            parts = _BETWEEN_NAMES.split(cell) if isinstance(cell, str) and cell not in spellings else ()
+            if len(set(parts)) > 1 and "" not in parts and texts.issuperset(parts):
+                raise field.error(
+                    f'{field.title} "{cell}" names {len(parts)} at once. Give each a row of its own; '
+                    f"or if it is one name, list them all in {field.name}.csv",
+                    at,
+                )
 
 
 def _numbered(name: str, fields: Sequence[Field], facts: Collection[Field]) -> list[Field]:

@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 
 from unwritten.data.examples import Example, Examples
 from unwritten.data.instance import Instance
-from unwritten.errors import InputError
+from unwritten.errors import InputError, some
 from unwritten.io.atoms import are_atoms, read_atoms
 from unwritten.io.cells import spell
 from unwritten.io.folders import Folder, Opener, Source, is_path, is_row
+from unwritten.io.grid.codes import is_leave, plainly_off
 from unwritten.io.grid.read import is_plainly_a_grid, read_grids
-from unwritten.io.grid.roles import code_set
+from unwritten.io.grid.roles import code_set, has_shifts
 from unwritten.io.history import with_history
 from unwritten.io.instances import Assembler
 from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.options import DataOptions
-from unwritten.io.schema import find_schema
+from unwritten.io.schema import Schema, find_schema
 from unwritten.io.selection import select
 from unwritten.rules.syntax import Model
 
@@ -147,6 +148,7 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         names = [decision.name for decision in model.decisions]
     if is_table and options.off:
         raise InputError("--off does not apply to a table. Leave it out")
+    may_guess = not options.off and options.away is None
     off = _ignored((*options.off, *(options.away or ())), model)
     options = replace(options, off=off, remembered=model.reading if model else ())
     with _opener(options, names) as opener:
@@ -167,6 +169,10 @@ def _open(sources: Source, options: DataOptions, model: Model | None) -> Iterato
         if labels := facts.pop("examples", None):
             labels.require("example")
         schema = find_schema(folders, facts, reader, model)
+        if model and may_guess and (words := _off_words(schema, model, (*ignored, *away), opener.notes)):
+            away += tuple(filter(is_leave, words))
+            ignored += tuple(word for word in words if word not in away)
+            reader = Interpreter(replace(options, off=(*ignored, *away)), opener.notes)
         assembler = Assembler(schema, reader, model, labels, away)
         solved = any(folder.solutions and folder.solutions.length for folder in folders)
         examples = with_history(assembler.examples, model, opener.notes)
@@ -204,6 +210,20 @@ def _folders(
         for (name, x), is_grid in zip(named, are_grids, strict=True)
     )
     return list(chain.from_iterable(each)), grids.ignored, grids.away
+
+
+def _off_words(schema: Schema, model: Model, off: Sequence[str], notes: list[str]) -> list[str]:
+    """Among the shifts of lists and folders that have no table of them, such words as "Off" and "Sick"."""
+    name = code_set(schema.decision)
+    if name is None or not has_shifts(schema.decision):
+        return []
+    at = [dimension.set for dimension in schema.decision.dimensions].index(name)
+    parts = [x for x in schema.parts if x.columns and all(listing.set != name for listing in x.listings)]
+    codes = {fold(spell(c)): spell(c) for x in parts if not x.folder.headings for c in x.columns[at].cells}
+    words = plainly_off([code for key, code in codes.items() if key not in map(fold, off)], model, name)
+    if words:
+        notes.append(f'Read as no {name}: {some(words)}. If that is wrong, add it to "objects {name}:".')
+    return words
 
 
 def _ignored(off: tuple[str, ...], model: Model | None) -> tuple[str, ...]:

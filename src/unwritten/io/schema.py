@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from unwritten.errors import InputError, some
-from unwritten.io.dates import date_readings
 from unwritten.io.decided import Decided, Sample, read_value, recognise
 from unwritten.io.dimensions import (
     are_names,
     check_header,
+    has_dates,
     is_free_text,
     match,
     pick,
@@ -19,7 +19,7 @@ from unwritten.io.dimensions import (
     stem,
 )
 from unwritten.io.folders import Folder
-from unwritten.io.kinds import Interpreter, are_serials, fold
+from unwritten.io.kinds import Interpreter, fold
 from unwritten.io.objects import natural
 from unwritten.io.options import DataOptions
 from unwritten.io.tables import Field, Table
@@ -230,7 +230,7 @@ def _columns(
             notes.append(f'{table.place}: "{picked.pop(name).title}" is free text; left out.')
         if not names:
             names, whose = list(picked), table.place
-        fields = match(table, picked, names, whose)
+        fields = match(table, picked, names, whose, None if entries or folder.headings else model)
         check_header(table, fields)
         called = {column: name for name, column in picked.items()}
         renamed = [
@@ -268,11 +268,6 @@ def _remembered(table: Table, options: DataOptions) -> Sequence[str]:
     """The columns that the rules were learned from, if this table has them too."""
     entries = (options.earlier("columns") or "").split(",")
     return entries if all(entry and table.find(entry.split("=")[-1]) for entry in entries) else ()
-
-
-def _has_dates(column: Field) -> bool:
-    cells = [cell for cell in column.cells[:10] if cell != ""]
-    return bool(cells) and (all(map(date_readings, cells)) or are_serials(column))
 
 
 def _listing(set_name: str, key: Field) -> Listing:
@@ -343,7 +338,7 @@ class _Roles:
         worded = [column for column in table.titled if are_names(spellings([column]))]
         if len(worded) < len(table.titled):
             is_unique = len(worded) == 1 and (table.example or len(worded[0].cells) == table.length)
-            if is_unique and worded[0].name not in self.sets and not _has_dates(worded[0]):
+            if is_unique and worded[0].name not in self.sets and not has_dates(worded[0]):
                 return _listing(worded[0].name, worded[0])
             # Limits for a whole example, or a table about attributes, such as changeovers by family.
             return Link(name, table, {}, {c.name: table.require(c.title) for c in table.titled}, is_own)
@@ -371,7 +366,7 @@ class _Roles:
 
     def _spell(self, table: Table) -> Sequence[Field]:
         """Two columns of dates, such as `from` and `to`, are values: a spell may begin before an example."""
-        dated = [c for c in table.titled if _has_dates(c) and stem(c.name) not in self.sets]
+        dated = [c for c in table.titled if has_dates(c) and stem(c.name) not in self.sets]
         pairs = (pair for pair in permutations(dated, 2) if is_span(pair[0].name, pair[1].name))
         return next(pairs, dated if len(dated) == 2 < len(table.titled) else ())
 

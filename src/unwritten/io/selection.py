@@ -42,7 +42,10 @@ def select(opener: Opener, source: Source, instance: Instance) -> tuple[NDArray[
     reader = Interpreter(opener.options, opener.notes)
     selected = np.zeros(instance.shape(decision), bool)
     values: dict[int, float] = {}
-    for table in (table for table in tables if table.length):
+    for table in tables:
+        _refuse_bare_rows(table, instance)
+        if not table.length:
+            continue
         if table.example and len(set(table.example.cells) - {""}) > 1:
             raise table.error("it has several examples. Keep the rows of one")
         rows = table.rows()
@@ -67,6 +70,18 @@ def select(opener: Opener, source: Source, instance: Instance) -> tuple[NDArray[
         for row in where[(where != _ALL).any(axis=1)].tolist():
             selected[tuple(whole if at == _ALL else at for at, whole in zip(row, every, strict=True))] = True
     return np.flatnonzero(selected), values
+
+
+def _refuse_bare_rows(table: Table, instance: Instance) -> None:
+    """The first decision of a file without a header would be lost, as its titles."""
+    dimensions = instance.decisions[0].dimensions
+    names = {fold(spell(label)) for one in dimensions for label in instance.sets[one.set].labels}
+    for column in table.titled if not any(table.find(one.name) for one in dimensions) else ():
+        if fold(column.title) in names:
+            raise table.error(
+                f'"{column.title}" looks like data and not a title. '
+                f"Add a header row above it, such as {','.join(one.name for one in dimensions)}"
+            )
 
 
 def _columns(table: Table, instance: Instance, entries: Sequence[str]) -> Sequence[Field | None]:

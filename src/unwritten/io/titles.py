@@ -19,8 +19,11 @@ class Words:
 
 
 _DAYS = "date day datum tag dag fecha día data giorno jour dzień päivä 日付 日期 дата день"
-_PERIODS = "week weekday weekend month matchday woche wochentag monat semaine mois semana mes maand mese"
-DAYS = Words(_DAYS)
+_WEEKS = "week woche kw semaine semana"
+_MONTHS = "month monat mois mes maand mese"
+_PERIODS = f"{_WEEKS} {_MONTHS} weekday weekend matchday wochentag"
+DAYS, WEEKS, MONTHS = Words(_DAYS), Words(_WEEKS), Words(_MONTHS)
+MINUTES = Words("minutes mins minuten")
 CALENDAR = Words(f"{_DAYS} {_PERIODS}")
 COUNTED = Words(f"{_DAYS} {_PERIODS} hour minute period slot round year step stop position order sequence")
 DURATIONS = Words("hours hrs duration length contract contracted stunden dauer heures durée horas uren ore")

@@ -12,7 +12,7 @@ from unwritten.io.cells import Cell, spell
 from unwritten.io.grid.roster import Roster
 from unwritten.io.kinds import fold
 from unwritten.io.options import DataOptions
-from unwritten.rules.syntax import Model, Number, Text
+from unwritten.rules.syntax import Aggregate, Call, Compare, Model, Number, Scope, Text, Wildcard
 from unwritten.rules.walk import descendants
 
 _FULL = 0.9  # of the cells. Nobody works nine days in ten, so in a fuller grid some code means off
@@ -30,6 +30,10 @@ LEAVE_INITIALS = {"al", "sl", "ml", "bh", "s", "h", "v", "u", "k", "ca", "cp", "
 _REST_MARKS = {"x", "o", "r", "rd", "do", "rh", "/", "."}
 
 
+def is_leave(code: str) -> bool:
+    return fold(code) in {*_LEAVE, "al"}
+
+
 def declared(model: Model | None, name: str) -> set[str]:
     """The objects that the rules give a set, folded."""
     lines = [line for line in (model.known if model else ()) if line.set == name]
@@ -39,6 +43,26 @@ def declared(model: Model | None, name: str) -> set[str]:
 def mentioned(model: Model | None) -> set[str]:
     nodes = (node for rule in (model.rules if model else ()) for node in descendants(rule))
     return {fold(spell(node.value)) for node in nodes if isinstance(node, Text | Number)}
+
+
+def plainly_off(codes: Sequence[str], model: Model, name: str) -> list[str]:
+    """The codes, such as "Off" and "Sick", that are no shifts and that the rules know nothing of.
+
+    Rules that give everybody one code a day count on a code for the days off. `name` is the set of the codes.
+    """
+    at = [dimension.set for dimension in model.decisions[0].dimensions].index(name)
+    for rule in (rule for rule in model.active if len(rule.scope.binders) == 2):
+        match rule.body:
+            case Compare((Aggregate(_, _, Scope((Call(_, keys),), None)), Number(1)), ("=" | ">=",)):
+                if keys[at : at + 1] == (Wildcard(),):
+                    return []
+    unknown = {*OFF_WORDS, "al", ".", "/", *_lone_zero(codes)} - mentioned(model) - declared(model, name)
+    return [code for code in codes if fold(code) in unknown]
+
+
+def _lone_zero(codes: Sequence[str]) -> set[str]:
+    """Among codes in letters, 0 is what a formula shows for an empty cell."""
+    return {"0"} if [code for code in codes if code[:1].isdecimal()] == ["0"] and len(codes) > 1 else set()
 
 
 class _Usage:
@@ -73,8 +97,8 @@ class _Usage:
 
     def is_day_off(self, code: str, off: Set[str]) -> bool:
         """Whether it takes the place of empty cells: nearly everybody has it, in most weeks."""
-        if code in OFF_WORDS:
-            return code in _DAY_OFF
+        if code in OFF_WORDS or code == "0":
+            return code not in _LEAVE
         present = [week for week, codes in self.weeks.items() if code in codes or not codes <= off]
         having = [week for week in present if code in self.weeks[week]]
         people = [len({person for person, *_ in weeks}) for weeks in (having, present)]
@@ -104,6 +128,8 @@ def sort_codes(
     strangers = [code for code in reversed(spelled) if code not in named and any(r.notes for r in rosters)]
     may_guess = shifts if model else not told and options.away is None
     guessed = _guessed(strangers, told, rosters, usage, bool(shifts)) if may_guess else []
+    if model and not (shifts or told) and options.away is None:
+        guessed = plainly_off(strangers, model, name)
     if shifts and options.earlier("layout") == "grid":
         # Rules that were learned from grids list every shift that was worked, so a rare new code is none.
         guessed = [code for code in strangers if code in guessed or usage.is_unsteady(code)]
@@ -145,7 +171,7 @@ def _guessed(
     unsteady = set(filter(usage.is_unsteady, strangers))
     if not are_shifts_known and unsteady.issuperset(strangers):
         unsteady = set()  # nothing is steady, so it tells nothing
-    sure = OFF_WORDS | (unsteady & LEAVE_INITIALS)
+    sure = OFF_WORDS | _lone_zero(strangers) | (unsteady & LEAVE_INITIALS)
     for roster in rosters:  # what is booked on a sheet that has no shifts yet
         codes = [fold(spell(code)) for *_, code in roster.entries()]
         if len(codes) < len(roster.slots) / 3 and {*codes} <= {

@@ -43,6 +43,10 @@ def code_set(decision: Decision) -> str | None:
     return dimensions[axes(dimensions).inside if len(dimensions) == 3 else -1].set if dimensions else None
 
 
+def has_shifts(decision: Decision) -> bool:
+    return code_set(decision) in _WORK
+
+
 def grid_dimensions(columns: Sequence[str], model: Model | None) -> Sequence[Dimension]:
     """Those of the rules, or else those that --columns names."""
     names = [entry.split("=")[0].strip() for entry in columns] or _USUAL
@@ -82,4 +86,6 @@ def has_people_inside(
     given = [normal(entry.split("=")[0]) for entry in columns]
     if {normal(people.name), normal(work.name)} <= set(given):
         return given.index(normal(people.name)) > given.index(normal(work.name)) and is_wordy
-    return are_many and (order.down > order.inside or len(codes) > 1.5 * len(names) + 1)
+    # Every duty is filled every time, whereas people have days off.
+    is_full = all(slot.codes for slot in max(guessed, key=lambda roster: len(roster.slots)).slots)
+    return are_many and (order.down > order.inside or is_full or len(codes) > 1.5 * len(names) + 1)

@@ -19,6 +19,7 @@ from unwritten.io.options import DataOptions
 
 _PART_OF_A_ROSTER = 16  # days; blocks of a week or two continue one another, and longer ones stand alone
 _ON = 1  # the code of a grid that has only 0 and 1, under one header row
+_DITTO = re.compile(r"[\"“”„〃]|''|[→⇒↓]+|[-–—=]+>|ditto|dito|dto\.?|idem|同")
 
 
 def read_rosters(view: View, options: DataOptions, hints: Hints) -> list[Roster]:
@@ -81,6 +82,9 @@ def _roster(block: Block, view: View, options: DataOptions, hints: Hints, used: 
         }
         for column, day in days.items():
             cell, shift = cells[row][column], header.shifts.get(column, _ON) if is_binary else None
+            if _DITTO.fullmatch(word := fold(spell(cell))) and word not in hints.words:
+                cause = f"{cell} in {view.column(column)} seems to repeat another cell. Write the code itself"
+                raise view.error(f"{cause}; or if it means off, pass it with --off", row, column)
             if cell == "" or shift is None:
                 text = unmarked.get(spell(cell), spell(cell))
                 codes: list[Cell] = [*_codes(text, alone, options)] if text else []
