@@ -122,6 +122,7 @@ class Workplace:
             )
             if solved.solutions:
                 break
+            past = []  # a slip on its last days may leave no way to go on
         rows = {row[0]: row for row in sheet.rows}
         for name, day, code in solved.solutions[0].decisions:
             if day.month == month:
@@ -200,5 +201,110 @@ WORKPLACES = [
         prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 0.42 * n.hours""",
         {'"C")) = 3': '"C")) = 2'},
         swaps=7,
+    ),
+    Workplace(
+        "vet-hospital",
+        "Role,Shifts",
+        "Ali Vet 5,Bev Vet 4,Cho Vet 5,Dee Vet 4,Eoin Vet 5,Fia Vet 3,Gail Vet 4,Hugh Nurse 5,Isla Nurse 5,"
+        "Joe Nurse 4,Kira Nurse 3,Liam Nurse 5,Mae Nurse 4,Noor Nurse 5,Olly Student 4,Pia Student 3,"
+        "Rhys Nurse 4,Sian Student 4",
+        "D T N",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "D")) = (if d.weekend then 3 else 5)
+        for d in day: count(assigned(_, d, "T")) = 2
+        for d in day: count(assigned(_, d, "N")) = 2
+        for d in day, s in {{"D", "N"}}: count(assigned(n, d, s) if n.role = "Vet") >= 1
+        for d in day, s in shift: count(assigned(n, d, s) if n.role = "Student") <= 1
+        for n in name, d in day: assigned(n, d, "N") -> not assigned(n, d + 1, {{"D", "T"}})
+        for n in name: longest_run(assigned(n, d, _) for d in day) <= 4
+        for n in name, w in day.week: count(assigned(n, d, _) if d.week = w) <= n.shifts
+        for d in day if d.weekday = "Fri": not assigned("Noor", d, _)
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 3.2 * n.shifts
+        prefer 1 per unit: count(assigned("Liam", _, "N")) >= 11""",
+        {'"T")) = 2': '"T")) = 1'},
+        swaps=7,
+    ),
+    Workplace(
+        "bakery",
+        "Oven,Driver",
+        "Anke yes no,Bernd yes yes,Clara no yes,Dirk yes no,Elke no no,Falk no yes,Grit yes no,Heinz no yes,"
+        "Ines yes no,Jens no no,Karin yes yes,Lutz no no,Moni no yes,Nils yes no,Olaf no no",
+        "F M A",
+        f"""{_ONE_A_DAY}
+        for d in day if d.weekday = "Sun": not assigned(_, d, _)
+        for d in day if d.weekday != "Sun": count(assigned(_, d, "F")) = 4
+        for d in day if d.weekday != "Sun": count(assigned(_, d, "M")) = 3
+        for d in day if d.weekday != "Sun": count(assigned(_, d, "A")) = 2
+        for d in day if d.weekday != "Sun": count(assigned(n, d, "F") if n.oven) >= 2
+        for d in day if d.weekday != "Sun": count(assigned(n, d, "M") if n.driver) >= 1
+        for n in name, d in day: assigned(n, d, "A") -> not assigned(n, d + 1, "F")
+        for n in name, w in day.week: count(assigned(n, d, _) if d.week = w) <= 4
+        not assigned("Elke", _, "F")
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 14
+        prefer 1 per unit: count(assigned("Dirk", _, "F")) >= 12""",
+        {'"M")) = 3': '"M")) = 2'},
+        swaps=6,
+    ),
+    Workplace(
+        "security",
+        "Licence",
+        "Abdi yes,Bo no,Cass yes,Dev no,Ebo yes,Finn no,Gwen yes,Hari no,Ike yes,Jo no,Kai yes,Lee no,"
+        "Mo yes,Nell no,Obi yes,Pru no,Quin no,Raj yes,Sue no,Tam no",
+        "Day Night",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "Day")) = 5
+        for d in day: count(assigned(_, d, "Night")) = (if d.weekend then 5 else 4)
+        for d in day, s in shift: count(assigned(n, d, s) if n.licence) >= 1
+        for n in name, d in day: assigned(n, d, "Night") -> not assigned(n, d + 1, "Day")
+        for n in name, d in day: assigned(n, d, "Night") -> not assigned(n, d + 2, "Day")
+        for n in name, d in day if d.weekday = "Sat": assigned(n, d, _) <-> assigned(n, d + 1, _)
+        for n in name: longest_run(assigned(n, d, _) for d in day) <= 4
+        for n in name, d in day: count(assigned(n, d..d + 6, "Night")) <= 3
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 13""",
+        swaps=5,
+    ),
+    Workplace(
+        "pharmacy",
+        "Post,Days",
+        "Asha Pharmacist 5,Ben Pharmacist 4,Cleo Pharmacist 5,Dai Pharmacist 4,Esme Technician 5,"
+        "Fritz Technician 4,Gita Technician 3,Huw Technician 5,Iris Assistant 5,Jack Assistant 3,"
+        "Kemi Assistant 4,Luc Assistant 2",
+        "AM PM",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "AM")) = (if d.weekend then 2 else 3)
+        for d in day: count(assigned(_, d, "PM")) = (if d.weekend then 1 else 3)
+        for d in day, s in shift: count(assigned(n, d, s) if n.post = "Pharmacist") >= 1
+        for n in name, w in day.week: count(assigned(n, d, _) if d.week = w) <= n.days
+        for n in name: longest_run(assigned(n, d, "PM") for d in day) <= 2
+        for n in name: longest_run(assigned(n, d, _) for d in day) <= 5
+        not assigned("Gita", _, "PM")
+        for d in day if d.weekday = "Mon": not assigned("Jack", d, _)
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 2.9 * n.days""",
+        swaps=5,
+    ),
+    Workplace(
+        "ambulance",
+        "Grade,Nights",
+        "Al Medic yes,Bri Medic yes,Cam Medic no,Di Medic yes,Ed Medic yes,Flo Medic yes,Gaz Medic no,"
+        "Hol Medic yes,Ian Tech yes,Jen Tech no,Ken Tech yes,Liz Tech yes,Mat Tech yes,Nic Tech no,"
+        "Oz Tech yes,Pip Tech yes,Roy Tech yes,Sal Medic yes,Tim Tech yes,Una Tech no,Val Tech yes,"
+        "Wes Medic yes",
+        "E M L N",
+        f"""{_ONE_A_DAY}
+        for d in day: count(assigned(_, d, "E")) = 4
+        for d in day: count(assigned(_, d, "M")) = 2
+        for d in day: count(assigned(_, d, "L")) = 4
+        for d in day: count(assigned(_, d, "N")) = 2
+        for d in day, s in shift: count(assigned(n, d, s) if n.grade = "Medic") >= 1
+        for n in name if not n.nights: not assigned(n, _, "N")
+        for n in name, d in day: assigned(n, d, "N") -> not assigned(n, d + 1, {{"E", "M", "L"}})
+        for n in name, d in day: assigned(n, d, "L") -> not assigned(n, d + 1, "E")
+        for n in name: longest_run(assigned(n, d, _) for d in day) <= 5
+        for n in name: longest_run(assigned(n, d, "N") for d in day) <= 2
+        for n in name, d in day if d.weekday = "Sun": assigned(n, d, _) -> not assigned(n, d + 1, "N")
+        prefer 1 per unit: for n in name: count(assigned(n, _, _)) >= 15
+        prefer 1 per unit: count(assigned("Roy", _, "L")) >= 12""",
+        {'"L")) = 4': '"L")) = 3', "day) <= 5": "day) <= 6"},
+        swaps=8,
     ),
 ]

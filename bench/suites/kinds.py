@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench import ROOT
 from bench.case import Bench, Case, Result
-from bench.kinds import first, fourth, second, third
+from bench.kinds import fifth, first, fourth, second, sixth, third
 from bench.kinds.kind import Kind
 from bench.scoring import Target, judge_folder, read_answers
 
@@ -42,7 +42,7 @@ CASES = [
     *map(shared_case, SHARED_KINDS),
     *(
         made_case(batch, kind)
-        for batch, module in enumerate([first, second, third, fourth], 1)
+        for batch, module in enumerate([first, second, third, fourth, fifth, sixth], 1)
         for kind in module.KINDS
     ),
 ]

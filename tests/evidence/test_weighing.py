@@ -65,3 +65,9 @@ def test_a_pile_up_is_a_limit_and_an_observed_extreme_is_not():
     assert cliff(values, 3)[1] < 3
     limit, expected = cliff(values[values <= 55], 3)
     assert (limit, expected > 20) == (55, True)
+
+
+@pytest.mark.parametrize("scale", [1e-4, 0.01, 1, 1e4])
+def test_a_limit_is_rounded_alike_at_any_scale(scale):
+    values = scale * np.random.default_rng(0).uniform(0.2, 0.5, 200)
+    assert cliff(values, scale)[0] == pytest.approx(0.5 * scale)

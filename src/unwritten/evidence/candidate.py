@@ -11,7 +11,8 @@ from unwritten.evidence.sample import Table
 from unwritten.evidence.signals import Signal, Trial, grounded
 from unwritten.ground.grounder import ground
 from unwritten.ground.rows import TOLERANCE, Floats, Ints, Mask, excess
-from unwritten.rules.syntax import Rule
+from unwritten.rules.syntax import Aggregate, Attribute, Compare, Rule
+from unwritten.rules.walk import descendants
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,14 @@ class Candidate:
     @cached_property
     def exceptions(self) -> int:
         return sum(int((d.values if d.is_ban else d.broken).sum()) for d in self.demands)
+
+    @cached_property
+    def limits(self) -> set[str]:
+        """The columns that bound its quantity."""
+        body = self.rules[0].body
+        sides = body.operands[1:] if isinstance(body, Compare) else ()
+        facts = (side for side in sides if not any(isinstance(n, Aggregate) for n in descendants(side)))
+        return {node.name for side in facts for node in descendants(side) if isinstance(node, Attribute)}
 
     def exceptions_in(self, examples: int) -> Floats:
         counts = [np.bincount(d.member, d.values if d.is_ban else d.broken, examples) for d in self.demands]

@@ -52,9 +52,12 @@ def shortfall(seen: Any, expected: Any) -> Floats:
     return np.asarray(np.where(ratio < 1, expected - seen + seen * np.log(ratio), 0) / math.log(2))
 
 
-def unit_of(levels: Floats, counts: Floats, step: float) -> float:
-    """The width in which to look for a pile-up: a step, or less if the values lie closer together."""
-    if len(levels) < 2:
+def unit_of(levels: Floats, counts: Floats, step: float, usual: float = 0) -> float:
+    """The width in which to look for a pile-up: a step, or less if the values lie closer together.
+
+    Values that all lie closer than the `usual` amount of one decision are themselves the pile-up.
+    """
+    if len(levels) < 2 or levels[-1] - levels[0] <= usual:
         return step
     mean = levels @ counts / counts.sum()
     deviation = math.sqrt((levels - mean) ** 2 @ counts / counts.sum())
@@ -71,14 +74,14 @@ def rounded_up(levels: Floats, counts: Floats) -> float:
     room = 3 * (highest - float(top[0])) / max(len(top) - 1, 1) * (counts[-1] < 3)
     for power in range(8, -7, -1):
         for unit in (5 * 10.0**power, 10.0**power):
-            if (limit := math.ceil(highest / unit - TOLERANCE) * unit) <= highest + room + TOLERANCE:
-                return limit
+            if (limit := math.ceil((highest - TOLERANCE) / unit) * unit) <= highest + room + TOLERANCE:
+                return round(limit, 9)
     return highest
 
 
-def cliff(values: Floats, step: float) -> tuple[float, float]:
+def cliff(values: Floats, step: float, usual: float = 0) -> tuple[float, float]:
     """The upper limit that these values suggest, and how many more would have been expected beyond it."""
     levels, whole = np.unique(values.round(9), return_counts=True)
     counts = whole.astype(float)
-    edges = Edges.of(levels, counts[None], unit_of(levels, counts, step))
+    edges = Edges.of(levels, counts[None], unit_of(levels, counts, step, usual))
     return rounded_up(levels, counts), float(edges.expected[0, -1])

@@ -34,6 +34,7 @@ class Quantity:
     is_strict: bool = False  # only "exactly" and "at most one" are tried
     has_constants: bool = True  # or only facts may bound it
     has_filters: bool = True  # its groups' filters and limits apply
+    usual: float = 0  # of a sum: what one decision adds on average
     top: float = math.inf  # to be at least this is to have one of each, which a plain count says better
 
     @property

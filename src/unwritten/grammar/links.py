@@ -1,7 +1,7 @@
 """Pairs of groups: one and the next in some order, or two that a table or an attribute relates."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import numpy as np
@@ -21,7 +21,7 @@ from unwritten.rules.build import all_of, call, compare, plus
 from unwritten.rules.walk import substitute
 
 # Every pair of a key's items is listed only where an example has at most so many.
-_FEW_ITEMS, _MOST_RANKED = 12, 60
+_FEW_ITEMS, _MOST_RANKED, _MOST_PLACES = 12, 60, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +36,7 @@ class Move:
     price: float
     condition: s.Expression | None = None
     steps: int = 0  # where it goes along an order
+    is_dense: bool = False  # it pairs most items with most others
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +94,7 @@ def links(groups: Groups, ranked: bool = False) -> Iterator[Link]:
     """By one move, or by two on different keys. With `ranked`, attributes pair objects too."""
     moves = {key: list(_moves(groups, key, ranked)) for key in groups.keys}
     chosen: list[tuple[Move, ...]] = [
-        (move,) for some in moves.values() for move in some if not move.condition or ranked
+        (move,) for some in moves.values() for move in some if ranked or not move.is_dense
     ]
     chosen += [
         pair
@@ -133,7 +134,8 @@ def _moves(groups: Groups, key: Key, ranked: bool) -> Iterator[Move]:
         yield _move(key, other, (row,), None, price)
         if key.sizes.max() <= _FEW_ITEMS:
             both = key.binder, s.Each(other.name, key.binder.collection)
-            yield _move(key, other, both, s.Not(row), price + prices.UNLISTED)
+            yield replace(_move(key, other, both, s.Not(row), price + prices.UNLISTED), is_dense=True)
+    yield from _beside(groups, key, other)
     if ranked and key.axis and key.sizes.max() <= _MOST_RANKED and len(groups.keys) == 1:
         own = [f for f in groups.vocabulary.features if f.axes == key.axes and f.name]
         ranks = [f.term for f in own if f.kind in (Kind.NUMBER, Kind.DATE, Kind.TIME)]
@@ -144,7 +146,19 @@ def _moves(groups: Groups, key: Key, ranked: bool) -> Iterator[Move]:
             ]
             condition = all_of([kind and compare(kind, "=", theirs[1]), compare(rank, "<", theirs[0])])
             both = key.binder, s.Each(other.name, key.binder.collection)
-            yield _move(key, other, both, condition, prices.RANKED + choice(len(ranks) * len(kinds)))
+            price = prices.RANKED + choice(len(ranks) * len(kinds))
+            yield replace(_move(key, other, both, condition, price), is_dense=True)
+
+
+def _beside(groups: Groups, key: Key, other: s.Name) -> Iterator[Move]:
+    """From a place to the next in its row, where a row and a number name each place: desks, or berths."""
+    if not key.axis or key.step or key.sizes.max() > _MOST_PLACES:
+        return
+    both = key.binder, s.Each(other.name, key.binder.collection)
+    for row, place in groups.schema.rows_of(key.axis):
+        theirs = [substitute(s.Not(term), {key.binder.variable: other}).operand for term in (row, place)]
+        condition = all_of([compare(theirs[0], "=", row), compare(theirs[1], "=", plus(place, 1))])
+        yield _move(key, other, both, condition, prices.BESIDE)
 
 
 def _relates(groups: Groups, name: str, key: Key) -> bool:

@@ -55,6 +55,7 @@ MEETINGS = 5.0
 NEXT = {1: 0.0, 2: 3.0, 3: 6.0, 7: 4.0}  # by the number of steps
 TABLED = 1.0
 UNLISTED = 2.0  # the pairs that a table does not have
+BESIDE = 2.0  # the next place in a row
 RANKED = 3.0  # by an attribute
 REQUIRED = 1.0  # the second follows, where a ban says that it does not
 NARROWED = 1.5  # a pattern that holds only under a test

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import combinations, groupby, permutations
 
 import numpy as np
 
@@ -82,6 +82,7 @@ class Schema:
             for i, name in enumerate(sets)
         )
         self._cases: dict[tuple[Axis, ...], Cases] = {}
+        self._rows: dict[Axis, list[tuple[s.Attribute, s.Attribute]]] = {}
 
     def _variable(self, index: int, sets: list[str]) -> str:
         name = sets[index]
@@ -283,6 +284,20 @@ class Schema:
             for board in self.boards
             if len(board.axes) == 1
         }
+
+    def rows_of(self, axis: Axis) -> list[tuple[s.Attribute, s.Attribute]]:
+        """The pairs of attributes that name each object by a row, and by its number along that row."""
+        if axis not in self._rows:
+            cases, self._rows[axis] = self.cases(axis), []
+            for row, place in permutations(self.attributes(axis, Kind.NUMBER, Kind.TEXT), 2):
+                rows, places = (np.nan_to_num(cases.values(term)) for term in (row, place))
+                order = np.lexsort([places, rows, cases.member])
+                within = (np.diff(cases.member[order]) == 0) & (np.diff(rows[order]) == 0)
+                steps = np.diff(places[order])[within]
+                is_numbered = cases.facts(place).kind is Kind.NUMBER and 2 * len(steps) >= len(order)
+                if is_numbered and steps.all() and np.mean(steps == 1) >= _NEARLY_ALL:
+                    self._rows[axis].append((row, place))
+        return self._rows[axis]
 
     def _grids(self, axis: Axis) -> list[Board]:
         """The first two attributes, if any, that lay an axis's objects out in full rows and columns."""

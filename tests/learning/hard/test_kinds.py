@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import unwritten
-from bench.kinds import first
+from bench.kinds import fifth, first
 from bench.scoring import read_answers
 from bench.suites.drawn import write_shuffled
 
@@ -163,3 +163,15 @@ def test_a_side_rests_between_games_whether_at_home_or_away():
         return {"solutions": rows}
 
     assert_found(draw, lambda day, last: day - last >= 3)
+
+
+def test_a_load_is_pieces_times_minutes():
+    def allows(thing, others):
+        return sum(t["pieces"] * t["minutes"] for t in (thing, *others)) <= 200
+
+    assert_learned(lambda r: {"pieces": r.randint(2, 12), "minutes": r.randint(2, 12)}, allows)
+
+
+@pytest.mark.parametrize("kind", [fifth.exam_hall, fifth.air_freight], ids=lambda kind: kind.name)
+def test_neighbours_in_a_row_and_a_balance_of_two_sides_are_found(kind, tmp_path):
+    assert misjudged(unwritten.learn(kind.make(tmp_path) / "train"), tmp_path) == []

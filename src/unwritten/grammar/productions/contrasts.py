@@ -1,4 +1,4 @@
-"""One count against another: at least as many, in proportion, only if, never together, and in balance."""
+"""One count against another: at least as many, in proportion, only if, and never together."""
 
 import math
 from collections.abc import Iterator
@@ -13,22 +13,17 @@ from unwritten.grammar import prices
 from unwritten.grammar.forms import Claim, Form, Quantity
 from unwritten.grammar.groups import Groups, State
 from unwritten.grammar.tests import Test
-from unwritten.ground.arrays import join
 from unwritten.ground.rows import Floats
 from unwritten.rules import syntax as s
 from unwritten.rules.build import call, compare, number
-from unwritten.rules.walk import substitute
 
 # The cheapest so many tests are set against each other.
 _MOST_TESTS = 24
-_MOST_MULTIPLE, _MOST_BALANCED = 12, 16
+_MOST_MULTIPLE = 12
 
 
 def of_groups(groups: Groups) -> Iterator[Form]:
-    if groups.is_geometric or groups.price > prices.ODD + 2 or not groups.free:
-        return
-    yield from _balances(groups)
-    if groups.has_single_rows:
+    if groups.is_geometric or groups.price > prices.ODD + 2 or not groups.free or groups.has_single_rows:
         return
     tests: list[Test | None] = [None, *groups.tests[:_MOST_TESTS]]
     counts = np.array([groups.tally([test] if test else []).values for test in tests])
@@ -165,43 +160,3 @@ def _premised(groups: Groups, state: State, tests: list[Test | None], counts: Fl
                 groups,
                 most=most,
             )
-
-
-def _balances(groups: Groups) -> Iterator[Form]:
-    """Any two groups have much the same total. People's shares of a roster are left to the preferences."""
-    if len(groups.keys) != 1 or not (axis := groups.keys[0].axis) or axis.size > _MOST_BALANCED:
-        return
-    if axis.shared or axis in groups.schema.times or groups.is_total:
-        return
-    first, second = join([groups.member], [groups.member])
-    other = groups.schema.spare(f"{axis.variable.name}2")
-    scope = s.Scope((axis.binder, s.Each(other.name, axis.binder.collection)))
-    first, second = first[first != second], second[first != second]
-    for weight, price in [(None, 0.0), *((feature.term, price) for feature, price in groups.weights)]:
-        total, signal = groups.total((), weight), groups.tally((), weight)
-        term = s.Arithmetic("-", total, substitute(total, {axis.variable.name: other}))
-        gaps, price = Mix([(1, signal, first), (-1, signal, second)]), groups.price + prices.BALANCE + price
-        step = float(np.abs(groups.vocabulary.weights(weight)).max()) if weight else 1
-        if not groups.vocabulary.sifts:
-            yield Quantity(
-                groups,
-                term,
-                gaps,
-                price,
-                Nature("balance"),
-                step,
-                -np.inf,
-                first,
-                scope,
-                sides=(1,),
-                has_filters=False,
-            )
-            continue
-        # Only an example's widest gap can pile up at the limit.
-        widest = np.zeros(len(groups.stack))
-        np.maximum.at(widest, groups.member[first], gaps.values)
-        limit, most = cliff(widest, step)
-        if limit and groups.vocabulary.is_hopeful(most / math.log(2), price):
-            demand = Demand.of(gaps, np.arange(len(first)), groups.member[first], -np.inf, limit, 2 * step)
-            rule = s.Rule(scope, compare(term, "<=", number(limit)))
-            yield Claim(rule, demand, price, Nature("balance", is_fitted=True), most=most)

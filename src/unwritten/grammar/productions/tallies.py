@@ -83,6 +83,7 @@ def _tally(groups: Groups, tests: Sequence[Test], weight: Feature | None, price:
         price,
         Nature(kind, twin=twin, is_plain=is_plain, is_total=groups.is_total),
         step=float(np.abs(amounts).max()),
+        usual=float(np.abs(amounts).mean()) * bool(weight),
         least=0 if amounts.min() >= 0 else -np.inf,
         wider=tuple(groups.tally(some, term) for some in wider if amounts.min() >= 0),
         is_strict=bool(twins) or groups.is_geometric,

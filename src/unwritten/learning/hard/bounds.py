@@ -24,6 +24,8 @@ from unwritten.rules.build import number, plus
 # With more different values than this, filters are tried singly.
 _MANY_LEVELS = 40
 _MULTIPLES = (0.25, 0.5, 0.75, 0.8, 0.9, 1.5, 2, 3, 4, 5, 6, 8, 10)
+# The shares of a fact that a sum may be kept to, though it never reaches one exactly.
+_SHARES = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.1, 1.2, 1.25, 1.5, 2, 3)
 # A plain count may be a hunch with this many bits less: most plans have such limits.
 _PLAIN_CREDIT = 5.0
 # The bits that show a filter to be rid of exceptions.
@@ -156,7 +158,7 @@ class Bounds:
         is_cover = (
             quantity.nature.is_plain and not quantity.nature.is_total and not self.groups.has_single_rows
         )
-        unit = unit_of(levels, counts[0], quantity.step)
+        unit = unit_of(levels, counts[0], quantity.step, quantity.usual)
         for side in quantity.sides[: 1 if quantity.is_strict else 2]:
             ordered, heaps = side * levels[::side], counts[:, ::side]
             edges = Edges.of(ordered, heaps, unit)
@@ -243,12 +245,23 @@ class Bounds:
                         cliff(np.sign(pick([-1, 1])) * (ours - theirs), 1)[1],
                     )
                     yield limit, _Bound(plus(limit.term, offset), values + offset, price, most)
+                elif not self.is_count and self.quantity.price <= prices.SIMPLE - 2:
+                    side = 1 if pick is np.max else -1
+                    share, most = cliff(side * ours / theirs, self.quantity.step / theirs.mean())
+                    price = choice(len(limits)) + prices.MULTIPLE + 2
+                    if (share := round(side * share, 9)) in _SHARES and self._is_hopeful(
+                        most / math.log(2), price
+                    ):
+                        term = s.Arithmetic("*", number(share), limit.term)
+                        yield limit, _Bound(term, share * values, price, most)
 
     def _in_proportion(self) -> Iterator[Claim]:
         """One for so many of a fact: a nurse for every eight beds, or a shift for every eight hours."""
         limits = self.groups.limits
         price = choice(len(limits)) + prices.MULTIPLE
-        for limit in limits if self.is_count and self.quantity.price <= prices.SIMPLE - 2 else ():
+        # Of a single row, it would only say "not below so much" in a roundabout way.
+        is_simple = self.quantity.price <= prices.SIMPLE - 2 and not self.groups.has_single_rows
+        for limit in limits if self.is_count and is_simple else ():
             facts = self.groups.values(limit.term)[self.quantity.group]
             known = (facts[self.seen] > 0) & (self.values > 0)
             ours, theirs = self.values[known], facts[self.seen][known]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +24,8 @@ _LEEWAY, _UNPROVEN = 2.0, 7.0
 _EXCEPTION = 8.0
 # Half of an "exactly" needs this many bits of its own.
 _HALF = 3.0
+# Or it is a mere tendency if it is broken this often, beside what chance would give.
+_TENDENCY = 0.1
 # About so many decisions are tied together.
 _BUNDLE = 2.5
 
@@ -36,7 +39,8 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
     if not counts.any():
         return False
     trial, owner = Trial(joined(witnesses).delta), np.repeat(np.arange(len(rules)), counts)
-    dearest, offers = max(map(_cost, rules)) - MARGIN + _LEEWAY + 2, []
+    cost = partial(_cost, is_slippery=selection.is_slippery)
+    dearest, offers = max(map(cost, rules)) - MARGIN + _LEEWAY + 2, []
     stronger = []
     for candidate in candidates:
         is_spare = candidate not in selection.accepted and not (
@@ -54,7 +58,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             ]
             if any(rule.nature.is_plain and candidate.nature.grain < rule.nature.grain for rule in covered):
                 continue  # a total would say the same as one shift's cover only beside the others'
-            saving = sum(_cost(rule) for rule in covered) - candidate.price - MARGIN
+            saving = sum(map(cost, covered)) - candidate.price - MARGIN
             if seen.bits > 1:
                 whole = [
                     rule
@@ -64,7 +68,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
                 if whole and proven > candidate.price - sum(rule.price for rule in whole):
                     stronger.append((proven - candidate.price, candidate, whole))
                 continue
-            if covered and candidate.price > max(map(_cost, covered)) - MARGIN + (
+            if covered and candidate.price > max(map(cost, covered)) - MARGIN + (
                 _LEEWAY if len(covered) == 1 else 1
             ):
                 continue
@@ -84,7 +88,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
 
 
 def loosen(selection: Selection) -> None:
-    """Where chance would keep one half of an "exactly" all the same, only the other half is a rule."""
+    """Only one half of an "exactly" is a rule if chance would keep the other, or if most slips break it."""
     for rule in selection.hard:
         (whole, *_), (demand, *_) = rule.rules, rule.demands
         is_equation = isinstance(whole.body, Compare) and whole.body.operators == ("=",)
@@ -105,9 +109,14 @@ def loosen(selection: Selection) -> None:
             )
             for sign, half in signs.items()
         ]
-        (less, _), (more, half) = sorted(((weigh(c, others).bits, c) for c in halves), key=lambda p: p[0])
-        if less < _HALF < rule.price + MARGIN < more:
-            selection.accepted = {half if c is rule else c: e for c, e in selection.accepted.items()}
+        seen = {half: weigh(half, others) for half in halves}
+        less, more = sorted(halves, key=lambda half: seen[half].bits)
+        is_half = seen[less].bits < _HALF < rule.price + MARGIN < seen[more].bits
+        if not is_half and selection.is_slippery:
+            more, less = sorted(halves, key=lambda half: seen[half].of_chance)
+            is_half = seen[less].of_chance > _TENDENCY and selection.gain(more, seen[more]) > 0
+        if is_half:
+            selection.accepted = {more if c is rule else c: e for c, e in selection.accepted.items()}
 
 
 def uncover(selection: Selection) -> None:
@@ -128,11 +137,16 @@ def uncover(selection: Selection) -> None:
         if selection.can_be_broken(best, selection.hard):
             selection.accept(best, found[best])
             loose.append(best)
+            for tie in (c for c in selection.hard if c.nature.ties):  # it may have been the ban's shadow
+                if not (evidence := selection.evidence_for(tie)).bits and not selection.can_be_broken(
+                    tie, selection.hard
+                ):
+                    selection.drop(tie, evidence)
 
 
-def _cost(rule: Candidate) -> float:
-    """Of stating the rule, and of naming its exceptions."""
-    return rule.price + MARGIN + _EXCEPTION * math.log2(rule.exceptions + 1)
+def _cost(rule: Candidate, is_slippery: bool) -> float:
+    """Of stating the rule, and of naming its exceptions, unless most rules have some."""
+    return rule.price + MARGIN + _EXCEPTION * math.log2(rule.exceptions + 1) * (not is_slippery)
 
 
 def _is_part(candidate: Candidate, rule: Candidate) -> bool:
@@ -173,7 +187,7 @@ def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candi
             # than a missing one.
             is_unproven = (evidence.bits > 1 or _is_part(candidate, rule)) and evidence.bits < _UNPROVEN
             is_unproven &= not rule.nature.is_whole
-            saving += _cost(rule) + (_LEEWAY if is_unproven else -evidence.bits)
+            saving += _cost(rule, selection.is_slippery) + (_LEEWAY if is_unproven else -evidence.bits)
             needless[rule] = evidence
             del selection.accepted[rule]
     if saving <= 0:

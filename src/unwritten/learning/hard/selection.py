@@ -20,6 +20,10 @@ from unwritten.rules.syntax import Rule
 MARGIN = 5.5
 # A candidate is this much cheaper once a rule of its kind is accepted.
 _KINSHIP = 2.0
+# A second bound on a quantity is cheaper still, but only a plain count's falls below this.
+_LEAST_PRICE = 4.0
+# A column that limits one quantity seldom limits another too, though by chance it often seems to.
+_REUSED = 5.0
 # A rule that is broken more often than this, beside what chance would give, starts out as a tendency.
 _TENDENCY = 0.1
 # Each tendency slows the weighing, so past this many, only those that may yet prove rules are taken.
@@ -56,6 +60,11 @@ class Selection:
     def rules(self) -> list[Rule]:
         return [rule for candidate in (*self.given, *self.hard) for rule in candidate.rules]
 
+    @property
+    def is_slippery(self) -> bool:
+        """The examples are a history in which several rules have exceptions."""
+        return self.study.schema.is_history and sum(bool(c.exceptions) for c in self.hard) > 2
+
     def alternatives(
         self,
         without: Candidate | None = None,
@@ -83,6 +92,13 @@ class Selection:
             nature.is_fitted and not any(other.is_fitted or other.is_structural for other in same)
         ):
             rebate = max(rebate, nature.stem_price)
+        if not (nature.is_plain or nature.is_structural):
+            rebate = min(rebate, max(candidate.price - _LEAST_PRICE, _KINSHIP))
+        if candidate.limits and any(
+            candidate.limits & c.limits and c.price < candidate.price and c.nature.stem != nature.stem
+            for c in self.hard
+        ):
+            rebate -= _REUSED
         if candidate.exceptions and sum(bool(c.exceptions) for c in self.hard if c is not candidate) > 2:
             rebate += HAS_EXCEPTIONS  # these are people who slip
         # Where one half of a plan repeats the other, each value at a bound is there twice.
