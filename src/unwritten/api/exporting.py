@@ -22,9 +22,11 @@ from unwritten.exporting.lifted.minizinc import minizinc
 from unwritten.exporting.task import Task
 from unwritten.io.files import write_atomically
 from unwritten.rules.syntax import Force
+from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
-from unwritten.solving.outcomes import Found, Impossible
+from unwritten.solving.outcomes import Found, Impossible, Unknown
 from unwritten.solving.problem import Problem
+from unwritten.solving.rerouting import is_large, routed
 from unwritten.solving.settled import Pin, absences, history
 
 Format = Literal["minizinc", "cpmpy", "lp", "dimacs", "wcnf"]
@@ -113,7 +115,11 @@ def export(
 
 def _started(task: Task, pins: Sequence[Pin], limit: Limit) -> Task:
     """With a solution to start from, if one is found soon. By itself, Gecode seldom finds a roster."""
-    outcome = Problem(task.instance, task.rules).solve(limit, pins=pins)
+    grounded = Grounded(task.instance, task.rules)
+    values, is_valid = routed(grounded, pins, limit, 0) if grounded.routes else (None, False)
+    if is_valid:
+        return replace(task, start=values)
+    outcome = Unknown() if is_large(grounded) else Problem.of(grounded).solve(limit, pins=pins)
     if isinstance(outcome, Found):
         return replace(task, start=outcome.values)
     is_hopeless = isinstance(outcome, Impossible)

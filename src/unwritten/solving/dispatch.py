@@ -1,12 +1,13 @@
 """A first schedule as a dispatcher makes it: whatever can start soonest starts then."""
 
+import math
 from contextlib import closing
 
 import numpy as np
 from ortools.sat.python import cp_model_helper as sat
 
 from unwritten.ground.rows import Floats
-from unwritten.solving.formula import Formula
+from unwritten.solving.formula import TRUE, Formula
 from unwritten.solving.limit import Limit
 from unwritten.solving.search import Assignment, Result, Strategy, results
 
@@ -16,6 +17,24 @@ _PASSES = 200  # the longest chain of tasks that is followed
 # On random job shops 8 did best, on flow shops 30, on projects 1.
 _HASTES = (8, 30, 1, 100)
 _MANY = 1_000  # tasks, beyond which only the first of those is tried
+
+
+def levelled(formula: Formula) -> tuple[Formula, list[int]] | None:
+    """Where tasks have a choice of rooms or machines: the choice alone, with its variables.
+
+    Times are left out, and the fullest resource is to have as little to do as it can.
+    """
+    choices = {max(x, ~x) for one in formula.resources for x, _ in one.lengths} - {TRUE}
+    if not choices:
+        return None
+    relaxed = formula.without(one.constraint for one in formula.resources)
+    fullest = relaxed.variable(0, max(one.span for one in formula.resources))
+    for one in (one for one in formula.resources if any(x != TRUE for x, _ in one.lengths)):
+        relaxed.require(relaxed.total(one.lengths), 0, one.span)
+        relaxed.require(relaxed.total([*one.lengths, (fullest, -1)]), -math.inf, 0)
+    relaxed.starts = ()
+    relaxed.minimise([(fullest, 1)])
+    return relaxed, sorted(choices)
 
 
 def dispatched(formula: Formula, strategy: Strategy, limit: Limit) -> Result:

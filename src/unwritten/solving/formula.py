@@ -16,6 +16,7 @@ from unwritten.solving.linear import LARGEST, Linear, Step, common_step, fractio
 # A literal is a Boolean variable's number, or `~number` for its negation, as in CP-SAT itself.
 TRUE = 0
 FALSE = ~TRUE
+_FINEST = Fraction(1, 10**8)  # step of a sum of Booleans that goes into a gate
 _SPARSE = 8  # a weight above this leaves wide gaps among a sum's values
 
 
@@ -53,6 +54,14 @@ class Task(NamedTuple):
     present: int  # a literal
 
 
+class Resource(NamedTuple):
+    """A constraint on intervals. If they must not overlap, those that are present fill at most `span`."""
+
+    constraint: int
+    lengths: Sequence[tuple[int, int]] = ()  # each task's literal, and the least that it takes
+    span: int = 0
+
+
 class Formula:
     """Variable v is a whole number in `lows[v]..highs[v]`, and stands for that many of its `units[v]`.
 
@@ -68,6 +77,7 @@ class Formula:
         self.units: dict[int, Step] = {}  # 1 where absent
         self.totals: list[tuple[Sequence[int], int]] = []  # Booleans, and how many of them must be true
         self.starts: tuple[int, ...] = ()  # the variables of the intervals' starts
+        self.resources: tuple[Resource, ...] = ()
         self.lags: list[tuple[int, int, int]] = []  # one variable, another, and how far that must be above it
         self._gates: dict[Hashable, int] = {}
         self._maxima: dict[Hashable, list[Linear]] = {}  # what each such gate is the greatest of
@@ -100,10 +110,13 @@ class Formula:
         variables, constraints = self._pricing
         if not constraints:
             return None
+        return self.without(constraints), variables
+
+    def without(self, constraints: Iterable[int]) -> "Formula":
         other, nothing = self.copy(), sat.ConstraintProto()
         for at in constraints:
             other.proto.constraints[at].copy_from(nothing)
-        return other, variables
+        return other
 
     def variable(self, low: int = 0, high: int = 1, unit: Step = 1) -> int:
         if max(-low, high) > LARGEST:
@@ -225,6 +238,7 @@ class Formula:
 
         A maximum of maxima is posted over all their terms, which is how the solver knows a last end.
         """
+        first, second = self._coarser(first), self._coarser(second)
         key = ("max", *sorted(map(_key, (first, second))))
         if key not in self._gates:
             parts = [part for term in (first, second) for part in self._maxima.get(_key(term), [term])]
@@ -243,6 +257,7 @@ class Formula:
         """A variable, or a literal, that stands for the product of two terms."""
         if None not in (literals := [self._literal(first), self._literal(second)]):
             return ~self.any_of(~literal for literal in literals if literal is not None)
+        first, second = self._coarser(first), self._coarser(second)
         key = ("product", *sorted(map(_key, (first, second))))
         if key not in self._gates:
             units = [_unit([first]), _unit([second])]
@@ -251,6 +266,14 @@ class Formula:
             target = self.variable(min(corners), max(corners), units[0] * units[1])
             self._gates[key] = self._define("int_prod", terms, target)
         return self._gates[key]
+
+    def _coarser(self, term: Linear) -> Linear:
+        """Distances have all of a float's digits, which would leave a gate's output no room to be added up."""
+        if term.step >= _FINEST or not term.variables or not all(map(self._is_boolean, term.variables)):
+            return term
+        self.rounded = True
+        weights = [round(weight * term.step / _FINEST) for weight in term.weights]
+        return Linear(term.variables, weights, _FINEST, round(term.offset, 8))
 
     def floor(self, term: Linear) -> int:
         """A variable that stands for the term rounded down."""
@@ -292,7 +315,7 @@ class Formula:
         unit = _unit(
             [task.start for task in tasks] + [task.length for task in tasks if task.length.variables]
         )
-        intervals = []
+        intervals, lengths, ends = [], [], list[int]()
         for start, length, _, present in tasks:
             start = self._affine(_in_units(start, unit))
             whole = math.ceil((length.offset - TOLERANCE) / unit)
@@ -305,14 +328,19 @@ class Formula:
             interval = self._add([present] * (present != TRUE)).interval
             for part, term in ((interval.start, start), (interval.size, length), (interval.end, end)):
                 _write(part, term)
-            self.starts += tuple(start.variables)
+            lengths.append((present, self._range(length)[0]))
+            ends += self._range(start)[0], self._range(end)[1]
+        begun = (self.proto.constraints[at].interval.start.vars for at in intervals)
+        self.starts = tuple(dict.fromkeys([*self.starts, *(v for some in begun for v in some)]))
         if capacity is None:
+            self.resources += (Resource(len(self.proto.constraints), lengths, max(ends) - min(ends)),)
             self._add().no_overlap.intervals.extend(intervals)
             return
         unit = _unit([capacity, *(task.amount for task in tasks)])
         most, *amounts = (
             self._affine(_in_units(t, unit)) for t in (capacity, *(task.amount for task in tasks))
         )
+        self.resources += (Resource(len(self.proto.constraints)),)
         cumulative = self._add().cumulative
         cumulative.intervals.extend(intervals)
         _write(cumulative.capacity, most)

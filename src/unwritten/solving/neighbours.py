@@ -13,6 +13,8 @@ from unwritten.rules.walk import descendants, map_children, names, substitute, v
 # No table can have these names.
 NEXT, FIRST, LAST = "(next)", "(first)", "(last)"
 
+_OPPOSITE: dict[s.Comparator, s.Comparator] = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
 Known = tuple[s.Node, ...]  # the binders and conditions that hold where a term stands
 Route = dict[str, s.Expression]  # what stands for each variable of the `gapless` rule's own scope
 
@@ -115,7 +117,24 @@ class Order:
         return None
 
     def _so_far(self, total: s.Aggregate, known: Known) -> s.Expression | None:
-        """`sum(b.load for assigned(v, b) if stop(b) <= stop(a))`, as a value that the stop `a` carries."""
+        """`sum(b.load for assigned(v, b) if stop(b) <= stop(a))`, as a value that the stop `a` carries.
+
+        What comes after `a` is the whole route's, less that.
+        """
+        tests = conjuncts(total.scope.condition)
+        for test in tests:
+            if isinstance(test, s.Compare) and len(test.operators) == 1 and test.operators[0] in _OPPOSITE:
+                others = [x for x in tests if x != test]
+                turned = replace(test, operators=(_OPPOSITE[test.operators[0]],))
+                whole, part = (
+                    replace(total, scope=replace(total.scope, condition=all_of(x)))
+                    for x in (others, [*others, turned])
+                )
+                if carried := self._up_to(part, known):
+                    return s.Arithmetic("-", whole, carried)
+        return self._up_to(total, known)
+
+    def _up_to(self, total: s.Aggregate, known: Known) -> s.Expression | None:
         tests = conjuncts(total.scope.condition)
         for test in tests:
             match test:

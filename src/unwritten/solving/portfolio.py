@@ -7,7 +7,7 @@ from itertools import count
 
 from ortools.sat.python import cp_model_helper as sat
 
-from unwritten.solving.dispatch import dispatched
+from unwritten.solving.dispatch import dispatched, levelled
 from unwritten.solving.formula import Formula
 from unwritten.solving.limit import Limit
 from unwritten.solving.outcomes import Impossible, Unknown
@@ -33,6 +33,7 @@ BORDERLINE = (LOCAL, COUNTING, CLAUSES, _THOROUGH)
 _FIRST_ROUND = 0.25
 _WORK_PER_VARIABLE = 4e-5
 _NEIGHBOURHOOD_PARTS = 3  # times the others' work: it does most of the improving
+_CHOOSING, _LEVELLING = 20.0, 1.0  # work on any choice of rooms or machines, and on a more even one
 _LARGE = 2_000  # variables; from here on, local search finds a roster many times sooner than clause learning
 
 
@@ -47,7 +48,7 @@ def search(
     work = max(_FIRST_ROUND, _WORK_PER_VARIABLE * len(formula.lows))
     limit = replace(limit, patience=limit.patience / _slowness(formula))
     if formula.starts and not (best or strategies or formula.proto.has_solution_hint() or limit.passed):
-        first = dispatched(formula, {**CLAUSES, "permute_variable_randomly": False}, limit)
+        first = _first_schedule(formula, limit, seed)
         if isinstance(first, Impossible):
             return first
         best = first if isinstance(first, Assignment) else None
@@ -80,6 +81,22 @@ def search(
                     break
         limit = limit.less(share * sum(parts) * 1.000001)  # so that rounding leaves no scrap of work
     return best or Unknown()
+
+
+def _first_schedule(formula: Formula, limit: Limit, seed: int) -> Result:
+    """Rooms or machines are chosen first. To choose them after the times is a search without end."""
+    in_turn = {**CLAUSES, "permute_variable_randomly": False}
+    if choice := levelled(formula):
+        relaxed, variables = choice
+        chosen = search(relaxed, replace(limit.part(1 / 2).at_most(_CHOOSING), patience=_LEVELLING), seed)
+        if isinstance(chosen, Impossible):
+            return chosen
+        if isinstance(chosen, Assignment):
+            fixed = formula.copy()
+            fixed.settle({variable: int(chosen.values[variable]) for variable in variables})
+            if isinstance(found := dispatched(fixed, in_turn, limit), Assignment):
+                return replace(found, bound=formula.span(formula.objective)[0])
+    return dispatched(formula, in_turn, limit)
 
 
 def _slowness(formula: Formula) -> int:

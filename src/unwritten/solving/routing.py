@@ -19,21 +19,33 @@ _RESOLUTION = 10**6  # the whole number that the dearest leg, or the greatest li
 _PENALTY = 50 * _RESOLUTION  # for leaving out a stop that must be made
 _MOST_SUMS = 8
 _SOLUTIONS_PER_WORK = 120  # about a second's worth, on 150 stops
+_ROUNDS_PER_WORK = 600  # the same, of taking stops out and putting them back
+_ROUNDS_A_NODE, _MOST_ROUNDS = 25, 3000
 _LONGER = 4  # times the usual work, while stops are left out
 _DUST = 1e-6
 
 
 def proposal(network: Network, steps: Mapping[str, float], limit: Limit, seed: int) -> list[Ints] | None:
     """Each route's entries in turn. `steps` are those of the carried values."""
-    model = _Model(network)
-    model.add_costs(seed)
-    for number, sums in enumerate(islice(network.sums(), _MOST_SUMS)):
-        model.add_sums(f"sum {number}", sums)
-    gaps, (together, apart) = network.gaps(), network.pairs()
-    for number, name in enumerate(network.routes.carried):
-        model.add_gauge(name, steps[name], gaps.where(gaps.line == number), network.weights[number], together)
-    model.add_choices(together, apart)
-    routes, tours = network.routes, model.search(limit)
+    gaps, (together, apart), routes = network.gaps(), network.pairs(), network.routes
+    limits = list(islice(network.sums(), _MOST_SUMS))
+
+    def built() -> _Model:
+        model = _Model(network)
+        model.add_costs(seed)
+        for number, sums in enumerate(limits):
+            model.add_sums(f"sum {number}", sums)
+        for at, name in enumerate(routes.carried):
+            model.add_gauge(name, steps[name], gaps.where(gaps.line == at), network.weights[at], together)
+        model.add_choices(together, apart)
+        return model
+
+    model = built()
+    if model.has_costs and model.is_plain and not limit.passed:
+        rebuilt, work = model.rebuilt(limit)
+        tours = built().search(limit.less(work), rebuilt) or rebuilt
+    else:
+        tours = model.search(limit, [])
     entry = {
         pair: at for at, pair in enumerate(zip(routes.route.tolist(), routes.stop.tolist(), strict=True))
     }
@@ -51,7 +63,8 @@ class _Model:
         self.index = [self.manager.NodeToIndex(node) for node in range(network.nodes)]
         self._banned = np.zeros((network.nodes,) * 2, bool)
         self._paired: set[int] = set()
-        self._scale, self._has_costs = 1.0, False
+        self._scale, self.has_costs = 1.0, False
+        self.is_plain = True  # the library's insertions know all its constraints
 
     def _transits(self, matrices: Sequence[Floats], scale: float, extra: Floats | float = 0) -> list[int]:
         """Routes with equal figures share them, by which the library knows that they are alike."""
@@ -67,7 +80,7 @@ class _Model:
         prizes = np.maximum(-costs.min(axis=(0, 1)), 0)
         spans = [np.ptp(np.concatenate(self._ends(name))) for name in network.routes.carried]
         dearest = (costs + prizes).max() + (network.weights.clip(0).max(1) * spans).sum() * network.nodes / 20
-        self._scale, self._has_costs = _RESOLUTION / (dearest or 1), bool(dearest)
+        self._scale, self.has_costs = _RESOLUTION / (dearest or 1), bool(dearest)
         # Without costs any routes will do, and the seed says which. With them it only breaks ties.
         noise = np.random.default_rng(seed).integers(10 if dearest else _RESOLUTION, size=costs.shape[1:])
         for route, transit in enumerate(
@@ -168,6 +181,8 @@ class _Model:
             if is_pair and uses[a] == uses[b] == 1 and self._paired.isdisjoint((a, b)):
                 self._paired |= {a, b}
                 self.routing.AddPickupAndDelivery(self.index[a], self.index[b])
+            else:
+                self.is_plain &= {a, b} <= self._paired and uses[a] == uses[b] == 1
 
     def add_choices(self, together: set[tuple[int, int]], apart: set[tuple[int, int]]) -> None:
         """What the bounds rule out or settle, and which stops share a route."""
@@ -187,6 +202,7 @@ class _Model:
             routing.NextVar(index[node]).RemoveValues([index[x] for x in np.flatnonzero(self._banned[node])])
         if network.opening:
             routing.NextVar(routing.Start(0)).SetValues([index[network.opening], routing.End(0)])
+        self.is_plain &= not apart and all({*pair} <= self._paired for pair in together)
         for a, b in sorted(together):
             routing.solver().Add(routing.VehicleVar(index[a]) == routing.VehicleVar(index[b]))
         for node in sorted({node for pair in apart for node in pair}):
@@ -194,7 +210,28 @@ class _Model:
         for a, b in sorted(apart):
             routing.AddHardTypeIncompatibility(a, b)
 
-    def search(self, limit: Limit) -> list[list[int]]:
+    def rebuilt(self, limit: Limit) -> tuple[list[list[int]], float]:
+        """Routes from which strings of stops are taken out and put back, and the work that this took.
+
+        That is Christiaens and Vanden Berghe's method (2020), which gets further than guided local search.
+        The library cannot cancel it, so it is given only some seconds' worth.
+        """
+        from ortools.constraint_solver import routing_enums_pb2 as ways
+
+        parameters, nodes = self.parameters, self.network.nodes
+        rounds = min(_ROUNDS_A_NODE * nodes, _MOST_ROUNDS, limit.work * _ROUNDS_PER_WORK)
+        parameters.first_solution_strategy = ways.FirstSolutionStrategy.PARALLEL_CHEAPEST_INSERTION
+        parameters.use_iterated_local_search, parameters.solution_limit = True, math.ceil(rounds)
+        parameters.time_limit.FromMilliseconds(int(1000 * min(limit.seconds_left, nodes / 2, 60)) + 1)
+        own = parameters.iterated_local_search_parameters
+        own.improve_perturbed_solution = False
+        own.reference_solution_acceptance_strategy.greedy_descent.SetInParent()
+        strings = own.ruin_recreate_parameters.ruin_strategies.add().sisr
+        strings.max_removed_sequence_size, strings.avg_num_removed_visits = 10, 10
+        strings.bypass_factor = 0.01
+        return self._tours(self.routing.SolveWithIteratedLocalSearch(parameters)), rounds / _ROUNDS_PER_WORK
+
+    def search(self, limit: Limit, start: list[list[int]]) -> list[list[int]]:
         """Each route's nodes. It counts solutions and not seconds, so that it repeats."""
         from ortools.constraint_solver import routing_enums_pb2 as ways
 
@@ -218,13 +255,21 @@ class _Model:
             except BaseException as error:  # such as Ctrl-C, which cannot pass through the library
                 raised.append(error)
             is_spent = seen >= limit.work * _SOLUTIONS_PER_WORK * (1 if is_whole else _LONGER)
-            if raised or is_spent or since > self.network.nodes**2 or (is_whole and not self._has_costs):
+            if raised or is_spent or since > self.network.nodes**2 or (is_whole and not self.has_costs):
                 routing.CancelSearch()
 
         routing.AddAtSolutionCallback(watch)
-        found = routing.SolveWithParameters(parameters)
+        routing.CloseModelWithParameters(parameters)
+        first = start and routing.ReadAssignmentFromRoutes([[self.index[n] for n in x] for x in start], True)
+        if start and (limit.seconds_left <= 0 or not first):
+            return start
+        found = routing.SolveFromAssignmentWithParameters(first or None, parameters)
         if raised:
             raise raised[0]
+        return self._tours(found)
+
+    def _tours(self, found: Any) -> list[list[int]]:
+        routing = self.routing
         tours: list[list[int]] = []
         for route in range(self.network.count if found else 0):
             tours.append([])

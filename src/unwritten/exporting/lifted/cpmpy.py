@@ -131,13 +131,17 @@ def _objective(model: Model) -> Iterator[str]:
 def _search(model: Model) -> Iterator[str]:
     yield 'if __name__ == "__main__":'
     yield '    solver = cp.SolverLookup.get("ortools", model)'
+    solve = f"solver.solve({f'time_limit={_SECONDS}' * bool(model.costs)})"
     if known := [variable for variable in model.variables if variable.start]:
         decisions = ", ".join(f"*{v.name}.values()" if v.over else v.name for v in known)
-        yield "    # The search tries a known solution first."
+        yield "    # The search starts from a known solution."
         yield f"    solver.solution_hint([{decisions}], ["
         yield from filled([f"{value}," for variable in known for value in variable.start], " " * 8)
         yield "    ])"
-    yield f"    if not solver.solve({f'time_limit={_SECONDS}' * bool(model.costs)}):"
+        if model.costs:
+            yield "    # If it finds nothing in time, as on long routes, that solution is checked and printed."
+            solve = f"({solve} or solver.solve(time_limit=600, fix_variables_to_their_hinted_value=True))"
+    yield f"    if not {solve}:"
     yield '        sys.exit("There is no solution." if "UNSAT" in str(solver.status()) else "Out of time.")'
     yield '    sys.stdout.reconfigure(encoding="utf-8")'
 
