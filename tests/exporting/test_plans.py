@@ -143,3 +143,11 @@ def test_gecode_runs_large_numbers_or_another_solver_is_named(tmp_path, price):
     else:
         assert "--solver cp-sat" in str(exported)
         assert "32 bits" in exported.notes[-1]
+
+
+def test_long_routes_start_from_the_routing_library(tmp_path):
+    shops = " ".join(f"s{i},{i * 37 % 101},{i * 59 % 103}" for i in range(66))
+    folder = folder_of(tmp_path, van="van,at u,0 v,7 w,90", shop=f"shop,x,y {shops}")
+    exported = unwritten.export(unwritten.Rules.parse(ROUTES.replace("<= 3", "<= 23")), folder, to="cpmpy")
+    assert "solution_hint" in str(exported)
+    assert "fix_variables_to_their_hinted_value" in str(exported)

@@ -35,10 +35,13 @@ FURTHER = {
     "a pair": "for v in van: on(v, 1) <-> on(v, 2)\nstop(2) < stop(1)",
     "apart": "for v in van: not (on(v, 1) and on(v, 3))",
     "a load so far": "for on(v, a): sum(b.crates - 2 for on(v, b) if stop(b) <= stop(a)) <= 2",
+    "a length": "for v in van: sum(distance(a.x, a.y, b.x, b.y) "
+    "for on(v, a), on(v, b) if stop(b) = stop(a) + 1) <= 35",
     "a place": "stop(3) = 2",
     "a fixed cost": "minimise 40: count(v in van if any(on(v, _)))",
 }
 UNREAD = "for v in van: distinct(s.crates for on(v, s)) <= 2"
+TO_COME = "for on(v, a): sum(b.crates - 2 for on(v, b) if stop(b) > stop(a)) <= 0"
 BRIEF = Limit(patience=0.3)
 
 
@@ -81,7 +84,7 @@ def _large(monkeypatch):
 @pytest.mark.parametrize(
     ("further", "shift", "following"),
     [
-        *((text, 0, "stop(b) = stop(a) + 1") for text in (*FURTHER.values(), UNREAD)),
+        *((text, 0, "stop(b) = stop(a) + 1") for text in (*FURTHER.values(), UNREAD, TO_COME)),
         ("", 1, "stop(b) - stop(a) = 1"),
         ("minimise 1: sum(b.crates for on(v, a), on(v, b) if stop(a) > stop(b))", 1, "stop(b) - 1 = stop(a)"),
     ],

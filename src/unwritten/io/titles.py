@@ -45,6 +45,12 @@ AMOUNTS = Words(
     "minutes mins seconds days weeks kg grams mg tonnes tons litres liters ml mw mwh kw kwh menge anzahl "
     "quantité cantidad aantal"
 )
+MONEY = Words(
+    "cost costs price prices profit margin revenue fee tariff penalty preis kosten prix coût precio"
+)
+CEILINGS = Words("max maximum latest closes deadline limit cap capacity")
+FLOORS = Words("min minimum earliest opens release ready")
+PRIZES = Words("prize prizes reward score points profit revenue")
 SIZES = Words("size length width height depth price cost value grade factor")
 _REMARKS = (
     "note notes remark remarks comment comments description bemerkung bemerkungen anmerkung anmerkungen "

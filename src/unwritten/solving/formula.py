@@ -77,6 +77,7 @@ class Formula:
         self.units: dict[int, Step] = {}  # 1 where absent
         self.totals: list[tuple[Sequence[int], int]] = []  # Booleans, and how many of them must be true
         self.starts: tuple[int, ...] = ()  # the variables of the intervals' starts
+        self.reach = 0  # the most steps that a decision's range has
         self.resources: tuple[Resource, ...] = ()
         self.lags: list[tuple[int, int, int]] = []  # one variable, another, and how far that must be above it
         self._gates: dict[Hashable, int] = {}
@@ -264,11 +265,20 @@ class Formula:
             terms = [_in_units(first, units[0]), _in_units(second, units[1])]
             corners = [a * b for a in self._range(terms[0]) for b in self._range(terms[1])]
             target = self.variable(min(corners), max(corners), units[0] * units[1])
-            self._gates[key] = self._define("int_prod", terms, target)
+            switch = next((at for at, literal in enumerate(literals) if literal is not None), None)
+            if switch is None or (on := literals[switch]) is None:
+                self._define("int_prod", terms, target)
+            else:  # for a product, CP-SAT's presolve would list each value of a sum, in any amount of memory
+                term = terms[1 - switch]
+                self._among(
+                    Linear([*term.variables, target], [*term.weights, -1]), (-int(term.offset),) * 2, [on]
+                )
+                self._among(Linear([target], [1]), (0, 0), [~on])
+            self._gates[key] = target
         return self._gates[key]
 
     def _coarser(self, term: Linear) -> Linear:
-        """Distances have all of a float's digits, which would leave a gate's output no room to be added up."""
+        """Distances have all of a float's digits, which leaves a gate's output no room to be added up."""
         if term.step >= _FINEST or not term.variables or not all(map(self._is_boolean, term.variables)):
             return term
         self.rounded = True

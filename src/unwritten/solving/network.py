@@ -179,19 +179,22 @@ class Network:
                 ends[:, list(limits)] = lows, highs
                 yield Sums(self.figures(np.concatenate(parts), np.concatenate(figures)), *ends)
 
-    def needed(self) -> set[int]:
-        """The nodes that some route must take."""
+    def needed(self) -> dict[tuple[int, ...], int]:
+        """Sets of nodes, each with how many of them the routes must take. Most are of a single node."""
         if self.routes.member is None:
-            return {*(self.routes.stop + 1).tolist()}
-        found = set[int]()
-        for rows in self._required:
-            matrix, is_need = rows.forms.matrix, rows.low - rows.forms.offset > 0
-            for row in (
-                np.flatnonzero(is_need & (np.diff(matrix.indptr) > 0)).tolist() if not rows.gates else ()
-            ):
-                legs = self._leg[_row(matrix, row)[0], 1:]
-                if (legs == (ANY, legs[0, 1])).all():
-                    found.add(int(legs[0, 1]))
+            return {(node,): 1 for node in (self.routes.stop + 1).tolist()}
+        found, sizes = {}, np.bincount(self.routes.stop + 1)
+        for rows in (rows for rows in self._required if not rows.gates):
+            matrix, low, high = rows.forms.matrix, rows.low - rows.forms.offset, rows.high - rows.forms.offset
+            for row in np.flatnonzero((low > 0) & (np.diff(matrix.indptr) > 0)).tolist():
+                columns, factors = _row(matrix, row)
+                if (self._leg[columns, 1] == ANY).all():
+                    nodes = np.unique(self._leg[columns, 2])
+                    is_choice = (
+                        low[row] == high[row] and (factors == 1).all() and sizes[nodes].sum() == len(columns)
+                    )
+                    if len(nodes) == 1 or is_choice:
+                        found[tuple(nodes.tolist())] = round(low[row]) if is_choice else 1
         return found
 
     def pairs(self) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:

@@ -34,6 +34,7 @@ _FIRST_ROUND = 0.25
 _WORK_PER_VARIABLE = 4e-5
 _NEIGHBOURHOOD_PARTS = 3  # times the others' work: it does most of the improving
 _CHOOSING, _LEVELLING = 20.0, 1.0  # work on any choice of rooms or machines, and on a more even one
+_FAR = 10**4
 _LARGE = 2_000  # variables; from here on, local search finds a roster many times sooner than clause learning
 
 
@@ -66,7 +67,7 @@ def search(
             for strategy, part in zip(chosen, parts, strict=True)
         ]
         bounded = formula
-        if best and formula.starts:  # this draws the horizon in, from far beyond the last end
+        if best and _has_horizon(formula):  # this draws it in, from far beyond the last end
             bounded = formula.copy()
             bounded.keep_objective(best.objective)
         with closing(results(bounded, seeded, now)) as found:
@@ -99,6 +100,11 @@ def _first_schedule(formula: Formula, limit: Limit, seed: int) -> Result:
     return dispatched(formula, in_turn, limit)
 
 
+def _has_horizon(formula: Formula) -> bool:
+    """Tasks that wait for each other in a ring are put off step by step, as far as their ranges allow."""
+    return bool(formula.starts) or (not formula.continuous and formula.reach > _FAR)
+
+
 def _slowness(formula: Formula) -> int:
     """About how many seconds a unit of work takes. CP-SAT counts little of what it does on intervals."""
     return 6 if formula.starts else 2 if len(formula.lows) > _LARGE else 1
@@ -109,6 +115,8 @@ def _strategies(formula: Formula, *, improving: bool) -> Sequence[Strategy]:
         return (CLAUSES, _STRETCHES) if improving else (CLAUSES, _THOROUGH, LOCAL, COUNTING)
     if formula.continuous:  # on reals, anything but the relaxation creeps along in millionths
         return COUNTING, _THOROUGH
+    if _has_horizon(formula):  # the search by cores can stall there for minutes, and count no work
+        return (COUNTING, _NEIGHBOURHOODS, CLAUSES) if improving else (CLAUSES, COUNTING, LOCAL, _THOROUGH)
     is_large = len(formula.lows) > _LARGE
     if improving:
         return (_DASH, _NEIGHBOURHOODS, COUNTING, _CORES) if is_large else (COUNTING, _NEIGHBOURHOODS, _CORES)

@@ -235,6 +235,7 @@ class Problem(Grounded):
             self.domains[line] for line in self.per_place(range(len(self.domains)))[free].astype(int).tolist()
         )
         self.variables[free] = [self.formula.variable(d.low, d.high, d.unit) for d in each]
+        self.formula.reach = max((d.high - d.low for d in self.domains), default=0)
         self.decisions = self.variables[: self.instance.width]
         self._per_unit = self.per_place([float(1 / domain.unit) for domain in self.domains])
         self._columns: dict[Rows, Ints] = {}

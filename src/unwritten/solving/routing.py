@@ -87,9 +87,14 @@ class _Model:
             self._transits(network.costs, self._scale, prizes * self._scale + noise)
         ):
             self.routing.SetArcCostEvaluatorOfVehicle(transit, route)
+        chosen = {node for nodes in self._needed for node in nodes}
         for node in range(1, network.nodes):
-            price = _PENALTY if node in self._needed else int(prizes[node] * self._scale)
-            self.routing.AddDisjunction([self.index[node]], price)
+            price = _PENALTY if (node,) in self._needed else int(prizes[node] * self._scale)
+            if price or node not in chosen:
+                self.routing.AddDisjunction([self.index[node]], price)
+        for nodes, wanted in self._needed.items():
+            if len(nodes) > 1:
+                self.routing.AddDisjunction([self.index[node] for node in nodes], _PENALTY, wanted)
 
     def add_sums(self, name: str, sums: Sums) -> None:
         most = [min(high, x.max(axis=0).sum()) for x, high in zip(sums.figures, sums.high, strict=True)]
@@ -247,7 +252,8 @@ class _Model:
                 if (cost := routing.CostVar().Value()) < best:
                     best, since = cost, 0
                     is_whole = is_whole or all(
-                        routing.NextVar(self.index[n]).Value() != self.index[n] for n in self._needed
+                        sum(routing.NextVar(self.index[n]).Value() != self.index[n] for n in nodes) >= wanted
+                        for nodes, wanted in self._needed.items()
                     )
                 seen, since = seen + 1, since + 1
                 if limit.pulse:

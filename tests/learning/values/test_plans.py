@@ -6,7 +6,7 @@ import pytest
 
 import unwritten
 from bench.problems.folders import read_rows
-from bench.problems.plans import amounts, orders, schedules
+from bench.problems.plans import amounts, libraries, orders, published, schedules
 from bench.problems.plans.plan import write_plans
 from bench.scoring import read_answers
 
@@ -35,7 +35,10 @@ def test_unseen_plans_are_accepted_and_near_misses_rejected(kind, tmp_path):
     assert len(texts(rules)) <= 10
 
 
-@pytest.mark.parametrize("kind", [amounts.Portfolio, amounts.Battery, schedules.ShortestShop])
+@pytest.mark.parametrize(
+    "kind",
+    [amounts.Portfolio, amounts.Battery, schedules.ShortestShop, published.Warehouses, libraries.Commitment],
+)
 def test_solve_does_as_well_as_the_optimal_examples(kind, tmp_path):
     plan, rules = learned(kind, tmp_path)
     unwritten.solve(rules, tmp_path / "test", example="1").save(tmp_path / "solved.csv")
@@ -71,7 +74,8 @@ RELEASE = "for t in task: start(t) >= t.release"
 @pytest.mark.parametrize("seed", range(3))
 def test_random_values_have_no_rules_and_no_objective(seed):
     data = tasks(seed, lambda random, _: round(random.gauss(500, 100)))
-    assert set(texts(unwritten.learn(data))) <= {"for t in task: assigned(t)", "for t in task: start(t) >= 0"}
+    plain = {"assigned(t)", "start(t) >= 0", "start(t) >= t.release"}  # the last by its title
+    assert set(texts(unwritten.learn(data))) <= {f"for t in task: {rule}" for rule in plain}
 
 
 def test_a_rule_survives_a_few_slips():

@@ -139,7 +139,7 @@ def _search(model: Model) -> Iterator[str]:
         yield from filled([f"{value}," for variable in known for value in variable.start], " " * 8)
         yield "    ])"
         if model.costs:
-            yield "    # If it finds nothing in time, as on long routes, that solution is checked and printed."
+            yield "    # If it finds nothing in time, as on long routes, it checks and prints that one."
             solve = f"({solve} or solver.solve(time_limit=600, fix_variables_to_their_hinted_value=True))"
     yield f"    if not {solve}:"
     yield '        sys.exit("There is no solution." if "UNSAT" in str(solver.status()) else "Out of time.")'

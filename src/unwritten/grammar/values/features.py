@@ -24,6 +24,7 @@ from unwritten.rules.walk import fresh, names
 
 _MOST_FEATURES = 20  # of each type; products of them grow quickly
 _MOST_NAMED = 12  # a filter may name one of this many categories
+_OFTEN_NONE = 0.2  # if a fact is 0 in so many rows, a filter may ask for the others
 SPARSEST = 20  # keys for each row, up to which those without a row are cases too
 _AXES = {"x": ("y",), "xcoord": ("ycoord",), "east": ("north",), "easting": ("northing",)} | dict.fromkeys(
     ("lat", "latitude"), ("lon", "lng", "long", "longitude")
@@ -245,6 +246,8 @@ class Rows:
                 found += [(feature, 0), (negate(feature), prices.NEGATED)]
             elif facts.kind is Kind.NUMBER and np.isin(facts.values, (0, 1)).all():
                 found.append((compare(feature, "=", number(1)), 0))
+            elif facts.kind is Kind.NUMBER and np.mean(facts.values == 0) > _OFTEN_NONE:
+                found.append((compare(feature, ">", number(0)), prices.PREMISE))
         for key in (key for key in self.keys if key.facts.kind is Kind.TEXT):
             labels = np.unique(key.facts.values[~np.isnan(key.facts.values)])
             price = prices.PERSON * isinstance(key.syntax, s.Name)

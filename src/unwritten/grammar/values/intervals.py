@@ -64,10 +64,15 @@ def _exclusive(value: Value, groups: Groups, lengths: list[Term]) -> Iterator[Me
             yield from (
                 _gaps(value, length + other, groups, EVERY)
                 for other in value.lengths
-                if other.syntax != length.syntax
+                if _fact(other) != _fact(length)
             )
         elif len(groups.keys) < 2:
             yield from (_gaps(value, length, groups, test) for test in value.table.tests[1:])
+
+
+def _fact(length: Term) -> s.Expression:
+    """Without the change of unit."""
+    return length.syntax.left if isinstance(length.syntax, s.Arithmetic) else length.syntax
 
 
 def _gaps(value: Value, length: Term, groups: Groups, test: Test) -> Measure:

@@ -55,6 +55,15 @@ class Roles:
         keys = (x for x in self.table.keys if x.price < prices.ODD and not isinstance(x.syntax, s.Name))
         return [key for key in keys if key not in self.groups.keys and self.of(0, key.syntax) != key.syntax]
 
+    @cached_property
+    def ways(self) -> list[tuple[s.Expression, s.Expression]]:
+        """Two categories with much the same values, such as where a trip ends and where it begins."""
+        return [
+            (x.syntax, y.syntax)
+            for x, y in permutations((x for x in self.categories if x.facts.kind is Kind.TEXT), 2)
+            if np.isin(x.facts.values, y.facts.values).mean() > 0.5
+        ]
+
     def scope(self, used: Sequence[s.Expression], *tests: s.Expression | None) -> s.Scope:
         """Both rows, in one group."""
         back = {name.name: s.Name(old) for side in self.names for old, name in side.items()}
@@ -161,18 +170,23 @@ class Link:
 
     @cached_property
     def lookups(self) -> list[s.Call]:
-        """`setup(a.family, b.family)`: the relations that have two columns of one of the rows' features."""
-        return [
+        """`setup(a.family, b.family)`: the relations that have two columns of one of the rows' features.
+
+        Or of two that are alike, as in `deadhead(a.destination, b.origin)`.
+        """
+        found = (
             call(
                 name,
                 *(
-                    self.roles.of((one, other).index(at), feature) if at in (one, other) else ANY
+                    self.roles.of(int(at == other), ends[at == other]) if at in (one, other) else ANY
                     for at in range(max(one, other, keys - 1) + 1)
                 ),
             )
             for name, keys, feature, one, other in pairings(self.roles.table)
             if self.roles.of(0, feature) != feature
-        ]
+            for ends in ((feature, feature), *(way for way in self.roles.ways if way[0] == feature))
+        )
+        return list(dict.fromkeys(found))
 
     @cached_property
     def costs(self) -> list[Term]:
@@ -215,7 +229,7 @@ def fixed(table: Table) -> Iterator[Link]:
     """The pairs that the facts give."""
     whole = table.groupings[0]
     if len(table.key) == 1:
-        yield from _related(Roles(whole))
+        yield from related(Roles(whole))
     for dimension in table.key:
         # Machines may be the stages that each job goes through.
         may_be_stages = len(table.key) > 1 and any(value.is_moment for value in table.values)
@@ -267,7 +281,7 @@ def _ranked(groups: Groups, rank: s.Expression, price: float, is_dimension: bool
         yield from _link(roles, b, a, price + prices.RANKED, [compare(one, ">", other)], False)
 
 
-def _related(roles: Roles) -> Iterator[Link]:
+def related(roles: Roles) -> Iterator[Link]:
     table = roles.table
     variable = table.dimensions[table.key[0]]
     own = [table.member, table.cases.values(variable)]

@@ -146,11 +146,12 @@ def _rectangles(groups: Groups, one: Value, other: Value) -> Iterator[Measure]:
     variables = [one.table.dimensions[x] for x in one.table.key]
     differ = any_of(*(compare(roles.of(0, x), "!=", roles.of(1, x)) for x in variables))
     link = Link(roles, a[kept], lambda _: b[kept], lambda body: roles.scope([body], differ), groups.price)
+    cheapest = sum(min((x.price for x, _ in value.ends), default=0) for value in (one, other))
+    cheapest += prices.MULTIPLE / 2
+    values = {one.term.syntax, other.term.syntax}
     for (x, x_end), (y, y_end) in product(one.ends, other.ends):
-        if not any(
-            isinstance(part, s.Call) and part in (one.term.syntax, other.term.syntax)
-            for part in (x.syntax, y.syntax)
-        ):
+        # A quotient may be how long a ship stays, but hardly also how much of the quay it takes.
+        if values.isdisjoint((x.syntax, y.syntax)) and x.price + y.price < cheapest + prices.ODD:
             spans = product(((one, x_end), (other, y_end)), permutations((link.a, link.b)))
             yield _either(
                 link, [(p(end), q(value.term)) for (value, end), (p, q) in spans], x.price + y.price

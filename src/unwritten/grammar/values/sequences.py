@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 import numpy as np
 
+from unwritten.data.instance import Kind
 from unwritten.evidence.shifts import Plans
 from unwritten.grammar import prices
 from unwritten.grammar.values.features import title_of
@@ -25,14 +26,16 @@ from unwritten.grammar.values.terms import (
     beyond,
     bounding,
     forbidding,
+    literal,
 )
 from unwritten.ground.rows import Floats, Ints
-from unwritten.io.titles import LENGTHS
+from unwritten.io.titles import LENGTHS, is_moment
 from unwritten.rules import syntax as s
 from unwritten.rules.build import ANY, call, compare, count, narrowed, negate, number, plus
 from unwritten.rules.walk import descendants, names, substitute
 
 _WINDOWS = (3, 4, 5, 6, 7, 8)  # of positions
+_NATS_TO_MEET = 0.3  # one row begins where another ends; chance gives 0.7 if there are but two places
 _MOST_KINDS = 30
 _PLAIN_TEST = 8.0  # dearer filters are not tried in pairs
 
@@ -43,6 +46,7 @@ def measures(table: Table) -> Iterator[Measure]:
             link = neighbours(value, groups)
             yield from (measure for x in table.values if x.is_moment for measure in precedences(link, x))
             yield from _successions(link)
+            yield from () if any(x.is_moment for x in table.values) else _turnarounds(link)
             yield from _loads(value, link)
             yield from _windows(value, link)
             for total in _costs(value, link, groups) if groups.keys else ():
@@ -81,9 +85,19 @@ def _successions(link: Link) -> Iterator[Measure]:
     for ban in (*banned, *link.comparisons("=")):
         body = negate(ban.syntax)
         yield forbidding(ban.mapped(np.negative).at, link.member, ban.price, s.Rule(link.scope(body), body))
+    for end, start in roles.ways:
+        body = compare(roles.of(0, end), "=", roles.of(1, start))
+        meets = link.fact(body).mapped(lambda x: x - 1)
+        price = prices.COMPARISON + prices.DIFFERENCE
+        measure = forbidding(meets.at, link.member, price, s.Rule(link.scope(body), body))
+        # Times may forbid every other order within a sequence, but many another sequence would have done.
+        yield replace(measure, nats=_NATS_TO_MEET * (len(link.first) - len(roles.groups.member)))
+    # Neighbours on a short route are alike in many ways that are no rule.
+    is_route = bool(link.distances or link.costs)
     for fact in _amounts(roles.groups):
         a, b = link.a(fact), link.b(fact)
-        price, size = fact.price + prices.RANKED, (b - a).mapped(np.abs, call("abs", (b - a).syntax))
+        price = fact.price + prices.RANKED + 2 * prices.ODD * is_route
+        size = (b - a).mapped(np.abs, call("abs", (b - a).syntax))
         yield Measure(
             (b - a).at,
             link.member,
@@ -94,6 +108,43 @@ def _successions(link: Link) -> Iterator[Measure]:
             ("<=", ">="),
         )
         yield Measure(size.at, link.member, price, link.writer(size.syntax), (), (), ("<=",))
+
+
+def _turnarounds(link: Link) -> Iterator[Measure]:
+    """Rows with fixed times, such as a timetable's trips: from one's end to the next one's start."""
+    table = link.roles.table
+    numbers = [x for x in table.numbers if is_moment(title_of(x.syntax))]
+    for times, scale in ((table.facts_of(Kind.TIME), 60), (table.facts_of(Kind.DATE), 1440), (numbers, 1)):
+        for start, end in permutations(filter(table.is_own, times), 2):
+            if np.nanmin((end - start).at(table.study.plans)) >= 0:
+                after, before = link.b(start), link.a(end)
+                gap = after - before
+                gap = gap if scale == 1 else (literal(scale) * gap).mapped(lambda x: x.round(3))
+                write = link.writer(gap.syntax)
+                yield Measure(
+                    gap.at,
+                    link.member,
+                    gap.price,
+                    write,
+                    [ZERO, *link.costs],
+                    (">=",),
+                    (">=",),
+                    is_timed=True,
+                    is_gap=True,
+                )
+                for cost in link.costs:
+                    write = link.writer(gap.syntax, cost.syntax)
+                    yield Measure(
+                        (gap - cost).at,
+                        link.member,
+                        gap.price + cost.price,
+                        write,
+                        (),
+                        (),
+                        (">=",),
+                        is_timed=True,
+                        is_gap=True,
+                    )
 
 
 class _Line:

@@ -25,15 +25,12 @@ from unwritten.grammar.values.terms import (
     swapped,
 )
 from unwritten.ground.rows import Floats
-from unwritten.io.titles import Words
+from unwritten.io.titles import MONEY, Words
 from unwritten.rules import syntax as s
 from unwritten.rules.build import compare, narrowed
 from unwritten.rules.walk import descendants, substitute
 
 _MOST_COMPARED = 6  # totals of one kind, up to which each is compared with each
-_MONEY = Words(
-    "cost costs price prices profit margin revenue fee tariff penalty preis kosten prix coût precio"
-)
 BY_THE_BATCH, IN_STOCK = Words("setup fixed order ordering"), Words("holding storage stock inventory")
 BY_THE_START = Words("start startup")
 _total = partial(Measure, is_total=True)
@@ -73,7 +70,7 @@ def _totals(value: Value, groups: Groups) -> Iterator[Measure]:
     weighted = {groups.total(weight * term): weight for weight in groups.weights}
     has_zeros = not (value.is_derived or (value.seen > 0).all())
     setups = {_weighted(groups, used(value), x): x for x in (*groups.weights, ONE) if has_zeros}
-    both = [a + b for a, b in product(weighted, setups) if setups[b] not in (weighted[a], ONE)]
+    both = [a + b for a, b in product((whole, *weighted), setups) if setups[b] not in (weighted.get(a), ONE)]
     # Two amounts may use one resource, each at its own rate.
     others = [
         x.term for x in table.values if x.is_amount and x.line.name > value.line.name and not value.is_derived
@@ -180,7 +177,7 @@ def rates(whole: Groups, part: Term, kind: Words, may_maximise: bool = False) ->
     """The total of it, and that total at each price. Titles say which facts are likely to be prices."""
     yield Aim(_weighted(whole, part), Goal.COST, may_maximise)
     facts = [x for x in whole.weights if x.syntax not in descendants(part.syntax)]
-    titled = [x for x in facts if title_of(x.syntax) in _MONEY]
+    titled = [x for x in facts if title_of(x.syntax) in MONEY]
     for rate in titled or facts:
         title = title_of(rate.syntax)
         is_meant = title in kind or not any(
@@ -192,8 +189,21 @@ def rates(whole: Groups, part: Term, kind: Words, may_maximise: bool = False) ->
         yield Aim(total, Goal.COST, may_maximise, part=part.syntax, rate=rate.syntax)
 
 
+def _openings(value: Value, groups: Groups) -> Iterator[Aim]:
+    """A cost for each warehouse or plant that is used at all."""
+    total, examples = groups.total(value.term), len(value.table.study.examples)
+    owners = sparse.csr_array(np.equal.outer(np.arange(examples), groups.member) * 1.0)
+    for rate in (
+        x for x in groups.limits if title_of(x.syntax) in MONEY and title_of(x.syntax) in BY_THE_BATCH
+    ):
+        is_open = total.mapped(lambda x: (x > 0).astype(float), compare(total.syntax, ">", s.Number(0)))
+        syntax = s.Aggregate(s.Fold.SUM, rate.syntax, narrowed(groups.scope(), is_open.syntax))
+        paid = (rate * is_open).mapped(partial(_applied, owners), syntax)
+        yield Aim(paid.dearer(-paid.price), Goal.COST, part=is_open.syntax, rate=rate.syntax)
+
+
 def aims(table: Table) -> Iterator[Aim]:
-    """Costs by the unit, and for each batch."""
+    """Costs by the unit, for each batch, and for each source that is used."""
     for value in (x for x in table.amounts if not table.joined and (x.is_dated or not x.is_derived)):
         whole, is_stock = table.groupings[0], value.line.name in IN_STOCK
         yield from rates(
@@ -201,3 +211,5 @@ def aims(table: Table) -> Iterator[Aim]:
         )
         if not (value.is_derived or is_stock or (value.seen > 0).all()):
             yield from rates(whole, used(value), BY_THE_BATCH)
+            for groups in (x for x in table.groupings if len(x.keys) == 1 and not x.links):
+                yield from _openings(value, groups)

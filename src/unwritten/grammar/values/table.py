@@ -16,7 +16,7 @@ from unwritten.grammar.values.features import SPARSEST, Key, Rows, title_of
 from unwritten.grammar.values.terms import EVERY, Term, Test, literal, swapped
 from unwritten.ground.arrays import groups
 from unwritten.ground.rows import Floats
-from unwritten.io.titles import ENDS, LENGTHS, is_measure, is_moment
+from unwritten.io.titles import ENDS, LENGTHS, MONEY, is_measure, is_moment
 from unwritten.rules import syntax as s
 from unwritten.rules.build import call, compare
 from unwritten.rules.walk import names
@@ -105,8 +105,12 @@ class Value:
     @cached_property
     def lengths(self) -> list[Term]:
         """The facts that can be added to it, in its own unit."""
-        facts = (x for x in self.table.numbers if np.nanmin(x.at(self.table.study.plans)) >= 0)
-        return [x for fact in facts if fact not in self.moments for x in self.in_units(fact)]
+        return [x for fact in self._spells for x in self.in_units(fact)]
+
+    @cached_property
+    def _spells(self) -> list[Term]:
+        facts = (x for x in self.table.numbers if x not in self.moments and title_of(x.syntax) not in MONEY)
+        return [x for x in facts if np.nanmin(x.at(self.table.study.plans)) >= 0]
 
     @property
     def _units(self) -> dict[str, int]:
@@ -141,8 +145,7 @@ class Value:
         table = self.table
         if not self.is_moment or self.line.name in ENDS:
             return []
-        facts = [x for x in table.numbers if table.is_own(x) and x not in self.moments]
-        facts = [x for x in facts if np.nanmin(x.at(table.study.plans)) >= 0]
+        facts = list(filter(table.is_own, self._spells))
         titled = [x for x in facts if title_of(x.syntax) in LENGTHS or self.named_units(x)]
         lengths = [x.dearer(prices.ODD * bool(titled and x not in titled)) for x in facts]
         # The work of one object, at the speed of another.

@@ -13,7 +13,7 @@ import numpy as np
 from unwritten.evidence.shifts import Plans
 from unwritten.ground.rows import Floats, Ints, Mask
 from unwritten.rules import syntax as s
-from unwritten.rules.build import call, compare, number, plus
+from unwritten.rules.build import ANY, call, compare, number, plus
 from unwritten.rules.walk import descendants, map_children
 
 _OPERATIONS = {
@@ -189,6 +189,11 @@ def quotient(top: Term, bottom: Term) -> Callable[[Plans], Floats]:
 def swapped(node: s.Node, parts: Mapping[Any, s.Expression]) -> Any:
     """The node with other terms in the place of these."""
     return parts[node] if node in parts else map_children(node, lambda child: swapped(child, parts))
+
+
+def nameless(node: s.Node) -> Any:
+    """The same whatever its variables are called."""
+    return ANY if isinstance(node, s.Name) else map_children(node, nameless)
 
 
 def renamed(node: s.Node, variables: Mapping[str, s.Name]) -> Any:

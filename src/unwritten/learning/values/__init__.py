@@ -12,6 +12,7 @@ from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.grammar.values.study import Study
 from unwritten.io.history import without_history
+from unwritten.learning.values import companions
 from unwritten.learning.values.objective import Objectives
 from unwritten.learning.values.rows import doubted, row_rules
 from unwritten.learning.values.search import Search
@@ -37,12 +38,16 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         hunches, is_complete = search.hunches(), not first.expired
 
         shape = list(structure(study, valid, _hard(stated, [])))
+        implied = [x for x in companions.of_values(search) if x.rule not in _switched_on(stated)]
         rest = replace(examples, items=(*valid, *unexplained))
-        known = [*stated, *(x.rule for x in shape)]
+        known = [*stated, *(x.rule for x in shape), *(x.rule for x in implied if search.is_on_rows(x.rule))]
+        shape += implied
         rows = row_rules(rest, known, search, effort.part(0.7, done=0.3, of_whole=0.5))
         kept = doubted(
             [x for x in rows.found if x.rule not in known], study, [x.rule for x in search.accepted]
         )
+
+        kept = companions.of_rows(search, kept)
 
         effort.progress("Looking for what was optimised", 0.8)
         aims: list[Finding] = []
@@ -61,6 +66,10 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         decisions=(examples.decisions[0], *lines),
         complete=is_complete and rows.complete and not effort.expired,
     )
+
+
+def _switched_on(rules: Sequence[Rule]) -> set[Rule]:
+    return {replace(rule, status=Status.ON) for rule in rules}
 
 
 def _hard(stated: Sequence[Rule], found: Sequence[Finding]) -> list[Rule]:

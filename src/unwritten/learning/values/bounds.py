@@ -12,14 +12,17 @@ from unwritten.evidence.breaches import NATS_A_CASE, NATS_AN_EQUATION, TOLERANCE
 from unwritten.evidence.cliffs import Edges
 from unwritten.evidence.shifts import Plans
 from unwritten.grammar import prices
+from unwritten.grammar.values.features import title_of
 from unwritten.grammar.values.terms import ZERO, Measure, Term, literal
 from unwritten.ground.rows import Floats, Mask
+from unwritten.io.titles import CEILINGS, FLOORS, MONEY
 from unwritten.rules import syntax as s
 from unwritten.rules.build import number
 from unwritten.rules.walk import descendants
 
 ROUNDING = 0.002  # amounts that were rounded may miss a limit by this share of it
 _MOST_BROKEN = 0.03  # of a rule's cases
+_PLAIN = 6.0  # the price of a value, or its end, against a fact
 _TIGHTEST = 3  # of the facts that bound a measure on one side, only so many are weighed
 _FEWEST_AT_BOUND = 4  # examples; fewer show only where these plans happened to end
 _TIES = 3  # examples that end at just the same value show the limit itself
@@ -47,6 +50,28 @@ class Candidate:
     @cached_property
     def calls(self) -> frozenset[str]:
         return frozenset(x.name for x in descendants(self.rule) if isinstance(x, s.Call))
+
+    @cached_property
+    def titles(self) -> frozenset[str]:
+        return frozenset(x.name for x in descendants(self.rule) if isinstance(x, s.Attribute))
+
+    @cached_property
+    def limit(self) -> str:
+        """The title of the column that is its bound, if one is."""
+        title = title_of(self.bound.syntax)
+        return "" if title in MONEY else title
+
+    @cached_property
+    def is_titled(self) -> bool:
+        """It bounds one row's value, or its end, by a column whose title says that it does."""
+        is_named = self.side != "=" and self.limit in (CEILINGS if self.side == "<=" else FLOORS)
+        return (
+            is_named and self.price <= _PLAIN and not self.measure.is_total and "distance" not in self.calls
+        )
+
+    @cached_property
+    def rounding(self) -> tuple[frozenset[str], bool]:
+        return self.calls & {"floor", "round", "ceil"}, s.Number(10) in descendants(self.rule)
 
     @cached_property
     def excepted(self) -> Mask:

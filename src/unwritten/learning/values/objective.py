@@ -17,9 +17,10 @@ from unwritten.findings import Effort, Finding
 from unwritten.grammar import prices
 from unwritten.grammar import values as grammar
 from unwritten.grammar.values.features import title_of
-from unwritten.grammar.values.terms import Aim, Goal
+from unwritten.grammar.values.terms import Aim, Goal, nameless
 from unwritten.ground.rows import Floats
 from unwritten.learning.values.bounds import ROUNDING, Candidate
+from unwritten.learning.values.prices import with_fleet, with_prizes
 from unwritten.learning.values.search import MARGIN, Search
 from unwritten.rules import syntax as s
 from unwritten.rules.walk import descendants
@@ -88,10 +89,10 @@ class Objectives:
         self._allowed = search.allowed()
 
     def found(self) -> list[Finding]:
-        parts = {part for x in self._rules() for part in descendants(x)}
+        parts = {part for x in self._rules() for part in descendants(nameless(x))}
         goals: dict[Goal, list[_Weighed]] = defaultdict(list)
         for aim in takewhile(lambda _: not self.effort.expired, grammar.aims(self.study)):
-            if (aim.length is None or aim.length in parts) and self.search.is_sound(
+            if (aim.length is None or nameless(aim.length) in parts) and self.search.is_sound(
                 s.Rule(s.Scope(), aim.term.syntax, s.Force.MINIMISE)
             ):
                 usual = aim.term.at(self.study.plans)
@@ -107,7 +108,11 @@ class Objectives:
             *timely,
             *self._cheapest([x for x in goals[Goal.COST] if self.search.lines & x.aim.calls - timed]),
         ]
-        return [Finding(x.rule, x.bits) for x in chosen]
+        for near in (x for x in timely if x.aim.goal is Goal.EARLY and x.aim.calls & {"max", "abs"}):
+            self.idle += (x for x in self.search.accepted if self._is_idle(x, near))
+        found = [Finding(x.rule, x.bits) for x in chosen]
+        found[: len(routes)] = [x for route in found[: len(routes)] for x in with_fleet(self.study, route)]
+        return with_prizes(self.study, found, self._rules())
 
     def _rules(self) -> list[s.Rule]:
         return [

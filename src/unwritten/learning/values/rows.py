@@ -7,7 +7,6 @@ therefore shown fewer facts, and its odder rules need more evidence.
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -15,9 +14,11 @@ from unwritten.data.examples import Examples
 from unwritten.data.instance import Instance, Kind
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.grammar.values.study import Study
+from unwritten.io.titles import PRIZES
 from unwritten.learning import hard
 from unwritten.learning.values.search import Search
 from unwritten.rules import syntax as s
+from unwritten.rules.build import ANY
 from unwritten.rules.walk import descendants
 
 # What a rule needs if it names an object, or has both a filter and a constant. On the made-up plans of the
@@ -46,11 +47,15 @@ def _titles(nodes: Iterable[s.Node]) -> set[str]:
 
 
 def _spent(search: Search) -> set[str]:
-    """The facts that say where or when: coordinates, and what the times are compared with."""
+    """The facts that say where or when: coordinates, and what the times are compared with. And prizes."""
     tables = search.study.tables
     moments = (x.syntax for table in tables for value in table.values for x in value.moments)
     places = (x for table in tables for place in table.places for x in place)
-    return _titles(places) | (_titles(moments) & _titles(x.rule for x in search.accepted))
+    is_route = any(value.sequence for value in search.study.values)
+    prizes = {
+        x for x in _titles(x.syntax for table in tables for x in table.numbers) if x in PRIZES and is_route
+    }
+    return _titles(places) | prizes | (_titles(moments) & _titles(x.rule for x in search.accepted))
 
 
 def _without(instance: Instance, titles: Collection[str]) -> Instance:
@@ -79,14 +84,13 @@ def doubted(found: Sequence[Finding], study: Study, on_values: Sequence[s.Rule])
             continue
         is_doubtful = (_is_odd(parts) or not named.isdisjoint(objects)) and finding.bits < _AMPLE
         is_doubtful |= finding.rule.scope.condition is not None and finding.bits < _AMPLE / 2
+        is_doubtful |= _is_thrift(finding.rule, study) or (
+            _has_threshold(parts) and finding.bits < 2 * _AMPLE
+        )
         if finding.rule.force is s.Force.MUST and (is_doubtful or _echoes(finding.rule, study, on_values)):
             finding = replace(finding, rule=replace(finding.rule, status=s.Status.HUNCH))
         elif _limit(finding.rule) in limited and named.isdisjoint(objects):
-            # One for each category takes the place of one for a single category.
-            is_wider = [x.rule.status is s.Status.ON and _widens(finding.rule, x.rule) for x in kept]
-            bits = finding.bits + sum(x.bits for x in compress(kept, is_wider))
-            kept = [x for x, is_narrower in zip(kept, is_wider, strict=True) if not is_narrower]
-            finding = Finding(replace(finding.rule, status=s.Status.ON), bits)
+            finding = replace(finding, rule=replace(finding.rule, status=s.Status.ON))
         kept.append(finding)
     hunches = [x for x in kept if x.rule.status is s.Status.HUNCH]
     return [x for x in kept if x not in hunches[_MOST_HUNCHES:]]
@@ -100,8 +104,20 @@ def _limit(rule: s.Rule) -> s.Expression | None:
     return None
 
 
-def _widens(one: s.Rule, other: s.Rule) -> bool:
-    return _titles([one.body]) == _titles([other.body]) and {*one.scope.binders} > {*other.scope.binders}
+def _is_thrift(rule: s.Rule, study: Study) -> bool:
+    """That some vehicles are never used, or only so many, is what the plans' sizes and costs came to."""
+    match rule.body:
+        case s.Not(s.Call(_, arguments)) if not rule.scope.binders:
+            return ANY in arguments and any(value.sequence for value in study.values)
+        case s.Compare(operands) if not rule.scope.binders:
+            return any(isinstance(x, s.Aggregate) and x.fold is s.Fold.DISTINCT for x in operands)
+    return False
+
+
+def _has_threshold(parts: Sequence[s.Node]) -> bool:
+    """It picks rows by a fact's being above or below a number, of which very many are tried."""
+    compared = (x.operands for x in parts if isinstance(x, s.Compare) and x.operators != ("=",))
+    return any({*map(type, some)} == {s.Attribute, s.Number} and s.Number(0) not in some for some in compared)
 
 
 def _ids(study: Study) -> dict[str, set[object]]:

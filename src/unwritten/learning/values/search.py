@@ -24,6 +24,7 @@ from unwritten.rules.syntax import Call, Force, Rule, Status
 from unwritten.rules.walk import descendants
 
 MARGIN = 8.0  # bits by which a rule must beat its price, as for rules on rows
+_SPARE_MARGIN = 2.0
 _CHANGES_A_VALUE, _FEWEST_CHANGES = 4, 16_000
 _MOST_CELLS = 1_200_000  # in all the changed plans together: a measure on them takes some 10 ms
 _TRIAL_CHANGES = 100
@@ -49,6 +50,7 @@ class Search:
         self.lines = frozenset(line.name for line in study.lines)
         self.positions = frozenset(x.line.name for table in study.tables for x in table.values if x.sequence)
         self._broken: dict[Rule, Mask] = {}  # per valid example
+        self.accepted: list[Candidate] = []
         hopeful = self._hopeful()
         self.definitions = dict(self._definitions(hopeful))
         # A value that follows from others is not changed, but worked out again.
@@ -67,7 +69,6 @@ class Search:
         known = {replace(x, status=Status.ON) for x in stated}
         self.pool = dict(self._weighed([x for x in hopeful if x.rule not in known]))
         self.definitions = {x: bits for x, bits in self.definitions.items() if x.rule not in known}
-        self.accepted: list[Candidate] = []
 
     def _hopeful(self) -> list[Candidate]:
         """The candidates that the examples keep, cheapest first."""
@@ -110,11 +111,13 @@ class Search:
                 if breaches.bits(self.given, self.weights) > min(x.price, self._threshold(x, has_kin=True)):
                     yield x, breaches
 
+    def is_on_rows(self, rule: Rule) -> bool:
+        """It asks nothing of the values."""
+        return not any(isinstance(x, Call) and x.name in self.lines for x in descendants(rule))
+
     def _kept_by(self, rules: Sequence[Rule]) -> Mask:
         """Per change: the given rules allow it. These may have any form, so the grounder judges them."""
-        rules = [
-            r for r in rules if any(isinstance(x, Call) and x.name in self.lines for x in descendants(r))
-        ]
+        rules = [rule for rule in rules if not self.is_on_rows(rule)]
         if not rules:
             return np.ones(len(self.weights), bool)
         usual = amounts(rules, self.study.examples)
@@ -133,13 +136,15 @@ class Search:
 
         Not if it would forbid nearly every change for a reason of its own: times would follow a new order,
         later rows would give way to one that nears its deadline, the objective presses a plan against some
-        limits, and a fixed total hides an amount's sign.
+        limits, and a fixed total hides an amount's sign and its cap.
         """
         is_order = one.calls & self.lines <= self.positions
         is_deadline = one.side == "<=" and one.bound in one.measure.moments
         is_signed_amount = one.measure.is_sign and not one.measure.is_timed
+        is_cap = one.is_titled and self._is_spare(one)
         return tuple(
             other is not one
+            and not (is_cap and other.measure.is_total and other.side == "=")
             and not (is_order and other.calls & self.lines - self.positions)
             and not (is_deadline and other.measure.member is not one.measure.member)
             and (one.is_pressed or not other.is_pressed)
@@ -159,6 +164,11 @@ class Search:
     def _allowed_for(self, candidate: Candidate) -> Mask:
         return self.allowed(dict(zip(self.accepted, self._view(candidate), strict=True)).__getitem__)
 
+    def _is_spare(self, candidate: Candidate) -> bool:
+        """No other rule uses the column that bounds it. A planner keeps a column for a reason."""
+        others = (x.titles for x in self.accepted if x is not candidate)
+        return bool(candidate.limit) and not any(candidate.limit in some for some in others)
+
     def _threshold(self, candidate: Candidate, has_kin: bool = False) -> float:
         """Once rows are known to be intervals, that two of them cannot share something is no surprise."""
         measure = candidate.measure
@@ -168,7 +178,9 @@ class Search:
         if candidate.excepted.any():  # among so many candidates, some are nearly kept by chance
             return 2 * (candidate.price + MARGIN)
         if not (has_kin and measure.kin):
-            return candidate.price + MARGIN
+            if not self._is_spare(candidate):
+                return candidate.price + MARGIN
+            return _ANY_EVIDENCE if candidate.is_titled else candidate.price + _SPARE_MARGIN
         if candidate.is_fitted:  # a load of uneven amounts seldom reaches its limit, so little piles up
             return candidate.price + MARGIN / (1 + measure.is_weighted)
         return min(candidate.price + MARGIN, measure.own_price)
@@ -180,17 +192,29 @@ class Search:
             if candidate in self.accepted and not self.effort.expired:
                 self.accepted.remove(candidate)
                 self._fill()
+        self._fill()  # one may have lapsed with a rule of its kin that has since come back
         for at, candidate in enumerate(self.accepted):
             self.accepted[at] = self._plainest(candidate)
         self._prune()
+        self._round_alike()
+
+    def _round_alike(self) -> None:
+        """A planner rounds all distances in one way: that of the rule which shows it best."""
+        bits = self._bits([x for x in self.accepted if "distance" in x.calls and not x.is_fitted])
+        usual = max(bits, key=bits.__getitem__, default=None)
+        for one in (x for x in bits if usual and x.rounding != usual.rounding):
+            twins = (x for x in self.pool if x.titles == one.titles and x.side == one.side and x not in bits)
+            twins = (x for x in twins if usual and x.rounding == usual.rounding and x.price <= one.price)
+            if twin := next((x for x in twins if not x.excepted.any() and self._is_kept(x)), None):
+                self.accepted[self.accepted.index(one)] = twin
 
     def _prune(self, but: Candidate | None = None) -> None:
         for other in sorted(self.accepted, key=lambda x: -x.price):
             if other is not but and self._bits([other])[other] < self._threshold(other):
                 self.accepted.remove(other)
 
-    def _fill(self) -> None:
-        tried = set(self.accepted)
+    def _fill(self, among: Callable[[Candidate], bool] = lambda _: True) -> None:
+        tried = {*self.accepted, *(x for x in self.pool if not among(x))}
         while True:
             bits = self._bits([x for x in self.pool if x not in tried])
             gains = {
@@ -212,7 +236,11 @@ class Search:
             return allowed & (np.bincount(self.pool[one].change, minlength=len(allowed)) > 0)
 
         own = forbidden(candidate)
-        for other in (x for x in self.pool if x.price < candidate.price and x not in self.accepted):
+        # A fact that forbids all that a constant does says more, and will still be right when it changes.
+        facts = [x for x in self.pool if x.measure is candidate.measure and x.limit and candidate.is_fitted]
+        for other in (x for x in (*facts, *self.pool) if x not in self.accepted):
+            if other.price >= candidate.price and other not in facts:
+                continue
             theirs = forbidden(other)
             # That two rows do not overlap may forbid the same small changes as their order, but says less.
             is_weaker = other.measure.kin and not candidate.measure.kin
@@ -249,8 +277,10 @@ class Search:
         )
 
     def withdraw(self, idle: Collection[Candidate]) -> None:
-        """Drop these. If one of them kept a value from being negative, that is said instead."""
+        """Drop these. If one hid a fact's limit, or kept a value from being negative, that is said."""
         self.accepted = [x for x in self.accepted if x not in idle]
+        if idle:
+            self._fill(among=lambda x: bool(x.limit) and x not in idle)
         signs = self._bits([x for x in self.pool if x.measure.is_sign and x not in self.accepted])
         self.accepted += (x for x, bits in signs.items() if bits > _ANY_EVIDENCE and self._is_kept(x))
 
