@@ -10,8 +10,9 @@ import openpyxl
 import unwritten
 from bench import ROOT
 from bench.case import Bench, Case, Result
-from bench.kept import MONTHS, OPTIONS, READING, WORKPLACES, Sheet, Workplace, near_misses
+from bench.kept import MONTHS, OPTIONS, READING, Sheet, Workplace, near_misses
 from bench.scoring import Target, extended, judge_files
+from bench.workplaces import WORKPLACES
 
 CARE_HOME = ROOT / "examples" / "care-home"
 TARGET, NAMED = Target(rejected=0.85, rules=18, seconds=30), 0.9

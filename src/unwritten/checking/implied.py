@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from unwritten.data.examples import Example, Examples
-from unwritten.data.instance import Value
+from unwritten.data.instance import AWAY, Value
 from unwritten.rules import syntax as s
 from unwritten.rules.build import ANY, negate
 from unwritten.rules.english.words import listing, spelt
@@ -20,13 +20,13 @@ ONCE_ENGLISH = "Nothing is listed twice."
 def absence_rules(examples: Examples) -> tuple[s.Rule, ...]:
     """`for away(n, d): not works(n, d, _)`, if the data have codes for absences."""
     instance = examples.items[0].instance
-    if not examples.away or "away" not in instance.relations:
+    if not examples.away or AWAY not in instance.relations:
         return ()
     taken = {decision.name for decision in instance.decisions}
-    keys = {key.set: s.Name(fresh(key.set[:1], taken)) for key in instance.relations["away"].keys}
+    keys = {key.set: s.Name(fresh(key.set[:1], taken)) for key in instance.relations[AWAY].keys}
     work = instance.decisions[0]
     worked = s.Call(work.name, tuple(keys.get(dimension.set, ANY) for dimension in work.dimensions))
-    return (s.Rule(s.Scope((s.Call("away", tuple(keys.values())),)), negate(worked)),)
+    return (s.Rule(s.Scope((s.Call(AWAY, tuple(keys.values())),)), negate(worked)),)
 
 
 def repeats(example: Example) -> Iterator[tuple[dict[str, Value], str]]:

@@ -15,6 +15,8 @@ from unwritten.rules.values import value_lines
 
 Value = bool | int | float | str | date | time  # a `datetime` is a `date`
 
+AWAY = "away"  # the relation of the absences
+
 
 class Hours(float):
     """A duration, or a time that may lie past midnight, such as 24:10. It prints as it is written."""

@@ -28,6 +28,8 @@ _SCARCE = 0.05
 _LOG_ODDS = np.log(np.geomspace(0.005, 1, 24))
 # The most that the odds for one more true decision can be, where few are true.
 _EAGERNESS = 6.0
+# In a history they are at least the share of true decisions, divided by this.
+_RELUCTANCE = 4.0
 # A person is taken to be like the others until their own decisions outweigh so many.
 _LIKE_ALL = 0.5
 # Sets of equations whose pairs are held, each in some 10 MB.
@@ -202,7 +204,9 @@ class Neighbourhood:
         # Without a ceiling, "always the most that is allowed" would be put down to a liking for more.
         width = max(self.sample.widths.sum(), 1)
         most = _EAGERNESS / max(1 - len(self.sample.true) / width, 1 / width)
-        odds[:flips] = np.log(np.minimum(off / on, most))[group] * sign
+        # Without a floor, closed days would be put down to a liking for fewer, where all cover is exact.
+        least = len(self.sample.true) / width / _RELUCTANCE * bool(self._people)
+        odds[:flips] = np.log(np.clip(off / on, least, most))[group] * sign
         return odds
 
 

@@ -115,6 +115,7 @@ class Nature:
     ties: bool = False  # one decision calls for others, so that few can change alone
     is_fitted: bool = False  # its bound was read off the examples
     is_whole: bool = False  # people state it as one rule, though not each part of it is proven
+    is_excused: bool = False  # it falls short where someone is briefly away
     is_tentative: bool = False  # it can only be a hunch
 
     @property

@@ -18,6 +18,8 @@ from unwritten.rules.build import ANY, call, number, plus
 ORDERED = (Kind.NUMBER, Kind.DATE, Kind.TIME)
 # Coordinates have at least this many different values, and one spreads at most so many times as far.
 _SCATTERED, _OBLONG = 8, 4
+# A number may name a week or a slot if its values span this share of them.
+_SHARED = 0.125
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,11 @@ def are_alike(one: Feature, other: Feature, rows: Cases) -> bool:
     ours, theirs = (np.unique(rows.values(feature.term)) for feature in (one, other))
     if one.kind is Kind.TEXT:
         return bool(np.isin(ours, theirs).any())
-    return bool(np.nanmin(ours) <= np.nanmax(theirs) and np.nanmin(theirs) <= np.nanmax(ours))
+    overlap = min(np.nanmax(ours), np.nanmax(theirs)) - max(np.nanmin(ours), np.nanmin(theirs))
+    if one.is_place == other.is_place:
+        return bool(overlap >= 0)
+    places = ours if one.is_place else theirs
+    return bool(overlap >= _SHARED * (np.nanmax(places) - np.nanmin(places)))
 
 
 def coordinates(own: list[Feature], rows: Cases) -> list[tuple[Feature, Feature]]:

@@ -91,6 +91,11 @@ class Groups(Cases):
         return any(key.is_geometric for key in self.keys)
 
     @property
+    def is_nobodys(self) -> bool:
+        """In a roster, a group holds several people. Rules through time are about one."""
+        return self.schema.is_roster and self.axes.isdisjoint(self.schema.people)
+
+    @property
     def is_total(self) -> bool:
         """Each group spans the whole horizon."""
         times = self.schema.times.keys() - {*self.schema.valued}

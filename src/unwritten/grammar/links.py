@@ -66,7 +66,8 @@ def order_price(groups: Groups, key: Key) -> float:
     )
     # Where a number is chosen for each step along another order, that is the one to look along.
     is_value = key.axis in schema.valued and bool(schema.times.keys() - {*schema.valued})
-    return 0.5 + choice(len(schema.times)) + prices.ODD / 2 * (is_unusual + is_value) + (key.axis is None)
+    oddities = is_unusual + is_value + 1.5 * groups.is_nobodys
+    return 0.5 + choice(len(schema.times)) + prices.ODD / 2 * oddities + (key.axis is None)
 
 
 def onward(groups: Groups, key: Key, steps: int) -> Move:

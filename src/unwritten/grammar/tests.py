@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, permutations, product
+from itertools import chain, combinations, permutations, product
 
 import numpy as np
 
@@ -24,6 +24,8 @@ _ALL_CUTS, _ROUND_CUTS = 16, 8
 # Two codes are tried together if they are among the commonest so many.
 _COMMON_CODES = 6
 _MOST_PEOPLE = 200
+# Weekdays are found to be alike if each comes so often, and this share of days have the usual number.
+_OFTEN, _MOSTLY = 4, 0.75
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def tests(schema: Schema, features: list[Feature], rows: Cases) -> list[Test]:
         Test(condition, feature.axes, price + feature.surcharge + choice(rivals[feature.axes]), feature.term)
         for feature in features
         if feature.axes and not any(feature.term == axis.variable for axis in schema.codes)
-        for condition, price in _against_constants(schema, feature, rows)
+        for condition, price in chain(_against_constants(schema, feature, rows), _alike_days(schema, feature))
     ]
     found += [test for axis in schema.axes for test in _of_objects(schema, axis)]
     found += [
@@ -95,6 +97,30 @@ def _against_constants(schema: Schema, feature: Feature, rows: Cases) -> Iterato
         signs: dict[s.Comparator, float] = {">=": 0, "<": 0} if is_few else {">": 0, "<": 0, ">=": 1, "<=": 1}
         for cut, (sign, extra) in product(cuts, signs.items()):
             yield compare(term, sign, cut), surcharge + 1 + choice(len(cuts)) + extra
+
+
+def _alike_days(schema: Schema, feature: Feature) -> Iterator[tuple[s.Expression, float]]:
+    """The weekdays that mostly have the same number of rows, or of rows of one code: closed days, for one."""
+    if not (feature.kind is Kind.TEXT and len(feature.axes) == 1 and feature.axes <= schema.times.keys()):
+        return
+    (axis,), table = feature.axes, schema.sample.table()
+    codes = [code.labels[table.objects[code.index][table.true]] for code in schema.codes]
+    days, steps = schema.cases(axis).facts(feature.term), table.objects[axis.index][table.true]
+    values, weekday, times = np.unique(days.values, return_inverse=True, return_counts=True)
+    if len(values) > WEEK or times.min() < _OFTEN:
+        return
+    for some in (np.s_[:], *(own == code for own in codes for code in np.unique(own))):
+        counts = np.bincount(steps[some], minlength=len(weekday))
+        usual = np.array([np.bincount(counts[weekday == k]).argmax() for k in range(len(values))])[weekday]
+        for is_alike in (usual == level for level in np.unique(usual) if np.mean(counts == usual) >= _MOSTLY):
+            listed = min(
+                (schema.constants(days.take(np.flatnonzero(at))) for at in (is_alike, ~is_alike)), key=len
+            )
+            test, price = (
+                s.Member(feature.term, s.Listed(tuple(listed))),
+                choice(len(values)) + bool(counts[is_alike].any()),
+            )
+            yield from ((test, price), (s.Not(test), price)) if len(listed) > 1 else ()
 
 
 def _round_cuts(values: np.ndarray, kind: Kind, schema: Schema) -> list[s.Constant]:

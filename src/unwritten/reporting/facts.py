@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from unwritten.data.instance import Instance, Kind, Value
+from unwritten.data.instance import AWAY, Instance, Kind, Value
 from unwritten.reporting.axes import Axis, readable
 from unwritten.reporting.layout import Layout
 from unwritten.rules.english.words import abridged
@@ -14,7 +14,6 @@ from unwritten.rules.walk import descendants
 
 _UNASKED = 4  # the attributes of a set that are shown where no rule says which ones matter
 _CALENDAR = ("week", "month", "year")
-_AWAY = "away"  # the relation of absences, without which no roster can be read
 
 _Notes = dict[int, dict[str, list[str]]]  # by position, then by the fact's name: its values there
 
@@ -73,7 +72,7 @@ def values_text(values: list[str]) -> str:
 def note_text(notes: dict[str, list[str]]) -> str:
     """`senior, max hours 168`. An absence speaks for itself, in its own code."""
     parts = ((name, values_text(values)) for name, values in notes.items())
-    return ", ".join(said if name == _AWAY and said else f"{name} {said}".strip() for name, said in parts)
+    return ", ".join(said if name == AWAY and said else f"{name} {said}".strip() for name, said in parts)
 
 
 def _positions(axis: Axis) -> dict[str, dict[int, list[int]]]:
@@ -102,7 +101,7 @@ def _stated(
                 if value is not None and value is not False:
                     yield name, [(set_name, at)], _said(value)
     for name, relation in instance.relations.items():
-        if wanted is None or name in wanted or name == _AWAY:
+        if wanted is None or name in wanted or name == AWAY:
             named = [column for title, column in relation.values.items() if title in (wanted or ())]
             for k, row in enumerate(relation.rows):
                 values = (column.values[k] for column in named or relation.values.values())

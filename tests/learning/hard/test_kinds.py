@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import unwritten
-from bench.kinds import fifth, first
+from bench.kinds import fifth, first, sixth
 from bench.scoring import read_answers
 from bench.suites.drawn import write_shuffled
 
@@ -174,4 +174,9 @@ def test_a_load_is_pieces_times_minutes():
 
 @pytest.mark.parametrize("kind", [fifth.exam_hall, fifth.air_freight], ids=lambda kind: kind.name)
 def test_neighbours_in_a_row_and_a_balance_of_two_sides_are_found(kind, tmp_path):
+    assert misjudged(unwritten.learn(kind.make(tmp_path) / "train"), tmp_path) == []
+
+
+@pytest.mark.parametrize("kind", [sixth.expedition, sixth.newspaper], ids=lambda kind: kind.name)
+def test_one_of_several_friends_and_a_load_on_top_of_another_are_found(kind, tmp_path):
     assert misjudged(unwritten.learn(kind.make(tmp_path) / "train"), tmp_path) == []

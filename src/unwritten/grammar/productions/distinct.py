@@ -26,6 +26,7 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
         price = (
             groups.price + prices.DISTINCT + prices.choice(len(keys)) + prices.ODD * (key.price >= prices.ODD)
         )
+        price += prices.ODD * (groups.is_nobodys and not key.axes.isdisjoint(groups.schema.times))
         is_free = key.variable not in [other.variable for other in groups.keys]
         if price > most or not is_free or vocabulary.count((*groups.keys, key)) > MOST_GROUPS:
             continue

@@ -1,19 +1,23 @@
-"""Sums of an amount that must be worked out first: pieces times minutes, or a width plus a margin."""
+"""Sums of an amount that must be worked out first: pieces times minutes, or a width plus a margin.
+
+Or of an amount on top of what a group holds already.
+"""
 
 import math
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
 from unwritten.evidence.candidate import Nature
 from unwritten.evidence.cliffs import cliff
+from unwritten.evidence.signals import Mix
 from unwritten.grammar import prices
 from unwritten.grammar.features import Feature
 from unwritten.grammar.forms import Quantity
 from unwritten.grammar.groups import Groups
 from unwritten.rules import syntax as s
-from unwritten.rules.build import number
+from unwritten.rules.build import number, plus
 
 # Two amounts are combined only where there are at most so many to choose from.
 _MOST_AMOUNTS = 7
@@ -24,8 +28,9 @@ _MARGINS = 0.04, 1.0
 def of_groups(groups: Groups) -> Iterator[Quantity]:
     if groups.is_geometric or groups.schema.is_roster or groups.price > prices.ODD - 1:
         return
-    if not groups.weights or groups.has_single_rows:
+    if groups.has_single_rows:
         return
+    yield from _on_top(groups)
     terms = list(_combined(groups))
     for term, extra in terms:
         yield from _summed(groups, term, prices.DERIVED + prices.choice(len(terms)) + extra, True)
@@ -33,6 +38,24 @@ def of_groups(groups: Groups) -> Iterator[Quantity]:
         price = prices.OFFSET + prices.choice(len(groups.weights))
         for margin in _margins(groups, feature, groups.price + price):
             yield from _summed(groups, s.Arithmetic("+", feature.term, number(margin)), price, False)
+
+
+def _on_top(groups: Groups) -> Iterator[Quantity]:
+    held = [feature for feature in groups.limits if feature.axes and np.ptp(groups.values(feature.term))]
+    weights = [(None, 0.0), *((feature.term, price) for feature, price in groups.weights)]
+    for (weight, price), feature in product(weights, held) if len(held) <= _MOST_AMOUNTS else ():
+        amounts, facts = (
+            groups.vocabulary.weights(weight) if weight else np.ones(1),
+            groups.values(feature.term),
+        )
+        tally, price = (
+            groups.tally((), weight),
+            groups.price + price + prices.OFFSET + prices.choice(len(held)),
+        )
+        is_alike = amounts.min() >= 0 <= facts.min() and facts.mean() <= tally.values.mean()
+        if is_alike and price <= groups.vocabulary.most and groups.vocabulary.sifts:
+            term, signal = plus(groups.total((), weight), feature.term), Mix([(1, tally, None)], facts)
+            yield Quantity(groups, term, signal, price, Nature("on top"), float(amounts.max()), sides=(1,))
 
 
 def _combined(groups: Groups) -> Iterator[tuple[s.Expression, float]]:

@@ -24,6 +24,8 @@ from unwritten.rules.walk import substitute
 _THREE_STEP_STATES = 10
 # A code is followed by one of at most so many others.
 _MOST_FOLLOWERS = 4
+# Where people slip, a pattern under a test may be broken this often, beside how often it is without the test.
+_CLEANER = 0.25
 
 
 def of_groups(groups: Groups) -> Iterator[Claim]:
@@ -59,6 +61,8 @@ class _Patterns:
         self.prices[self.count :, self.count :] += 1
         self.prices[self.count :, : self.count] += 0.5  # "always followed by" is commoner than "always after"
         self.steps = sum(move.steps for move in link.moves)
+        self._claimed: set[tuple[int, int, Sequence[Test]]] = set()
+        self._usual: Floats | float = 0  # without a test: how often two states meet, beside chance
 
     def claims(self) -> Iterator[Claim]:
         groups, link = self.groups, self.link
@@ -87,20 +91,24 @@ class _Patterns:
         now, then = (now, then) if mask.all() else (now[:, mask], then[:, mask])
         seen, expected = now @ then.T, np.outer(now.sum(1), then.sum(1)) / mask.sum()
         price = self.prices + sum(test.price for test in tests) + prices.NARROWED * bool(tests)
-        bits, link, count = (
-            _is_rare(seen, expected) * (seen <= (0 if tests else np.inf)),
-            self.link,
-            self.count,
-        )
+        if not tests and mask.all() and self.vocabulary.schema.is_history:
+            self._usual = np.minimum(seen / np.maximum(expected, 1), 1)
+        bits = _is_rare(seen, expected) * (seen <= (_CLEANER * self._usual * expected if tests else np.inf))
+        link, count = self.link, self.count
         cases = np.flatnonzero(mask) if tests else np.arange(len(mask))
         hopeful = self.vocabulary.is_hopeful(bits, price) & (price <= self.vocabulary.most)
         for i, j in np.argwhere(hopeful).tolist():
-            if (i, j) not in made:
+            if (i, j) not in made and (i, j, tests) not in self._claimed:
+                self._claimed.add((i, j, tests))
                 made |= {(i, j)} if seen[i, j] <= 0.02 * expected[i, j] else set()
                 yield self._never([(i, link.first), (j, link.second)], price[i, j], tests, cases)
         # Both ways at once: the two are alike.
         for i in range(count):
-            if self.vocabulary.is_hopeful(min(bits[i, i + count], bits[i + count, i]) * 2, price[i, i]):
+            is_new = (i, -1, tests) not in self._claimed
+            if is_new and self.vocabulary.is_hopeful(
+                2 * min(bits[i, i + count], bits[i + count, i]), price[i, i]
+            ):
+                self._claimed.add((i, -1, tests))
                 state = self.states[i]
                 signal = Mix([(1, state.signal, link.first), (-1, state.signal, link.second)])
                 body = s.Iff(state.condition, link.later(state.condition))

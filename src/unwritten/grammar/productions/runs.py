@@ -77,7 +77,7 @@ class Lines:
         return first, lengths, (self.before[first] >= 0) & (self.after[self.order[ends]] >= 0)
 
     def limits(self, condition: s.Expression, state: Signal, price: float, polarity: int) -> Iterator[Claim]:
-        first, lengths, is_inside = self.runs(state)
+        (first, lengths, is_inside), is_history = self.runs(state), self.groups.schema.is_history
         for side, meant in ((1, lengths > 0), (-1, is_inside)):
             made: set[tuple[s.Expression, Test | None]] = set()
             kept: set[s.Expression] = set()
@@ -88,7 +88,8 @@ class Lines:
                 ):
                     if (limit.term, test) not in made and limit.term not in kept:
                         made.add((limit.term, test))
-                        kept |= {limit.term} if mask.all() and not broken else set()
+                        # Where people slip, a filter must do more than dodge the slips. The screen tries that.
+                        kept |= {limit.term} if mask.all() and (not broken or is_history) else set()
                         yield self._claim(condition, state, side, limit, test, price, most, polarity)
 
     def _read(

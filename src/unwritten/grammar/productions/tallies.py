@@ -18,7 +18,8 @@ from unwritten.rules.build import compare, narrowed
 
 def counts(groups: Groups) -> Iterator[Quantity]:
     """Plain counts, also of the rows in which an object has either of two roles."""
-    if not len(groups):
+    schema = groups.schema
+    if not len(groups) or (not groups.keys and schema.is_roster and schema.is_history):  # months differ
         return
     yield _tally(groups, (), None, groups.price)
     table = groups.vocabulary.table

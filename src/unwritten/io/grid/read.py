@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
+from unwritten.data.instance import AWAY
 from unwritten.errors import InputError
 from unwritten.io.cells import Cell, Sheet, clean, held_blocks, read_sheets, spell
 from unwritten.io.dimensions import are_names, singulars
@@ -34,7 +35,6 @@ from unwritten.rules.days import counts_days
 from unwritten.rules.names import normal
 from unwritten.rules.syntax import Model
 
-AWAY = "away"  # the relation of the absences
 _WORKING_WEEK = 5
 
 

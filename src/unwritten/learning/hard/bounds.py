@@ -151,6 +151,8 @@ class Bounds:
         inherited = np.append(is_exact, False)[parents] & (mode[parents] == mode[:, None])
         inherited &= ~_is_cleaner(astray, total, astray[parents], total[parents])
         is_new = is_exact & ~inherited.any(1) & ~is_all & self._is_hopeful(3 * total, filters.prices[:count])
+        if self.groups.schema.is_roster:  # each code's cover has its own slips, and changes on its own date
+            is_new &= ~(filters.have_lists[:count] & ((astray > 0) | self.is_part))
         for f in np.flatnonzero(is_new).tolist():
             exact = _Bound(number(levels[mode[f]]), levels[mode[f]], 0)
             yield self._claim(f, exact, exact)
@@ -294,6 +296,8 @@ class Bounds:
                 is_new = (broken <= MOST_BROKEN * near) & (
                     (np.arange(count) == 0) | ((broken == 0) & (broken[0] > 0))
                 )
+                if self.groups.schema.is_history:  # or the filter would only dodge a few slips
+                    is_new[1:] &= shortfall(0, near[1:] * broken[0] / max(near[0], 1)) >= _CLEANER
                 is_new &= self._is_hopeful(
                     shortfall(broken, 2 * near) + 3, filters.prices[:count] + bound.price
                 )

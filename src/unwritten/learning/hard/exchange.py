@@ -11,7 +11,7 @@ from unwritten.evidence.candidate import Candidate, Demand
 from unwritten.evidence.changes import Changes, joined
 from unwritten.evidence.signals import Trial
 from unwritten.evidence.weighing import Evidence, weigh
-from unwritten.learning.hard.selection import MARGIN, Selection
+from unwritten.learning.hard.selection import MARGIN, TENDENCY, Selection
 from unwritten.rules.syntax import Comparator, Compare
 
 # Changes that only one rule forbids, on which stand-ins for it are tried.
@@ -24,8 +24,8 @@ _LEEWAY, _UNPROVEN = 2.0, 7.0
 _EXCEPTION = 8.0
 # Half of an "exactly" needs this many bits of its own.
 _HALF = 3.0
-# Or it is a mere tendency if it is broken this often, beside what chance would give.
-_TENDENCY = 0.1
+# Two rules say the same if they differ on less than this share of the changes that one forbids.
+_UNLIKE = 0.15
 # About so many decisions are tied together.
 _BUNDLE = 2.5
 
@@ -89,7 +89,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
 
 def loosen(selection: Selection) -> None:
     """Only one half of an "exactly" is a rule if chance would keep the other, or if most slips break it."""
-    for rule in selection.hard:
+    for rule in (c for c in selection.hard if not c.nature.is_excused):
         (whole, *_), (demand, *_) = rule.rules, rule.demands
         is_equation = isinstance(whole.body, Compare) and whole.body.operators == ("=",)
         if (
@@ -114,7 +114,7 @@ def loosen(selection: Selection) -> None:
         is_half = seen[less].bits < _HALF < rule.price + MARGIN < seen[more].bits
         if not is_half and selection.is_slippery:
             more, less = sorted(halves, key=lambda half: seen[half].of_chance)
-            is_half = seen[less].of_chance > _TENDENCY and selection.gain(more, seen[more]) > 0
+            is_half = seen[less].of_chance > TENDENCY and selection.gain(more, seen[more]) > 0
         if is_half:
             selection.accepted = {more if c is rule else c: e for c, e in selection.accepted.items()}
 
@@ -198,3 +198,25 @@ def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candi
     order = [candidate if rule is next(iter(needless)) else rule for rule in before]
     selection.accepted = {rule: selection.accepted[rule] for rule in order if rule in selection.accepted}
     return True
+
+
+def restate(selection: Selection, candidates: Sequence[Candidate]) -> None:
+    """Say "at least one senior", not "at most two others", which a shift that is left short also keeps."""
+
+    def is_bound(candidate: Candidate, side: str) -> bool:
+        demand = candidate.demands[0]
+        is_open = bool(np.isinf(demand.low if side == "above" else demand.high).all())
+        return candidate.nature.kind == "some" and is_open and not candidate.era
+
+    for rule in [c for c in selection.hard if is_bound(c, "above")] if selection.is_slippery else ():
+        alternatives = selection.alternatives(without=rule)
+        ours, cases = rule.forbids(alternatives.trial), len(rule.demands[0].cases)
+        rivals = [c for c in candidates if is_bound(c, "below") and len(c.demands[0].cases) == cases]
+        for rival in sorted(rivals, key=lambda c: c.price):
+            theirs = rival.forbids(alternatives.trial)
+            if rival.price > rule.price + _LEEWAY or np.sum(ours & ~theirs) >= _UNLIKE * ours.sum():
+                continue
+            is_same = np.sum(theirs & ~ours) < _UNLIKE * ours.sum()
+            if is_same or weigh(rival, alternatives).bits > selection.accepted[rule].bits:
+                selection.accepted = {rival if c is rule else c: e for c, e in selection.accepted.items()}
+                break

@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from unwritten.grammar import prices
 from unwritten.grammar.groups import Groups
 from unwritten.grammar.tests import Test
 from unwritten.ground.arrays import groups as numbered
+from unwritten.rules.syntax import Member
+
+# It takes so many empty groups to show that something is closed.
+_CLOSED = 8
 
 
 class Filters:
@@ -19,8 +24,21 @@ class Filters:
         different = {row.tobytes(): some for some, row in reversed(rows.items()) if row.any()}
         self.tests = [some for some in narrowings if not some or different.get(rows[some].tobytes()) == some]
         self.matrix = np.array([rows[some] for some in self.tests], float)
-        self.prices = np.array([sum(test.price for test in some) for some in self.tests])
+        used = np.bincount(self.classes, groups.tally().values) > 0 if groups.vocabulary.sifts else first >= 0
+
+        def price(test: Test, some: tuple[Test, ...]) -> float:
+            """To leave out only groups that are always empty, such as closed days, says next to nothing."""
+            others = np.all([first >= 0, *(masks[t][first] for t in some if t is not test)], 0)
+            left_out = others & ~rows[some]
+            is_closed = sizes[left_out].sum() >= _CLOSED and not used[left_out].any()
+            return min(test.price, prices.OPEN) if is_closed else test.price
+
+        sizes, codes = np.bincount(self.classes), {*groups.schema.codes}
+        self.prices = np.array([sum(price(test, some) for test in some) for some in self.tests])
         self.are_codes = np.array([len(some) == 1 and bool(some[0].label) for some in self.tests])
+        self.have_lists = np.array(
+            [any(isinstance(t.condition, Member) and t.axes <= codes for t in some) for some in self.tests]
+        )
         self.singles = sum(len(some) < 2 for some in self.tests)
         place = {some: k for k, some in enumerate(self.tests)}
         # Per filter: the two that lack one of its tests. The last number stands for none.

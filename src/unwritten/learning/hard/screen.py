@@ -15,6 +15,7 @@ from unwritten.grammar.groups import Groups
 from unwritten.grammar.productions.bans import RECURRING
 from unwritten.grammar.vocabulary import Vocabulary
 from unwritten.ground.rows import Floats, Mask
+from unwritten.learning.hard.absences import is_excused
 from unwritten.learning.hard.bounds import Bounds
 from unwritten.learning.hard.eras import turning_point
 from unwritten.learning.hard.filters import Filters
@@ -75,6 +76,9 @@ class Screen:
             yield from self._at_risk(claim)
             return
         when = self._when(claim)
+        if when is not None and claim.groups and claim.nature.grain:
+            excused = is_excused(demand, claim.groups, self._group(claim))
+            claim = replace(claim, nature=replace(claim.nature, is_excused=excused))
         if when is not None and (turn := turning_point(demand, when, self.vocabulary.table)):
             if turn.is_start:
                 yield self._since(claim, when, turn.moment, quantity, filters)

@@ -15,9 +15,9 @@ from unwritten.evidence.weighing import Evidence
 from unwritten.findings import Effort
 from unwritten.grammar import prices
 from unwritten.ground.rows import Ints, Mask
-from unwritten.learning.hard.exchange import loosen, simplify, uncover
+from unwritten.learning.hard.exchange import loosen, restate, simplify, uncover
 from unwritten.learning.hard.screen import with_twins
-from unwritten.learning.hard.selection import Selection
+from unwritten.learning.hard.selection import TENDENCY, Selection
 from unwritten.learning.hard.slips import CLEAN_SHARE, FEWEST_CLEAN, convicts, slipped_on, unspoiled
 from unwritten.learning.hard.study import Generator, Study, Tier
 from unwritten.rules.syntax import Force, Rule, Status
@@ -186,14 +186,20 @@ class _Search:
         self._judge(is_noisy, is_final=True)
         loosen(selection)
         uncover(selection)
+        restate(selection, self.candidates)
 
     def _tier(self, candidate: Candidate) -> float:
         """A tendency waits, since it may be only the shadow of a dearer rule."""
         seen = self.selection.last_seen.get(candidate)
+        if seen is not None and self.selection.is_beyond_slips(candidate, seen):
+            return math.inf
         is_soft = seen is not None and seen.of_chance > _PLAINLY_SOFT
         # "Everyone but Ann" takes the turn of the rule that it narrows.
         naming = 0.0 if candidate.nature.stem else candidate.nature.naming
-        return candidate.price - naming + _SHADOW * is_soft
+        tier = candidate.price - naming + _SHADOW * is_soft
+        # In a history, the cleaner rules first show how often people slip.
+        is_doubtful = seen is not None and seen.of_chance > TENDENCY and not candidate.nature.is_plain
+        return max(tier, _TIERS[1]) if is_doubtful and self.study.schema.is_history else tier
 
     def _judge(self, is_noisy: bool, is_final: bool) -> bool:
         """Settle which of the rules with exceptions are hard. Returns whether that changed anything."""

@@ -2,12 +2,13 @@
 
 import heapq
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 import numpy as np
 
 from unwritten.evidence.alternatives import QUICK, THOROUGH, Alternatives
 from unwritten.evidence.candidate import Candidate
+from unwritten.evidence.cliffs import shortfall
 from unwritten.evidence.signals import Trial
 from unwritten.evidence.weighing import HAS_EXCEPTIONS, Evidence, weigh
 from unwritten.findings import Effort
@@ -25,7 +26,12 @@ _LEAST_PRICE = 4.0
 # A column that limits one quantity seldom limits another too, though by chance it often seems to.
 _REUSED = 5.0
 # A rule that is broken more often than this, beside what chance would give, starts out as a tendency.
-_TENDENCY = 0.1
+TENDENCY = 0.1
+# Slips may break one rule this many times as often as is usual. More takes so many bits to show, less
+# the rule's price.
+_UNEVEN, _EXCESS = 3.0, 7.0
+# One slip breaks about so many windows.
+_BUNCH = 2.5
 # Each tendency slows the weighing, so past this many, only those that may yet prove rules are taken.
 _MOST_TENDENCIES, _MERE_TENDENCY = 5, 0.2
 # Within this factor of its price, a rule's evidence is measured again on more changes.
@@ -65,6 +71,17 @@ class Selection:
         """The examples are a history in which several rules have exceptions."""
         return self.study.schema.is_history and sum(bool(c.exceptions) for c in self.hard) > 2
 
+    def is_beyond_slips(self, candidate: Candidate, evidence: Evidence) -> bool:
+        """Slips break all rules at much the same rate, beside chance, and this is broken far more often."""
+        if not (evidence.of_chance > TENDENCY and self.study.schema.is_history):
+            return False
+        rates = [e.of_chance for c, e in self.accepted.items() if c.exceptions and c is not candidate]
+        if len(rates := [rate for rate in rates if rate <= TENDENCY]) < 2:
+            return False
+        slips = candidate.exceptions / (_BUNCH if candidate.nature.production == "window" else 1)
+        explained = slips * _UNEVEN * float(np.median(rates)) / evidence.of_chance
+        return bool(shortfall(explained, slips) > max(_EXCESS - candidate.price, 1.5))
+
     def alternatives(
         self,
         without: Candidate | None = None,
@@ -79,6 +96,12 @@ class Selection:
             for c in (*self.given, *self.accepted)
             if c is not without and not (is_local and c.nature.is_total)
         ]
+        if without in self._evident and without not in self.soft and self.study.schema.is_history:
+            # A tendency that was found given this rule may include it, and does not explain it.
+            later = [*dropwhile(lambda c: c is not without, self.accepted)]
+            others = [c for c in others if not (c in self.soft and c in later)]
+        if without and without.nature.is_excused:  # nor is it an "at most" with a liking for more
+            others = [c for c in others if c.nature.grain or c.nature.stem != without.nature.stem]
         hard = (*(c for c in others if c not in self.soft), *also)
         return self.study.neighbourhood.allowed(
             hard, tuple(c for c in others if c in self.soft and is_tilted), entries
@@ -141,7 +164,7 @@ class Selection:
         self.accepted[candidate] = evidence
         if evidence.bits >= 2 * (candidate.price + MARGIN):
             self._evident.add(candidate)
-        self.soft |= {candidate} if evidence.of_chance > _TENDENCY else set()
+        self.soft |= {candidate} if evidence.of_chance > TENDENCY else set()
 
     def grow(self, candidates: Sequence[Candidate]) -> None:
         """Lazily: a candidate is weighed again when it comes to the top, and the hopeful when none is left.

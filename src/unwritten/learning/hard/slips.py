@@ -61,14 +61,18 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
         if _is_basic(c) and _share_broken(c) <= _SHORT and e.of_chance <= _PLAIN
     }
     telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
-    telling = [c for c in telling if c.price <= prices.SIMPLE or c.era]
+    telling = [c for c in telling if c.price <= prices.SIMPLE or c.era or c.nature.is_structural]
     seldom = [c for c in telling if _share_broken(c) <= _SELDOM[len(selection.study.sample) < RECURRING]]
     # One swap breaks two rules, which then do not bear each other out.
     is_borne_out = len(telling) + (len(seldom) > 1) > 2 and sum(c.exceptions for c in telling) > _STRAY
-    if not (is_noisy or basic or is_borne_out):
+    if not (is_noisy or basic or is_borne_out or any(c.nature.is_excused for c in suspects)):
         return plain | {c for c in seldom if suspects[c].of_chance <= _ALONE and not _falls_short(c, 0)}
     if selection.study.schema.is_history:
-        return set(suspects)
+        return {
+            c
+            for c, e in suspects.items()
+            if not (selection.is_beyond_slips(c, e) or _falls_short(c, 2 * _SHORT))
+        }
     return (
         basic
         | plain
@@ -87,6 +91,7 @@ def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
         c: e
         for c, e in found.items()
         if c in ample or (c.nature.kind in kinds and (c.price <= prices.SIMPLE or c.nature.is_plain))
+        if c in ample or e.of_chance <= _TELLING or c.price <= prices.ODD
     }
 
 
@@ -103,8 +108,8 @@ def _explained(selection: Selection, suspects: dict[Candidate, Evidence]) -> dic
     return {
         c: e
         for (c, e), share in zip(suspects.items(), shares, strict=True)
-        if _is_basic(c) or surprise <= _SPARED[len(selection.study.sample) < RECURRING]
-        if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY
+        if _is_basic(c) or c.nature.is_excused or surprise <= _SPARED[len(selection.study.sample) < RECURRING]
+        if share >= _SPARING or share**c.exceptions >= _LUCK or c.exceptions <= _STRAY or c.nature.is_excused
     }
 
 
@@ -138,7 +143,8 @@ def _falls_short(rule: Candidate, share: float) -> bool:
     """It says "exactly" and is missed on one side only, in more than this share of its cases: a range?"""
     demand = rule.demands[0]
     is_one_sided = (demand.values >= demand.low).all() or (demand.values <= demand.high).all()
-    return bool((demand.low == demand.high).all() and is_one_sided and demand.broken.mean() > share)
+    is_exact = bool((demand.low == demand.high).all()) and not rule.nature.is_excused
+    return bool(is_exact and is_one_sided and demand.broken.mean() > share)
 
 
 def _sparing(selection: Selection, suspects: Sequence[Candidate]) -> list[float]:

@@ -5,7 +5,7 @@ workplace limits the days worked running, and a solver left alone would make far
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -26,10 +26,15 @@ _USUAL_RUN, _ENOUGH_RUNS = (0.985, 0.965), 100
 _WEIGHT = 2
 # The limits that workplaces have, and the bits that tell which: that there is one needs no evidence.
 _LIMITS, _EVIDENT = (4, 5, 6, 7), 3.0
+# With fewer bits at stake, it is the other rules that keep the runs short.
+_AT_STAKE = 6.0
 
 
-def spells(vocabulary: Vocabulary, slips: int) -> Iterator[Finding]:
-    """Preferences and, for days of work, perhaps a rule. `slips` is the most exceptions that a rule has."""
+def spells(vocabulary: Vocabulary, slips: int, at_stake: Callable[[s.Rule], float]) -> Iterator[Finding]:
+    """Preferences and, for days of work, perhaps a rule.
+
+    `slips` is the most exceptions that a rule has, and `at_stake` gives the bits of one that had none.
+    """
     schema = vocabulary.schema
     daily = [day for day, step in schema.times.items() if step == 1]
     if not (daily and len(schema.people) == 1 and len(schema.axes) + bool(schema.sample.dates) > 2):
@@ -50,16 +55,19 @@ def spells(vocabulary: Vocabulary, slips: int) -> Iterator[Finding]:
         limit = int(np.quantile(lengths, _USUAL_RUN[bool(state.test)], method="higher"))
         if not state.test:
             bits, longest = max((_evidence(lengths, k, slips), k) for k in _LIMITS)
-            longest = longest if bits >= _EVIDENT else limit
-            yield from [limited(state.condition, longest, bits=bits * (bits >= _EVIDENT))] * (longest > 1)
+            found = limited(state.condition, longest, bits=max(bits, _EVIDENT))
+            if bits >= _EVIDENT and at_stake(found.rule) >= _AT_STAKE:
+                yield found
+            elif (longest := limit) > 1 and at_stake(limited(state.condition, limit, bits=1).rule):
+                yield limited(state.condition, limit)
         elif state.test.label and 2 < limit < longest - 1:
             codes[limit, next(iter(state.test.axes))].append((state.test.label, state.condition))
-    for (limit, code), found in codes.items():
-        labels, conditions = zip(*found, strict=True)
+    for (limit, code), alike in codes.items():
+        labels, conditions = zip(*alike, strict=True)
         every = s.Each(code.variable.name, s.Listed(labels))
         yield (
             limited(schema.atom(named=(axis, day, code)), limit, every)
-            if found[1:]
+            if alike[1:]
             else limited(conditions[0], limit)
         )
 

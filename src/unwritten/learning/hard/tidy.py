@@ -10,7 +10,7 @@ from unwritten.evidence.candidate import demand_of
 from unwritten.findings import Finding
 from unwritten.grammar.schema import Axis, Schema
 from unwritten.rules import syntax as s
-from unwritten.rules.build import ANY, call, compare, conjuncts, count, fold, number, size
+from unwritten.rules.build import ANY, all_of, call, compare, conjuncts, count, fold, number, size
 from unwritten.rules.walk import children, descendants, map_children, names, substitute
 
 
@@ -18,6 +18,7 @@ def tidy(found: list[Finding], schema: Schema) -> list[Finding]:
     found = _merged(found, _both_bounds)
     for premises in (False, True):  # "after N neither E nor L" reads better than "after L or N no E"
         found = _merged(found, partial(_both_constants, schema=schema, premises=premises))
+    found = _merged(found, _both_values)
     if value := chosen_value(found, schema):
         found = [replace(f, rule=_with_values(f.rule, schema, value)) for f in found]
     return found
@@ -97,6 +98,27 @@ def _both_constants(one: s.Rule, other: s.Rule, schema: Schema, premises: bool) 
                 merged, scope=replace(one.scope, binders=(*one.scope.binders, s.Each(variable.name, both)))
             )
     return None
+
+
+def _both_values(one: s.Rule, other: s.Rule) -> s.Rule | None:
+    """One rule for two that differ only in the text that an attribute must have, such as the weekday."""
+    tests = [conjuncts(rule.scope.condition) for rule in (one, other)]
+    own = [[test for test in some if test not in others] for some, others in (tests, tests[::-1])]
+    if (one.body, one.scope.binders) != (other.body, other.scope.binders) or [*map(len, own)] != [1, 1]:
+        return None
+    subjects, values = set(), set[s.Constant]()
+    for (test,) in own:
+        match test:
+            case s.Compare((s.Attribute() as subject, s.Text() as some), ("=",)) | s.Member(
+                s.Attribute() as subject, s.Listed() as some
+            ):
+                subjects.add(subject)
+                values |= {*_items(some)}
+            case _:
+                return None
+    either = s.Member(subjects.pop(), s.Listed(tuple(sorted(values, key=lambda item: str(item.value)))))
+    condition = all_of(either if test in own[0] else test for test in tests[0])
+    return None if subjects else replace(one, scope=replace(one.scope, condition=condition))
 
 
 def _into_list(one: s.Rule, other: s.Rule) -> s.Rule | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from unwritten.rules import syntax as s
-from unwritten.rules.build import conjuncts
+from unwritten.rules.build import all_of, conjuncts, negate
 from unwritten.rules.english.amounts import bounded, extent
 from unwritten.rules.english.clauses import frame_of
 from unwritten.rules.english.opening import Opening
@@ -84,3 +84,30 @@ def placed(voice: Speaker, rule: s.Rule) -> str | None:
         whose = f"{voice.term(call.arguments[owner])}'s {frame.noun(index)}"
         voice = voice.calling(name, Referent(frame.noun(index), joined(whose, frame.adjuncts(others, owner))))
     return opening.closed(voice.condition(rule.body), {})
+
+
+def supported(voice: Speaker, rule: s.Rule) -> str | None:
+    """Whenever a hiker has a tent, at least one hiker listed for that hiker in wishes has that tent."""
+    match rule.body:
+        case s.Implies(
+            premise,
+            s.Aggregate(
+                s.Fold.ANY, None, s.Scope((s.Call(table, (s.Name() as own, s.Name(other))), *rest), test)
+            ),
+        ) if table not in voice.decisions and len(said := [*rest, *conjuncts(test)]) == 1:
+            (then,) = said
+        case _:
+            return None
+    listed = s.Aggregate(s.Fold.ANY, None, s.Scope((s.Call(table, (own, s.Wildcard())),)))
+    tests = conjuncts(rule.scope.condition)
+    if isinstance(then, s.Each) or other in opened(voice, rule.scope)[0] or not voice.asked(then):
+        return None
+    if substitute(s.Not(then), {other: own}).operand not in (premise, negate(premise)):
+        return None
+    opening = Opening(
+        voice, replace(rule.scope, condition=all_of(t for t in tests if t != listed)), rule.body
+    )
+    voice, noun = opening.voice, opening.voice.nouns[own.name]
+    one = Referent(noun, f"at least one {noun} listed for {voice.term(own)} in {table}")
+    text = opening.whenever(voice.condition(premise), voice.calling(other, one).condition(then))
+    return text + ", if any is listed" * (listed in tests)

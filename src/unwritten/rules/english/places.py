@@ -113,6 +113,8 @@ def kind(voice: Speaker, variable: str, tests: Sequence[s.Expression], members: 
         core, no = (test.operand, "non-") if isinstance(test, s.Not) else (test, "")
         if not alias and (days := _weekdays(variable, test)):
             alias = days
+        elif (days := _weekdays(variable, unnegated(s.Not(test)))) and days != "weekday":
+            after.append(f"other than {days}")
         elif isinstance(core, s.Attribute) and core.subject == s.Name(variable) and modifier(core.name):
             before.append(f"{no}{modifier(core.name)}")
         elif words := qualifier(inner, variable, test):
@@ -147,8 +149,8 @@ def _weekdays(variable: str, test: s.Expression) -> str | None:
         case s.Compare((s.Attribute(subject, "weekday"), s.Text(name)), ("=",)) if subject == day:
             return WEEKDAYS.get(name)
         case s.Member(s.Attribute(subject, "weekday"), s.Listed(items)) if subject == day:
-            days = [WEEKDAYS.get(str(item.value), "") for item in items]
-            return " or ".join(days) if all(days) else None
+            days = [day for short, day in WEEKDAYS.items() if s.Text(short) in items]
+            return listing(days, "or") if len(days) == len(items) else None
     return None
 
 

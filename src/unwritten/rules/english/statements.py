@@ -10,7 +10,7 @@ from unwritten.rules.english.clauses import Kind, Phrase, frame_of
 from unwritten.rules.english.conditions import side_of
 from unwritten.rules.english.counts import distinct, parts
 from unwritten.rules.english.opening import Opening, mark
-from unwritten.rules.english.pairs import placed, spread
+from unwritten.rules.english.pairs import placed, spread, supported
 from unwritten.rules.english.patterns import Pattern, uses
 from unwritten.rules.english.places import fillers
 from unwritten.rules.english.rewording import reworded, with_sole_objects
@@ -33,7 +33,7 @@ def statement(voice: Speaker, rule: s.Rule) -> str:
             if _spans_the_plan(voice.among(opened(voice, rule.scope)[0]), rule.body)
             else said
         )
-    if said := _valued(voice, rule) or placed(voice, rule):
+    if said := _valued(voice, rule) or placed(voice, rule) or supported(voice, rule):
         return said
     if said := ban(voice, rule) or _symmetry(voice, rule) or _both_or_neither(voice, rule):
         return said
