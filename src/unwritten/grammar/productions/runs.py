@@ -88,7 +88,7 @@ class Lines:
                 ):
                     if (limit.term, test) not in made and limit.term not in kept:
                         made.add((limit.term, test))
-                        # Where people slip, a filter must do more than dodge the slips. The screen tries that.
+                        # In a history it is for the screen to find a filter that explains the exceptions.
                         kept |= {limit.term} if mask.all() and (not broken or is_history) else set()
                         yield self._claim(condition, state, side, limit, test, price, most, polarity)
 

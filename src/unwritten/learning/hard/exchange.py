@@ -73,6 +73,7 @@ def simplify(selection: Selection, candidates: Sequence[Candidate]) -> bool:
             ):
                 continue
             is_weaker = (hit < counts)[is_covered].any() or any(_is_part(candidate, rule) for rule in covered)
+            is_weaker &= candidate.demands[0].is_ban or not any(rule.demands[0].is_ban for rule in covered)
             if saving > 0 or (saving > -_LEEWAY and is_weaker):
                 offers.append((saving, candidate, covered))
         if selection.effort.expired:
