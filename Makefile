@@ -16,7 +16,7 @@ app: .venv/.product
 	$(BIN)/unwritten app $(FOLDER)
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 # The tests that lean most on libraries, against the oldest release of each that pyproject.toml allows.
 lowest: .venv/.uv

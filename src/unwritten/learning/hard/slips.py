@@ -91,8 +91,13 @@ def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
         c: e
         for c, e in found.items()
         if c in ample or (c.nature.kind in kinds and (c.price <= prices.SIMPLE or c.nature.is_plain))
-        if c in ample or e.of_chance <= _TELLING or c.price <= prices.ODD
+        if c in ample or e.of_chance <= _TELLING or (c.price <= prices.ODD and not _is_usual_total(c))
     }
+
+
+def _is_usual_total(rule: Candidate) -> bool:
+    """Where work is shared fairly, people's totals pile up without any limit."""
+    return rule.nature.is_total and rule.nature.is_fitted
 
 
 def _explained(selection: Selection, suspects: dict[Candidate, Evidence]) -> dict[Candidate, Evidence]:
