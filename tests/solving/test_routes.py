@@ -157,3 +157,17 @@ def test_too_small_a_fleet_is_impossible_and_the_closest_plan_leaves_stops_out()
         0,
         0,
     ]
+
+
+def test_the_routing_library_knows_the_windows_of_optional_stops(monkeypatch):
+    monkeypatch.delattr(rerouting._Mender, "mended")
+    model = parse_model(
+        "unwritten 1\ndecide on(van, shop)\ndecide stop(shop): integer\ndecide at(shop): integer\n"
+        "for s in shop: count(on(_, s)) <= 1\nfor v in van: gapless(stop(s) for on(v, s))\n"
+        "for s in shop: s.x + 20 <= at(s) <= s.x + 25\nmaximise 1: sum(s.crates for on(_, s))\n"
+        "for on(v, a), on(v, b) if stop(b) = stop(a) + 1: at(b) >= at(a) + 15"
+    )
+    instance = Instance(model.decisions, plan(14, 3).instance.sets)
+    values, is_valid = rerouting.routed(Grounded(instance, model.rules), [], BRIEF, 0)
+    assert is_valid
+    assert values[: 3 * 14].sum() >= 6

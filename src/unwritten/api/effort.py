@@ -66,7 +66,9 @@ def time_limited(function: Callable[Arguments, Result]) -> Callable[Arguments, R
 
 
 @contextmanager
-def bounded(time_limit: float | None, stuck: Callable[[], None] = lambda: None) -> Iterator[None]:
+def bounded(
+    time_limit: float | None, stuck: Callable[[], None] = lambda: None, grace: float = GRACE
+) -> Iterator[None]:
     """Raise OutOfTime in a block that overruns the limit, whatever it is doing and in whichever thread.
 
     Searches watch the clock themselves, so as to end with their best. This is for all that does not. Python
@@ -79,7 +81,7 @@ def bounded(time_limit: float | None, stuck: Callable[[], None] = lambda: None) 
     worker, ended, lock = threading.get_ident(), threading.Event(), threading.Lock()
 
     def watch() -> None:
-        if ended.wait(min(deadline + GRACE - time.monotonic(), threading.TIMEOUT_MAX)):
+        if ended.wait(min(deadline + grace - time.monotonic(), threading.TIMEOUT_MAX)):
             return
         with lock:
             if not ended.is_set():
@@ -87,7 +89,7 @@ def bounded(time_limit: float | None, stuck: Callable[[], None] = lambda: None) 
         if not ended.wait(GRACE / 2):
             stuck()
 
-    if deadline < _deadline.get():
+    if deadline < _deadline.get() or grace < GRACE:
         threading.Thread(target=watch, daemon=True).start()
     token = _deadline.set(deadline)
     try:

@@ -7,7 +7,7 @@ from typing import Unpack
 from unwritten.api.checking import unchecked
 from unwritten.api.conflicts import cornered
 from unwritten.api.data import Data, Reading, read
-from unwritten.api.effort import Progress, effort_of, time_limited
+from unwritten.api.effort import GRACE, Progress, bounded, effort_of, time_limited
 from unwritten.api.rules import RulesSource, model_of
 from unwritten.api.solutions import Solved, Status, fallback, kept, one_example, pins_of, solutions_of
 from unwritten.errors import InputError
@@ -52,7 +52,8 @@ def solve(
     pins = list(dict.fromkeys([*asked, *absences(chosen.instance), *staying]))
     notes = (*examples.notes, *_kept_notes(filled, asked))
     effort.progress("Solving", 0)
-    problem = Grounded(chosen.instance, model.active)
+    with bounded(None, grace=GRACE / 3):  # there is nothing yet to hand over
+        problem = Grounded(chosen.instance, model.active)
     problem, outcomes = outcomes_of(problem, Limit.of(effort, "Solving"), n, seed, pins)
     first, last = outcomes[0], outcomes[-1]
     if isinstance(first, Unknown):

@@ -101,6 +101,9 @@ class Grounded:
 def _without_abs(rule: s.Rule) -> s.Rule:
     """`abs(x) <= 2` as `-2 <= x <= 2`, which takes no gate."""
     match rule.body:
-        case s.Compare((s.Call("abs", (inner,)), s.Number(most)), ("<=",)) if most >= 0:
-            return replace(rule, body=s.Compare((s.Number(-most), inner, s.Number(most)), ("<=", "<=")))
+        case s.Compare((s.Call("abs", (inner,)), s.Number() | s.Attribute() as most), ("<=",)):
+            least = (
+                s.Number(-most.value) if isinstance(most, s.Number) else s.Arithmetic("-", s.Number(0), most)
+            )
+            return replace(rule, body=s.Compare((least, inner, most), ("<=", "<=")))
     return rule

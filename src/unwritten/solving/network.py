@@ -121,12 +121,14 @@ class Network:
                 (columns, factors), least = _short(first, 2), gates.low - first.offset
                 is_and = (factors == 1).all(1) & (least == 2)
                 own[is_and] = self._both(legs[columns[is_and, 0]], legs[columns[is_and, 1]])
-                for at in np.flatnonzero((least == 1) & (np.diff(first.matrix.indptr) > 2)).tolist():
-                    some = legs[_row(first.matrix, at)[0]]
+                for at in np.flatnonzero((least == 1) & (np.diff(first.matrix.indptr) > 1)).tolist():
                     if (
-                        some[:, :2] == (some[0, 0], ANY)
-                    ).all():  # "it has any stop" is paid as a route sets out
-                        own[at] = some[0, 0], 0, ANY
+                        len(some := legs[_row(first.matrix, at)[0]]) > 2
+                        and (some[:, :2] == (some[0, 0], ANY)).all()
+                    ):
+                        own[at] = some[0, 0], 0, ANY  # "it has any stop" is paid as a route sets out
+                    elif len(some) == self.count and (some[:, 1:] == (ANY, some[0, 2])).all():
+                        own[at] = ANY, ANY, some[0, 2]  # an optional stop is made
             legs = np.concatenate([legs, own])
         return legs
 

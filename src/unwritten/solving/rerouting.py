@@ -28,6 +28,7 @@ from unwritten.solving.settled import Pin
 
 _MANY_ARCS = 4_000  # beyond this, CP-SAT does not better the routes that it is given
 _WORK = 0.5  # for each try at mending a few routes
+_QUICK = 0.5  # for a first proposal
 _CHARGE = 0.1  # the least that a try counts for, since posting it takes time too
 _AVOIDED = 0.2  # the share of an earlier solution's legs that a further one may not use
 _ONE_MOVE = 3  # changes: a stop leaves one route, joins another, and has a new position
@@ -58,19 +59,25 @@ def routed(
     costs = [(rule.weight, grounded.rows[rule]) for rule in grounded.soft if rule.force is Force.MINIMISE]
     network = Network(routes, required, costs, *implied(low, high, required, passes=1))
     steps = {line.name: float(d.unit) for line, d in zip(grounded.layout.decisions, sought, strict=True)}
-    tours = proposal(network, steps, limit.settled().part(3 / 4), seed)
-    if tours is None:
-        return None, False
-    mender, values = _Mender(grounded, pins, limit, seed), routes.travelled(tours)
-    timed = mender.timed(values)
-    if timed is not None and not mender.faults(timed):
-        return timed, True
-    plain = grounded.as_written(np.where(np.isnan(values), np.clip(0, network.low, network.high), values))
-    mended = mender.mended(plain if timed is None else timed)
-    if mender.faults(mended):
-        return mended, False
-    timed = mender.timed(routes.travelled(routes.tours(mended)))
-    return mended if timed is None else timed, True
+    mender, plans = _Mender(grounded, pins, limit, seed), list[Floats]()
+    # A quick proposal shows whether the library knows all the rules. If not, the time is needed for mending.
+    for share in (limit.settled().at_most(_QUICK).part(1 / 2), limit.settled().part(3 / 4)):
+        if (tours := proposal(network, steps, share, seed)) is None:
+            break
+        values = routes.travelled(tours)
+        if (timed := mender.timed(values)) is not None and not mender.faults(timed):
+            plans.append(timed)
+            if grounded.soft and limit.settled().work > _QUICK:
+                continue
+        elif not plans:
+            plain = np.where(np.isnan(values), np.clip(0, network.low, network.high), values)
+            mended = mender.mended(grounded.as_written(plain) if timed is None else timed)
+            if mender.faults(mended):
+                return mended, False
+            timed = mender.timed(routes.travelled(routes.tours(mended)))
+            plans.append(mended if timed is None else timed)
+        break
+    return min(plans, key=mender.cost, default=None), bool(plans)
 
 
 def rerouted(
@@ -102,6 +109,12 @@ class _Mender:
         limit = replace(self.limit, work=20 * _WORK, patience=2 * _WORK)
         found = problem.solve(limit, self.seed, ties=sparing(problem), pins=self.pins)
         return found.values if isinstance(found, Found) else None
+
+    def cost(self, values: Floats) -> float:
+        """Of the quantities that are minimised."""
+        whole = np.nan_to_num(self.routes.completed(values))[:, None]
+        aims = (rule for rule in self.grounded.soft if rule.force is Force.MINIMISE)
+        return float(sum(rule.weight * self.grounded.rows[rule].values(whole).sum() for rule in aims))
 
     def faults(self, values: Floats) -> list[Callable[[], Mask]]:
         """For each breach: what marks the places that it depends on."""

@@ -20,7 +20,7 @@ _PENALTY = 50 * _RESOLUTION  # for leaving out a stop that must be made
 _MOST_SUMS = 8
 _SOLUTIONS_PER_WORK = 120  # about a second's worth, on 150 stops
 _ROUNDS_PER_WORK = 600  # the same, of taking stops out and putting them back
-_ROUNDS_A_NODE, _MOST_ROUNDS = 25, 3000
+_ROUNDS_A_NODE, _MOST_ROUNDS, _FEW_ROUTES = 25, 3000, 15
 _LONGER = 4  # times the usual work, while stops are left out
 _DUST = 1e-6
 
@@ -87,6 +87,7 @@ class _Model:
             self._transits(network.costs, self._scale, prizes * self._scale + noise)
         ):
             self.routing.SetArcCostEvaluatorOfVehicle(transit, route)
+        self.is_plain &= not prizes.any()  # they would put back every stop that fits, whatever it earns
         chosen = {node for nodes in self._needed for node in nodes}
         for node in range(1, network.nodes):
             price = _PENALTY if (node,) in self._needed else int(prizes[node] * self._scale)
@@ -122,6 +123,11 @@ class _Model:
         travel = gaps.where(is_leg & (gaps.leg[:, 1] == gaps.earlier) & (gaps.leg[:, 2] == gaps.later))
         if rises is None and not (travel.earlier * travel.later).any():
             return
+        # An optional stop's window binds only if the stop is made, so it is not among the decisions' bounds.
+        window = gaps.where((gaps.leg[:, :2] == ANY).all(1) & (gaps.earlier * gaps.later == 0))
+        opens, closes = window.where(window.earlier == 0), window.where(window.later == 0)
+        np.maximum.at(low, opens.later - 1, opens.least)
+        np.minimum.at(high, closes.earlier - 1, -closes.least)
         first = network.routes.origin(name)
         origin = low.min() if rises is None else min(first, math.ceil(low.min() - _DUST))
         horizon = high.max()
@@ -224,17 +230,21 @@ class _Model:
         from ortools.constraint_solver import routing_enums_pb2 as ways
 
         parameters, nodes = self.parameters, self.network.nodes
-        rounds = min(_ROUNDS_A_NODE * nodes, _MOST_ROUNDS, limit.work * _ROUNDS_PER_WORK)
+        pace = min(1, _FEW_ROUTES / self.network.count)  # a round takes longer with more routes
+        work = min(min(_ROUNDS_A_NODE * nodes, _MOST_ROUNDS) / _ROUNDS_PER_WORK, limit.work)
         parameters.first_solution_strategy = ways.FirstSolutionStrategy.PARALLEL_CHEAPEST_INSERTION
-        parameters.use_iterated_local_search, parameters.solution_limit = True, math.ceil(rounds)
-        parameters.time_limit.FromMilliseconds(int(1000 * min(limit.seconds_left, nodes / 2, 60)) + 1)
+        parameters.use_iterated_local_search, parameters.solution_limit = (
+            True,
+            math.ceil(work * pace * _ROUNDS_PER_WORK),
+        )
+        parameters.time_limit.FromMilliseconds(int(1000 * min(limit.seconds_left / 2, nodes / 2, 60)) + 1)
         own = parameters.iterated_local_search_parameters
         own.improve_perturbed_solution = False
         own.reference_solution_acceptance_strategy.greedy_descent.SetInParent()
         strings = own.ruin_recreate_parameters.ruin_strategies.add().sisr
         strings.max_removed_sequence_size, strings.avg_num_removed_visits = 10, 10
         strings.bypass_factor = 0.01
-        return self._tours(self.routing.SolveWithIteratedLocalSearch(parameters)), rounds / _ROUNDS_PER_WORK
+        return self._tours(self.routing.SolveWithIteratedLocalSearch(parameters)), work
 
     def search(self, limit: Limit, start: list[list[int]]) -> list[list[int]]:
         """Each route's nodes. It counts solutions and not seconds, so that it repeats."""

@@ -40,6 +40,8 @@ def outcomes_of(
         if values is None or not is_valid:
             break
         plans.append(values)
+    if is_large(grounded) and limit.passed and not plans:
+        return grounded, [Unknown()]
     if plans and is_large(grounded):
         found: list[Outcome] = [Found(values, (not grounded.soft,)) for values in plans]
         return grounded, found + [Unknown(cornered=not limit.passed)] * (len(plans) < wanted)
