@@ -15,6 +15,9 @@ from bench.workbooks.courses import COURSES
 from bench.workbooks.drills import DRILLS
 from bench.workbooks.exercises import EXERCISES
 from bench.workbooks.kinds import TUNED, orders_plain
+from bench.workbooks.lessons import LESSONS
+from bench.workbooks.manuals import MANUALS
+from bench.workbooks.offices import OFFICES
 from bench.workbooks.trial import Kind, made, trial
 from bench.workbooks.unseen import UNSEEN
 
@@ -156,6 +159,9 @@ CASES = [
     sketched("formulas-business", BUSINESS),
     sketched("formulas-exercises", EXERCISES),
     sketched("formulas-drills", DRILLS),
+    sketched("formulas-lessons", LESSONS),
+    sketched("formulas-manuals", MANUALS),
+    sketched("formulas-offices", OFFICES),
     workbooks("formulas-workbooks", TUNED),
     workbooks("formulas-other-workbooks", UNSEEN),
     Case("formulas-typed-over", "one cell among 30 rows is named, with at most two false alarms", typed_over),

@@ -100,6 +100,8 @@ def rebuilt(term: Term, change: Callable[[Ref], Term]) -> Term:
     if not isinstance(term, Call):
         return change(term) if isinstance(term, Ref) else term
     arguments = tuple(rebuilt(argument, change) for argument in term.arguments)
+    if term.name == "*" and Const(0) in arguments:
+        return Const(0)
     if term.name in ("+", "-") and arguments[1] == Const(0):
         return arguments[0]
     return arguments[1] if term.name == "+" and arguments[0] == Const(0) else Call(term.name, arguments)

@@ -214,3 +214,77 @@ def test_assumed_rates_stay_typed(recover):
         ["Cost", 0.59, 0.57, 0.54, 0.56, 0.53],
     ]
     assert not recover([["Plan"]], Assumptions=rows).formulas
+
+
+def test_a_second_scenario_has_its_own_formulas_and_keeps_its_inputs(recover):
+    def block(name, nights):
+        fares, meals, rooms = [310, 84, 196], [52, 38, 64], [140, 66, 92]
+        journeys = [a + b for a, b in zip(fares, meals, strict=True)]
+        lines = {"Fare": fares, "Meals": meals, "Journey": journeys, "Room": rooms}
+        lines |= {"Nights": nights, "Hotel": [a * b for a, b in zip(rooms, nights, strict=True)]}
+        return [[name, "City", "Lake", "Coast"], *([label, *x] for label, x in lines.items()), [], []]
+
+    found = recover([*block("Ada", [3, 7, 4]), *block("Ben", [6, 2, 9])])
+    assert set(texts(found)) == {"B4:D4", "B7:D7", "B13:D13", "B16:D16"}
+    assert texts(found)["B13:D13"] in ("=B11+B12", "=SUM(B11:B12)")
+
+
+def test_a_rate_for_each_class_is_a_formula_after_another_formula(recover):
+    rates, kinds = {"Single": 55, "Double": 80, "Suite": 110}, "011202101220110210"
+    rows = []
+    for k, kind in enumerate(list(rates)[int(x)] for x in kinds):
+        first, last = 3 + k * 7 % 11, 15 + k * 5 % 13
+        rows.append([FIRST[k], kind, first, last, last - first, rates[kind], (last - first) * rates[kind]])
+    found = texts(recover([["Guest", "Room", "From", "To", "Nights", "Rate", "Cost"], *rows]))
+    assert found["F2:F19"].startswith('=IF(B2="')
+    assert found["G2:G19"] == "=E2*F2"
+
+
+def test_a_round_figure_is_worked_out_from_inputs_that_nothing_else_reads(recover):
+    payment = 20000 * 0.005 / (1 - 1.005**-48)
+    rows = [["Price", 25000], ["Deposit", 5000], ["Loan", 20000], ["Interest rate", 0.06], ["Years", 4]]
+    found = texts(recover([*rows, [], ["Monthly payment", payment], ["Total repaid", payment * 48]]))
+    assert set(found) == {"B3", "B7", "B8"}
+    assert found["B3"] == "=B1-B2"
+    assert "B5" in found["B8"]
+
+
+def test_a_forecast_keeps_the_mean_of_a_past_ratio(recover):
+    sales, debtors = [26081, 27224, 29509, 31000, 33500, 36200], [3590, 3811, 4227]
+    days = [a / b * 365 for a, b in zip(debtors, sales, strict=False)]
+    days += [sum(days) / 3] * 3
+    debtors += [a * b / 365 for a, b in zip(days[3:], sales[3:], strict=True)]
+    rows = [[None, *(f"Year {k}" for k in range(6))], ["Debtor days", *days], ["Sales", *sales]]
+    found = texts(recover([*rows, ["Debtors", *debtors]]))
+    assert found == {"B2:D2": "=B4/B3*365", "E2:G2": "=AVERAGE($B$2:$D$2)", "E4:G4": "=E2*E3/365"}
+
+
+def test_a_cap_is_read_from_its_cell(recover):
+    rows = [
+        [name, x, min(x, 37.5)] for name, x in zip(NAMES, [41, 35.25, 44.5, 28, 39, 31.75, 46], strict=False)
+    ]
+    found = recover([["Overtime after", 37.5], [], ["Name", "Hours", "Regular"], *rows])
+    assert texts(found) == {"C4:C10": "=MIN(B4,$B$1)"}
+
+
+def test_a_labelled_share_is_preferred_to_a_factor_that_stands_for_it(recover):
+    rows = [[name, x, x * 0.4, x * 0.6] for name, x in PEOPLE]
+    found = texts(recover([["Paid in cash", 0.4], [], ["Name", "Sales", "Cash", "On account"], *rows]))
+    assert found["D4:D17"] in ("=B4-C4", "=B4*(1-$B$1)")
+
+
+def test_interest_follows_the_opening_balance_and_not_its_own_growth(recover):
+    rows = [[k + 1, x := 5000 * 1.04**k, x * 0.04, x * 1.04] for k in range(10)]
+    found = recover(
+        [["Deposit", 5000], ["Rate", 0.04], [], ["Year", "Opening", "Interest", "Closing"], *rows]
+    )
+    assert texts(found)["C5:C14"] == "=B5*$B$2"
+
+
+def test_years_that_head_two_sheets_stay_typed(recover):
+    years, sales, profits = [2017, 2018, 2019], [48230, 52975, 60142], [6055, 7772, 8672]
+    margins = [a / b for a, b in zip(profits, sales, strict=True)]
+    rows = [[None, *years], ["Sales", *sales], ["Profit", *profits]]
+    assert [x.range for x in recover(rows, Ratios=[[None, *years], ["Margin", *margins]]).formulas] == [
+        "B2:D2"
+    ]

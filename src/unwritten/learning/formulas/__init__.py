@@ -14,18 +14,19 @@ from unwritten.ground.rows import Mask
 from unwritten.learning.formulas import filling
 from unwritten.learning.formulas.candidates import Search
 from unwritten.learning.formulas.choice import Choice, Undecided
+from unwritten.learning.formulas.copies import is_disguised
 from unwritten.learning.formulas.direction import (
     Direction,
     direction,
 )
-from unwritten.learning.formulas.evidence import HINT, MARGIN
+from unwritten.learning.formulas.evidence import HINT, MARGIN, SURE
 from unwritten.learning.formulas.layout import (
     ALIKE,
     Layout,
     Strip,
 )
 from unwritten.learning.formulas.selection import Selection
-from unwritten.learning.formulas.singles import singles
+from unwritten.learning.formulas.singles import is_slight, singles, support
 from unwritten.learning.formulas.summaries import Summaries
 from unwritten.learning.formulas.target import Fit, Target
 from unwritten.sheets.book import Content
@@ -112,18 +113,22 @@ class _Learner:
         self._choice = Choice(layout, self.selection, effort)
         self._summaries = Summaries(layout)
         self._targets: dict[Strip, Target] = {}
+        self._slight: list[Fit] = []  # plain formulas of single cells, whose digits are too few to prove them
 
     def run(self) -> Recovery:
         layout = self.layout
         strips = sorted(layout.strips, key=lambda x: (layout.oddness(x) > 1, x.content >= Content.TEXT))
-        strips = [
-            x for x in strips if len(x.body) > 1 and (x.content < Content.TEXT or layout.oddness(x) < 1)
-        ]
+        strips = [x for x in strips if len(x.body) > 1 and not self._is_wording(x)]
         self._round(
             [self._target(x) for x in strips if not layout.is_record(x) and layout.oddness(x) < _CROWDED],
             "Searching fields",
             Direction.UNDOING,
         )
+        fields = [self._target(x) for x in strips if not x.line.across and not layout.is_record(x)]
+        while led := [x for x in fields if self._is_led(x)]:
+            fields = [x for x in fields if x not in led]
+            again = [replace(x, doubt=x.doubt - MARGIN, is_led=True) for x in led]
+            self._round(again, "Searching the fields that follow a formula", Direction.ELSEWHERE)
         records = [self._target(x) for x in strips if layout.is_record(x) and self._may_be_worked(x)]
         records = [
             target.part(self.selection.is_free(target.line))
@@ -133,9 +138,28 @@ class _Learner:
         self._round(records, "Searching records")
         self._round(list(self._remainders()), "Searching what is left of them")
         self._round(cells := self._singles(), "Searching single cells")
+        while supported := list(self._supported()):
+            self._choice.among(supported, Direction.BACKWARD)
         self._round(self._again(cells), "Searching for what reads the unused inputs")
         formulas = _unrounded(self._choice.formulas())
         return Recovery(layout, formulas, self._choice.undecided, complete=not self.effort.expired)
+
+    def _is_wording(self, strip: Strip) -> bool:
+        """Titles, and a few labels, which are often some piece of other text."""
+        line = strip.body
+        is_label = len(line) < 4 and (line.across or self.layout.view(line).leads(line))
+        return strip.content >= Content.TEXT and (self.layout.oddness(strip) >= 1 or is_label)
+
+    def _is_led(self, target: Target) -> bool:
+        """Whether it is a free column after a formula's. Only few cells or few values need that hint."""
+        line, selection = target.line, self.selection
+        return bool(
+            len(line) > 5
+            and line.position
+            and selection.is_free(line).all()
+            and selection.is_computed(replace(line, position=line.position - 1)).mean() > 0.7
+            and 1 < len(np.unique(target.wanted)) < (20 if len(line) < 20 else 9)
+        )
 
     def _may_be_worked(self, record: Strip) -> bool:
         """Of a list's records, only one with a label such as "Total" may have a formula of its own."""
@@ -150,6 +174,14 @@ class _Learner:
         is_twin = line.across and bool(layout.twins[line.sheet][line.places].all()) and len(line) > 5
         return layout.oddness(record) < _ODDEST and (not is_listed or is_twin or bool(hints(record.title)))
 
+    def _supported(self) -> Iterator[Fit]:
+        """The slight formulas for which those around them now speak. Each is offered once."""
+        is_read = self.selection.is_read()
+        for fit in [x for x in self._slight if self.selection.is_free(x.formula.line).all()]:
+            if fit.gain + (bits := support(fit, self.selection, is_read)) > 0:
+                self._slight.remove(fit)
+                yield replace(fit, backing=fit.backing + bits)
+
     def _again(self, cells: list[Target]) -> list[Target]:
         """The cells that are still free, on sheets where an input stands unused among used ones."""
         layout, is_read = self.layout, self.selection.is_read()
@@ -163,9 +195,9 @@ class _Learner:
             ):
                 layout.unread.add((sheet, row, column))
         columns = {cell[::2] for cell in layout.unread}
-        return [x.part(slice(None)) for x in cells if not x.is_entry and x.line.cell(0)[::2] in columns][
-            : _MOST_CELLS // 8
-        ]
+        # Those inputs become so cheap that they would give any round figure.
+        long = [x for x in cells if not x.is_entry and x.bits[0] > SURE / 2]
+        return [x.part(slice(None)) for x in long if x.line.cell(0)[::2] in columns][: _MOST_CELLS // 8]
 
     def _target(self, strip: Strip) -> Target:
         if strip not in self._targets:
@@ -224,9 +256,12 @@ class _Learner:
 
     def _search(self, target: Target, effort: float) -> list[Fit]:
         fits = Search(target, self._summaries, effort).run()
+        if target.is_led:  # its place speaks for a formula of its own record, and for nothing else
+            fits = [x for x in fits if isinstance(term := x.formula.term, Call) and not target.lags(term)]
         best = [
             fit for fit in fits if direction(fit) < Direction.NEVER and fit.loss < fits[0].loss + 2 * HINT
         ]
+        self._slight += [x for x in best[:1] if is_slight(x, best[1:])]
         for fit in [*best[:2], *[x for x in best[2:] if direction(x) is Direction.FORWARD][:1]]:
             if isinstance(fit.formula.term, Ref) and len(target) > 1:
                 continue  # each copy has to show that it is one
@@ -235,6 +270,8 @@ class _Learner:
                 if len(target) > 1
                 else filling.beyond(fit, self.selection.is_free)
             )
+        # In a grid of products, a weight of 1 gives a copy.
+        fits = [x for x in fits if not (x.backing and not _is_plain_fill(x) and is_disguised(x))]
         for fit in fits:
             term, line = fit.formula.term, fit.formula.line
             if (
@@ -251,6 +288,10 @@ class _Learner:
             if fit.gain > 0 and days and isinstance(days[0], Const) and not self.layout.today:
                 self.layout.today = float(days[0].value)
         return [fit for fit in fits if fit.gain > 0]
+
+
+def _is_plain_fill(fit: Fit) -> bool:
+    return fit.siblings > 1 and name_of(fit.formula.term) in (*"+-*/", "SUM")
 
 
 def _unrounded(formulas: list[Formula]) -> list[Formula]:

@@ -14,7 +14,7 @@ from unwritten.learning.formulas.arithmetic import Bank, tidied
 from unwritten.learning.formulas.direction import reads_on
 from unwritten.learning.formulas.evidence import decimals, literals
 from unwritten.learning.formulas.operands import Operands
-from unwritten.learning.formulas.special import moments
+from unwritten.learning.formulas.special import days_in, moments
 from unwritten.learning.formulas.target import Part, cheapest, joined, spread
 from unwritten.sheets.book import Content
 from unwritten.sheets.evaluation import COMPARISONS
@@ -66,12 +66,13 @@ def _branched(
     target = operands.target
     cases = _cases(operands, [*known, *_constants(operands), *_partial(operands, pool)])
     chosen, left = _cover(operands, cases)
-    if target.content < Content.TEXT and chosen and chosen[0].holds.mean() > 0.15:
+    is_listed = target.vocabulary and not left.any()
+    if target.content < Content.TEXT and chosen and chosen[0].holds.mean() > 0.15 and not is_listed:
         # One branch may be plain, such as 0, and the other too long to have been found among the rest.
         for count in (1, 2):
             rest = ~np.any([case.holds for case in chosen[:count]], 0)
             if rest.sum() > 1 and (left.any() or len(chosen) > count + 1):
-                cases += _cases(operands, search(rest, pool))
+                cases += [x for x in _cases(operands, search(rest, pool)) if not x.holds.all()]
                 chosen, left = _cover(operands, cases)
     if 1 < len(chosen) <= len(target) / 2 and left.sum() <= len(target) // 12:
         conditions = Conditions(operands, pool, chosen)
@@ -108,9 +109,10 @@ def _constants(operands: Operands) -> Iterator[Part]:
             yield Part(Const(target.grid.text(value)), price)
         elif counts[k] > 1 or len(values) <= _MOST_BRANCHES:
             room = 1e-9 * abs(value.real)
-            yield from (
-                operands.named(value.real - room, value.real + room, 1) if value else [Part(Const(0), 1)]
-            )
+            for part in operands.named(value.real - room, value.real + room, 1) if value else ():
+                is_listed = target.vocabulary and isinstance(part.term, Const)
+                yield Part(part.term, min(part.price, target.bits[first[k]])) if is_listed else part
+            yield from [Part(Const(0), 1)] * (not value)
 
 
 def _partial(operands: Operands, pool: Sequence[Part]) -> Iterator[Part]:
@@ -230,11 +232,13 @@ class Conditions:
                     and not (
                         target.hints & {Hint.PERCENTAGE, Hint.RESULT}
                         or (target.follows_formula and not self.is_verdict)
+                        or target.is_led
                     )
                 )
             ):
                 for text in (operands.grid.text(x) for x in values[first] if x.imag > FALSE.imag):
-                    price = 0 if operands.related(text) else 2 + math.log2(len(keys)) + 3 * is_plain
+                    price = 2 + math.log2(len(keys)) + 3 * is_plain
+                    price = 0 if operands.related(text) else 1 if target.is_led else price
                     tests.append(joined("=", price, field.part, text))
                     if len(branches) == 2 < len(keys):  # to rule out all but one class, as AND does
                         tests.append(joined("<>", price + 0.5, field.part, text))
@@ -308,6 +312,7 @@ class Conditions:
                     sign = (">" if way > 0 else "<") + "=" * bool(is_even)
                     # In a list that is sorted by an amount, everything changes at some threshold of it.
                     price = 1 + 0.3 * (way < 0) + 6 * (np.diff(values) == 1).all()
+                    price += 4 * (not refs(limit.term) and days_in(amount.term, self.operands.target) == 1)
                     yield Case(joined(sign, price, amount, limit), COMPARISONS[sign](values.round(10), value))
 
     def _crossings(self, values: Floats) -> Iterator[float]:
@@ -332,6 +337,7 @@ class Conditions:
             ref.sheet == self.operands.line.sheet
             and cell < self.operands.line.cell(-1)
             and literals(value) < 11
+            and (cell, 0) in layout.settings  # it stands alone, in no table
         )
 
     def _limits(self, low: float, high: float, amount: Part, values: Floats) -> Iterator[tuple[Part, float]]:

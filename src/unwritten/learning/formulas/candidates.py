@@ -10,18 +10,20 @@ from unwritten.ground.rows import Ints, Mask
 from unwritten.learning.formulas import special, totals
 from unwritten.learning.formulas.arithmetic import Bank, composed, signed_sums, weighted_sums
 from unwritten.learning.formulas.branches import branched
+from unwritten.learning.formulas.copies import is_disguised, namesakes, reads_block_of
 from unwritten.learning.formulas.direction import Direction, direction, is_paired, is_series, reads_on
 from unwritten.learning.formulas.evidence import HINT, SURE
 from unwritten.learning.formulas.filling import start
 from unwritten.learning.formulas.lookups import Links, scenarios
 from unwritten.learning.formulas.operands import Operands, as_factors
+from unwritten.learning.formulas.ratios import ratios
 from unwritten.learning.formulas.summaries import Summaries
 from unwritten.learning.formulas.target import Fit, Part, Target, cheapest, joined, spread
 from unwritten.learning.formulas.texts import joins
 from unwritten.sheets.book import Content
 from unwritten.sheets.grid import BLANK, numbers
-from unwritten.sheets.terms import Call, Const, Ref, Term, moved, name_of, parts, pinned, refs
-from unwritten.sheets.words import Hint
+from unwritten.sheets.terms import Call, Const, Ref, Term, name_of, parts, pinned, refs
+from unwritten.sheets.words import Hint, names_a_source
 
 _EFFORT = 400  # the 20 cheapest operands are paired with one another, and the cheapest with 400
 _PLAIN = 14.0  # bits: nothing that the dearer searches find could beat a formula at this price
@@ -33,6 +35,7 @@ class Search:
         self.target, self.operands, self.effort = target, Operands(target), int(_EFFORT * effort)
         self.fits: list[Fit] = []
         self._tried: dict[Term, float] = {}
+        self._namesakes = namesakes(target) if len(target) > 1 else []
 
     def run(self) -> list[Fit]:
         """Best first."""
@@ -86,37 +89,34 @@ class Search:
         for part in cheapest(some, 60):
             if part.price < self._tried.get(part.term, self.target.budget + 10):
                 self._tried[part.term] = part.price
-                if self._is_sound(part.term) and (fit := self.target.fit(self.operands.labelled(part))):
+                fit = self._is_sound(part.term) and self.target.fit(self.operands.labelled(part))
+                if fit and name_of(fit.formula.term) != name_of(part.term):  # a cap may be a setting too
+                    capped = self.operands.labelled(Part(fit.formula.term, 0)).term
+                    fit = replace(fit, formula=replace(fit.formula, term=capped))
+                if fit and not is_disguised(fit):
                     self.fits.append(self._with_its_start(fit))
 
     def _is_in_step(self, term: Term) -> bool:
         """Whether a lookup only fetches the same record of a table with the same order."""
         target = self.target
-        if (
-            not isinstance(term, Call)
-            or term.name == "CROSS"
-            or len(target) == 1
-            or not (target.line.across or is_paired(term, target))
+        if not isinstance(term, Call) or len(target) == 1:
+            return False
+        first = 3 * (term.name == "CROSS" and target.line.across)
+        key, keys = refs(term.arguments[first])[0], refs(term.arguments[first + 1])[0]
+        if (term.name == "CROSS" and keys.sheet != target.line.sheet) or not (
+            target.line.across or is_paired(term, target)
         ):
             return False
-        key, keys = refs(term.arguments[0])[0], refs(term.arguments[1])[0]
         own = target.values([Part(key, 0)], slice(None))[0]
         return own.tobytes() in target.grid.within(keys, target.line).tobytes()
 
     def _is_sound(self, term: Term) -> bool:
-        """Dates are not multiplied or added together, and a sum that gives one of its own parts is a copy."""
+        """Dates are not multiplied or added together, and a total is not patched to fit its odd cells."""
         target = self.target
+        if any(reads_block_of(x, term, target) for x in self._namesakes):
+            return False
         if target.content is Content.TEXT and len(target) > 1 and not isinstance(term, Ref):
             return any(ref.moves for ref in refs(term))
-        if name_of(term) in ("MIN", "MAX") and len(target) > 1 and not target.hints & {Hint.MIN, Hint.MAX}:
-            cells = [
-                replace(moved(x, *divmod(k, x.width)), height=1, width=1)
-                for x in refs(term)
-                for k in range(min(x.size, 30))
-            ]
-            return (
-                not (target.values([Part(x, 0) for x in cells]) == target.wanted[target.sample]).all(1).any()
-            )
         if name_of(term) not in ("+", "-", "*", "/"):
             return True
         is_rate = (
@@ -128,10 +128,7 @@ class Search:
         if (np.isclose(sums, target.wanted[target.sample], 1e-6).mean(1) >= 0.5).any():
             return False  # a plain total, patched to fit its odd cells too
         days = special.days_in(term, target)
-        if days not in (0, 1) or (target.content is Content.DATE and not days):
-            return False
-        read = target.values([Part(ref, 0) for ref in refs(term) if ref.size == 1])
-        return not (read == target.wanted[target.sample]).all(1).any()
+        return days == 1 or (days == 0 and target.content is not Content.DATE)
 
     def _with_its_start(self, fit: Fit) -> Fit:
         """A first cell that was typed, or has its own formula, is not held against that of the others."""
@@ -176,6 +173,9 @@ class Search:
             label = " ".join([*target.layout.labels(cell), target.grid.book.pages[cell[0]].name])
             price = 9 - 4 * operands.related(label) + np.log2(len(found))
             if len(line) == 1:
+                is_input = cell[0] != line.sheet and names_a_source(target.grid.book.pages[cell[0]].name)
+                if is_input and target.layout.labels(cell)[0] == target.layout.labels(line.cell(0))[0] != "":
+                    price = -1  # the same figure under the same label
                 yield Part(
                     pinned(*cell),
                     price
@@ -222,7 +222,7 @@ class Search:
         self._try(
             target.like([*whole, *far, *operands.previous[1:], *operands.settings(target.content)[:20]])
         )
-        self._try(target.like(list(scenarios(operands))))
+        self._try(target.like([*scenarios(operands), *totals.carried(operands)]))
         self._try(target.like(special.of_numbers(operands)))
         if (target.wanted.real <= 0).all():  # an outflow is shown as a negative amount
             self._try(
@@ -255,11 +255,14 @@ class Search:
             for x in (*cheapest(fetched, 24), *cheapest(whole, 40), *self._blocks(sides), *far[:3])
         ]
         pool = [*own, *operands.previous, *operands.aligned, *settings, *inner, Part(Const(1), 4)]
-        pool += special.in_months(operands, [*operands.numbers[:8], *settings[:8]])
+        pool += [
+            joined("*", 3, x, 12) for x in (*operands.numbers[:8], *settings[:8]) if operands.is_in_years(x)
+        ]
         plain = [*own[:8], *settings[:8], *cheapest(fetched, 4), *operands.aligned[:4]]
         for part, row in zip(plain, numbers(target.values(plain)), strict=True):
             pool += [made for made, _ in as_factors(part, float(np.nan_to_num(np.abs(row)).max()))]
-        self._try(target.like([joined("LEN", 5, x) for x in operands.holding(Content.TEXT)[:8]]))
+        texts = [x.part for x in operands.fields if x.content is Content.TEXT and not x.is_later]
+        self._try(target.like([joined("LEN", 5, x) for x in texts[:8]]))
         pool = [part for part in cheapest(pool) if part.price < target.budget - 3]
         if pool and not self._is_settled(4):
             self._arithmetic(pool)
@@ -282,6 +285,8 @@ class Search:
                 near = [x.part for x in operands.fields if x.content is Content.NUMBER and not x.is_later][:4]
                 products = [joined("*", 1, *pair) for pair in combinations(near, 2)]
                 self._try(weighted_sums(operands, [*products, *near], []))
+            if not self._is_settled():
+                self._try(ratios(operands))
             if not self._is_settled(2.5 * _PLAIN) and (target.bits > SURE).any() and len(target) < 16:
                 self._deeply(
                     [
@@ -292,12 +297,12 @@ class Search:
                         *(operands.around() if is_single else ()),
                     ]
                 )
-            texts = target.values(operands.holding(Content.TEXT)[:10], target.sample[-1:])[:, 0]
+            codes = target.values(operands.holding(Content.TEXT)[:10], target.sample[-1:])[:, 0]
             if (
                 len(target) > 2
                 and target.step >= 1
                 and not self._is_settled()
-                and any(f"{target.wanted[-1].real:.0f}" in target.grid.text(x) for x in texts)
+                and any(f"{target.wanted[-1].real:.0f}" in target.grid.text(x) for x in codes)
             ):
                 self._try(
                     part

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unwritten.findings import Effort
 from unwritten.learning.formulas import copies, filling
@@ -10,9 +10,9 @@ from unwritten.learning.formulas.direction import Direction, direction, is_elsew
 from unwritten.learning.formulas.evidence import HINT
 from unwritten.learning.formulas.layout import SUMMARIES, Layout, sheet_bit
 from unwritten.learning.formulas.selection import Selection
-from unwritten.learning.formulas.target import Fit, Target
+from unwritten.learning.formulas.target import Fit, Part, Target
 from unwritten.sheets.book import Content
-from unwritten.sheets.terms import Formula, Line, Ref, name_of, parts, refs
+from unwritten.sheets.terms import Formula, Line, Ref, name_of, parts, rebuilt, refs
 
 _DEARER = 8.0  # bits: about the price of one more operand and its operator
 _TIE = 0.6  # bits: rivals that differ by less are about as likely
@@ -52,6 +52,9 @@ class Choice:
             for fit, other in copied.items()
             if len(fit.target) > 1 and fit.unexplained < 1
         }
+        repeated = {
+            x.cell(0) for fit, x in copied.items() if len(x) > 2 and x.cell(0) < fit.formula.line.cell(0)
+        }
         ways: dict[Direction, list[Fit]] = {way: [] for way in Direction}
         series = []
         for fit in sorted(
@@ -67,6 +70,7 @@ class Choice:
                 continue
             is_whole = len(fit.formula.line) >= len(target) - 1 > 0 and not target.is_record
             is_roundabout = any(self._is_twin(target, ref, twins) for ref in refs(term))
+            is_roundabout |= direction(fit) is Direction.BACKWARD and target.line.cell(0) in repeated
             if fit not in copied and not is_roundabout and (is_whole or not isinstance(term, Ref)):
                 ways[direction(fit)].append(fit)
         usable = [fit for way, some in ways.items() if way <= last for fit in some]
@@ -145,7 +149,21 @@ class Choice:
                 and self.selection.is_computed(copied[fit]).mean() > 0.5
                 and (count > 1 or target.content < Content.TEXT)
             ):
-                self.selection.offer(fit)
+                self._offer_link(fit, copied[fit])
+
+    def _offer_link(self, fit: Fit, source: Line) -> bool:
+        """If the formula of the cells that it repeats holds here too, it was copied along with its block."""
+        line, owner = fit.formula.line, self.selection.owner(source.cell(-1))
+        if owner >= 0 and self.selection.is_free(line).all():
+            term = rebuilt(
+                self.selection.fits[owner].formula.term,
+                lambda ref: replace(ref, sheet=line.sheet) if ref.sheet == source.sheet else ref,
+            )
+            is_own = any(x.moves and x.sheet == line.sheet for x in refs(term)) and not isinstance(term, Ref)
+            again = fit.target.fit(Part(term, 0), plain=True) if is_own else None
+            if again and len(again.formula.line) >= len(line) and not copies.is_disguised(again):
+                return self.selection.offer(replace(fit, formula=again.formula)) or self.selection.offer(fit)
+        return self.selection.offer(fit)
 
     def _link(self, copied: dict[Fit, Line]) -> None:
         """Copies of typed cells."""
@@ -171,7 +189,7 @@ class Choice:
         return any(
             other.loss + HINT * is_local < fit.loss
             and self.selection.is_computed(source).all()
-            and self.selection.offer(other)
+            and self._offer_link(other, source)
             for other in self._fits[fit.target]
             if (source := copied.get(other))
         )

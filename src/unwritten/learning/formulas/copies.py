@@ -4,13 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from unwritten.ground.rows import Ints
 from unwritten.learning.formulas.direction import is_paired
+from unwritten.learning.formulas.layout import SUMMARIES
 from unwritten.learning.formulas.selection import Selection
-from unwritten.learning.formulas.target import Fit
+from unwritten.learning.formulas.target import Fit, Part, Target
 from unwritten.sheets.book import Content
-from unwritten.sheets.terms import Call, Line, Ref, name_of
+from unwritten.sheets.evaluation import LOOKUPS, evaluate
+from unwritten.sheets.terms import Call, Line, Ref, Term, moved, name_of, refs
 from unwritten.sheets.words import Hint, names_a_source, words
 
+_PICKS = ("AVERAGE", "MEDIAN", "MIN", "MAX", "LARGE", "SMALL")  # these may well equal a cell that they read
+_SHORT = 30  # cells of a range
 _TWIN = 0.4  # the share of a table's fields that another must have, to be the same table again
 
 
@@ -45,6 +50,71 @@ def source(fit: Fit) -> Line | None:
     )
 
 
+def is_disguised(fit: Fit) -> bool:
+    """Whether it only gives what it reads, as EVEN does of even numbers, and AVERAGE of equal ones."""
+    term, line, target = fit.formula.term, fit.formula.line, fit.target
+    if isinstance(term, Call) and term.name == "LOOKUP" and 1 < len(line) < len(target):
+        key, keys = refs(term.arguments[0])[0], refs(term.arguments[1])[0]
+        is_key = evaluate(key, target.grid, line[:_SHORT])[:, None] == target.grid.within(keys, line)
+        return keys.sheet == line.sheet and np.ptp(is_key.argmax(1) - line.steps[:_SHORT]) == 0
+    if not isinstance(term, Call) or term.name in (*LOOKUPS, "CHOOSE") or term.name.endswith("IFS"):
+        return False
+    cells = [
+        replace(moved(x, *divmod(k, x.width)), height=1, width=1)
+        for x in refs(term)
+        for k in range(x.size if x.size <= _SHORT and x.moves else 0 if x.size > 1 else 1)
+    ]
+    wanted = target.grid.along(line)
+    same = [np.array_equal(evaluate(x, target.grid, line), wanted) for x in cells]
+    if term.name in _PICKS:
+        is_named = target.hints & SUMMARIES
+        return not is_named and bool(same) and (all(same) or (any(same) and len(line) > 1))
+    return any(same) and not (term.name == "SUM" and len(line) == 1)
+
+
+def namesakes(target: Target) -> list[Ref]:
+    """The lines of the sheet's other blocks that have the target's title, and most of its values."""
+    line, layout = target.line, target.layout
+    first = line.cell(0)
+    mark = target.grid.code(target.title) if target.title else complex(target.wanted[0])
+    places = [x for x in layout.places(mark) if x[0] == line.sheet]
+    own = [x for x in places if x[2 - line.across] == line.position and x <= first][-1:]
+    table = target.view.fields(line)
+    shifted = [
+        moved(line.beside(line.position), row - start[1], column - start[2])
+        for start in own
+        for _, row, column in places
+        if (row, column) != start[1:] and (row if line.across else column) not in table
+    ]
+    same = target.values([Part(x, 0) for x in shifted]) == target.wanted[target.sample]
+    return [x for x, row in zip(shifted, same, strict=True) if row.mean() >= 0.6]
+
+
+def reads_block_of(namesake: Ref, term: Term, target: Target) -> bool:
+    """A second scenario repeats most of the first, so much arithmetic on the first would give its figures."""
+    line = target.line
+    own = np.array(line.cell(len(line) // 2)[1:])
+    shift = namesake.at(*own) - own
+    read = [x for x in refs(term) if x.sheet == line.sheet and (x.moves or x.size > 1)]
+    for ref in read if not isinstance(term, Ref) else ():
+        middle = np.add(ref.at(*own), (ref.height // 2, ref.width // 2))
+        title, there, here = (_title(target, middle + k * shift) for k in (0, 1, -1))
+        is_nearer = np.abs(middle - own - shift).sum() < np.abs(middle - own).sum()
+        # A line of its own block stands again in the other one, and a line of the other in its own.
+        is_told = title and (title == here) != (title == there)
+        if (title == here) if is_told else is_nearer:
+            return True
+    return False
+
+
+def _title(target: Target, at: Ints) -> str:
+    """Of the line through a cell that runs the target's way."""
+    sheet = target.line.sheet
+    if (at < 0).any() or (at >= target.grid.values[sheet].shape).any():
+        return ""
+    return target.layout.labels((sheet, int(at[0]), int(at[1])))[not target.line.across]
+
+
 def unlikeliness(fit: Fit, other: Line, selection: Selection) -> float:
     """Of two that are alike, the original is on a sheet of data, or else comes first."""
     pages, line = fit.target.grid.book.pages, fit.formula.line
@@ -61,12 +131,15 @@ def is_link(fit: Fit, other: Line, selection: Selection) -> bool:
     is_lookup = name_of(fit.formula.term) == "LOOKUP"
     title = layout.view(other).title(int(other.steps[0]), other.position)
     is_source = names_a_source(grid.book.pages[other.sheet].name) and other.sheet != line.sheet
+    if len(line) == 1 or not target.title:
+        is_source &= other.sheet < line.sheet or not selection.has_formulas(other.sheet)
     if len(line) == 1 or len(target) == 1:
         label = words(layout.labels(other.cell(0))[0])
         return is_source and bool(label & words(target.title)) and target.content < Content.TEXT
     if (
         len(fit.formula.exceptions)
         or fit.unexplained > 1
+        or ((np.diff(years := target.wanted.real) == 1).all() and 1900 < years[0] < 2100 and not is_source)
         or (target.content >= Content.TEXT and not is_lookup)
     ):
         return False
@@ -99,6 +172,9 @@ def is_link(fit: Fit, other: Line, selection: Selection) -> bool:
             or twins + 1 < len(theirs) * (0.5 if is_in_order else 0.8)
             or (twins <= 2 and not is_in_order)
         )
+    if other.sheet == line.sheet and line.across and other.across:  # a schedule takes up a line of the model
+        is_varied = len(set(target.wanted.tolist())) > 2
+        return other.position < line.position and title != target.title and is_varied and not twins
     if other.sheet == line.sheet or (twins + 1 >= max(2, _TWIN * (len(fields) + 1)) and not is_source):
         return False
     return is_source or line.across or title != target.title or Hint.TOTAL in target.hints

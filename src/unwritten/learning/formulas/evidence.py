@@ -103,7 +103,8 @@ def _of_numbers(values: Floats) -> Floats:
         apart, moves = np.abs(values - np.median(values)), np.abs(np.diff(values))
         spread = min(5 * np.sort(apart)[: len(values) - len(values) // 5].mean(), 4 * moves.mean())
         leaps = 4 * np.minimum(apart, np.append(0, moves))
-        bits[1:] = np.minimum(bits, np.log2(2 + np.maximum(spread or 2 * moves.mean(), leaps) / step))[1:]
+        among = np.log2(2 + np.maximum(spread or 2 * moves.mean(), leaps) / step)
+        bits[1:] = np.where(decimals(values) == UNROUNDED, bits, np.minimum(bits, among))[1:]
     bits += _DUST * (np.abs(values - values.round(_MOST_DECIMALS)) > 0) * (decimals(values) < _MOST_DECIMALS)
     if len(values) > 1:
         moves = np.diff(values).round(9)

@@ -69,6 +69,8 @@ def beside(fit: Fit, targets: Callable[[Line], Target]) -> list[Fit]:
     line, best = fit.formula.line, list[Fit]()
     if len(line) < 2 or fit.price > fit.evidence + 10 or len(fit.target.lags(fit.formula.term)) > 1:
         return []
+    if [x for x in refs(fit.formula.term) if x.moves] == [line.beside(line.position, -1)] and not line.across:
+        return []  # all the columns of a schedule grow at one rate, since they follow from one another
     step = int(
         line.steps[np.argmax(fit.target.layout.bits[line.sheet][line.places] * (np.arange(len(line)) > 0))]
     )
@@ -87,6 +89,9 @@ def beside(fit: Fit, targets: Callable[[Line], Target]) -> list[Fit]:
                 len(target) > 1
                 and (found := target.fit(Part(term, 0), plain=not fit.formula.loose))
                 and 2 * len(found.formula.line) > len(line)
+                and all(
+                    (evaluate(x, target.grid, target.line) != BLANK).any() for x in refs(term) if x.size == 1
+                )
             ):
                 fits[position] = found
         worths = {position: x.evidence - max(0, x.price) for position, x in fits.items()}

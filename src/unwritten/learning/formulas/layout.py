@@ -198,7 +198,7 @@ class View:
 
     def _ends_list(self, position: int, steps: Ints, values: Floats, total: int) -> bool:
         """Whether the few cells after a total are others, such as a rate and a charge, and not records."""
-        if total <= _FOOT - 1 or len(steps) - total > _FOOT:
+        if total < 2 or len(steps) - total > _FOOT:
             return False
         tail, labels = values[total + 1 :], self._labels[steps[total - 1 :], position]
         is_section = np.isclose(tail.cumsum()[1:-1], tail[2:]).any()

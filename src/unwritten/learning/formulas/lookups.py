@@ -4,16 +4,17 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from unwritten.learning.formulas.layout import Strip
+from unwritten.learning.formulas.layout import ALIKE, Strip
 from unwritten.learning.formulas.operands import Field, Operands, nearness
 from unwritten.learning.formulas.target import Part, joined
 from unwritten.sheets.book import Content
 from unwritten.sheets.evaluation import folded
 from unwritten.sheets.grid import BLANK, figures
-from unwritten.sheets.terms import Line, Ref, Term, call, stretched
+from unwritten.sheets.terms import Line, Ref, Term, call, refs, stretched
 from unwritten.sheets.words import words
 
 _MOST_KEYS, _MOST_LINKS, _MOST_BANDS = 14, 12, 20
@@ -83,6 +84,8 @@ class Links:
                     continue
                 if field.content is Content.NUMBER and not self._is_code(field, strip):
                     continue
+                if len(self.target) == 1 and self._is_same_block(field.line, strip.body):
+                    continue
                 is_own = strip in self.layout.through(field.line.cell(len(field.line) // 2))
                 is_unique = self.layout.distinct(strip) >= 0.9 * len(strip.body)
                 price = (
@@ -102,6 +105,13 @@ class Links:
                 (a, b, price + nearness(rank) / 2)
                 for rank, (a, b, price) in enumerate(sorted(links, key=lambda link: link[2])[:_MOST_LINKS])
             ]
+
+    def _is_same_block(self, label: Line, keys: Line) -> bool:
+        """Whether a cell's label and the one beside it stand in the same order in the list."""
+        listed = self.grid.along(keys[:100]).tolist()
+        sheet, row, column = label.cell(0)
+        before, own, after = (self.grid[sheet, row + k, column] for k in (-1, 0, 1))
+        return bool(own.imag) and not {(before, own), (own, after)}.isdisjoint(pairwise(listed))
 
     def _is_code(self, field: Field, strip: Strip) -> bool:
         """Amounts recur by chance. Numbers are keys if they lead the table in which each stands once."""
@@ -150,6 +160,8 @@ class Links:
                 ):
                     first = Line(keys.sheet, keys.across, int(tops.body.steps[0]), keys.steps).whole()
                     block = stretched(first, tops.body.whole().size, down=keys.across)
+                    if self._are_settings(key, replace(keys, position=int(tops.body.steps[0]))):
+                        continue
                     ends = [(key, keys.whole()), (head, tops.body.whole())][:: -1 if keys.across else 1]
                     yield joined("CROSS", price + 1, *ends[0], block, *ends[1])
         amounts = self.operands.holding(Content.NUMBER, Content.DATE)[: 3 if len(self.target) == 1 else 10]
@@ -173,9 +185,19 @@ class Links:
                         2 + amount.price + nearness(rank) + 2 * (name != "BAND") + 3 * (len(row) == 1),
                     )
 
+    def _are_settings(self, key: Term, listed: Line) -> bool:
+        """Labelled figures as unlike as a salary and a rate are read by their addresses, not looked up."""
+        values, own = figures(self.grid.along(listed[:50])), self.target.line.cell(0)
+        sizes = np.log10(np.abs(values[np.abs(values) > 0]))
+        is_titled = self.layout.view(listed).title(int(listed.steps[-1]), listed.position)
+        is_label = len(self.target) == 1 and refs(key)[0].at(*own[1:])[0] == own[1]
+        return bool(len(sizes) and ((is_label and not is_titled) or sizes.std() > 2 * ALIKE))
+
     def _fetching(self, name: str, key: Term, keys: Line, price: float) -> Iterator[Part]:
         view = self.layout.view(keys)
         for position in (fields := view.fields(keys)[:30]):
+            if self._are_settings(key, replace(keys, position=position)):
+                continue
             is_named = self.operands.related(view.title(int(keys.steps[0]), position))
             choice = 0.5 if is_named else 1 + math.log2(len(fields))
             yield joined(

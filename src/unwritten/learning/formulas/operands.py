@@ -1,6 +1,7 @@
 """What a formula may read, each with the bits that it takes to name: neighbours, settings and constants."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -112,7 +113,8 @@ class Operands:
             )
             price -= min(2, price / 3) * self.related(view.title(int(line.steps[0]), position))
             if len(line) == 1:
-                price = min(price, self._if_unread(replace(line, position=position).cell(0)))
+                cell = replace(line, position=position).cell(0)
+                price = min(price + 3 * self._is_entry(cell), self._if_unread(cell))
             own = view.values[line.steps[self.target.sample], position]
             price += 2 * (
                 len(own) > 5 and not line.across and bool((own == own[0]).all())
@@ -121,6 +123,11 @@ class Operands:
             yield Field(
                 Part(line.beside(position), price), replace(line, position=position), kind, distance > 0
             )
+
+    def _is_entry(self, cell: Cell) -> bool:
+        """Whether it is one period of a long row, under which a labelled figure just happens to stand."""
+        own, theirs = (self.layout.through(x)[1] for x in (self.line.cell(0), cell))
+        return bool(theirs and len(theirs.body) > 5 and (not own or len(own.line) == 1))
 
     @cached_property
     def _either_way(self) -> bool:
@@ -204,10 +211,11 @@ class Operands:
                     prices[known] = price
             for shift, price in prices.items():
                 if (other.sheet, other.across, shift) != (line.sheet, line.across, 0):
-                    price -= _SHARED_WORD * (
-                        self.related(f"{strip.title} {self.grid.book.pages[other.sheet].name}")
-                        or Hint.DRIVER in hints(strip.title)
-                    )
+                    is_related = self.related(f"{strip.title} {self.grid.book.pages[other.sheet].name}")
+                    if other.sheet == line.sheet and strip.title == self.target.title:
+                        price += 2  # another scenario, which has a formula of its own
+                    elif is_related or Hint.DRIVER in hints(strip.title):
+                        price -= _SHARED_WORD
                     found.append(Part(line.paired(replace(other, steps=line.steps + shift)), price))
         found = [Part(x.term, x.price + 3.5 + math.log2(len(found))) for x in cheapest(found, _MOST_FIELDS)]
         return found + [
@@ -279,6 +287,8 @@ class Operands:
                     len(line) > 1 and is_field and step > first
                 ):
                     continue
+                if is_field and 1 < (self.target.wanted == self.grid[cell]).sum() < len(line):
+                    continue  # the first record's own value of a class
                 price += 3 * (is_field and len(line) > 1 and position != line.position)
             if len(line) > 1 and self.layout.is_derived(cell):
                 if self._is_chance(cell):
@@ -324,8 +334,10 @@ class Operands:
 
     def _if_unread(self, cell: Cell) -> float:
         """A model has no input that it does not use, so one that no formula reads is missing from some."""
-        unread = self.layout.unread
-        return math.log2(len(unread)) - 2 + 5 * (cell > self.line.cell(0)) if cell in unread else math.inf
+        unread, own = self.layout.unread, self.line.cell(0)
+        if cell[0] != own[0] and not names_a_source(self.grid.book.pages[cell[0]].name):
+            return math.inf
+        return math.log2(len(unread)) - 2 + 5 * (cell > own) if cell in unread else math.inf
 
     def settings(self, content: Content = Content.NUMBER) -> list[Part]:
         if content not in self._sorted:
@@ -341,6 +353,12 @@ class Operands:
     def rates(self) -> list[tuple[Part, float]]:
         return [(x, value) for x in self.settings()[:12] if 0 < (value := self.value_of(x)) < 1]
 
+    def is_in_years(self, part: Part) -> bool:
+        if not isinstance(ref := part.term, Ref):
+            return False
+        label = " ".join(self.layout.labels((ref.sheet, *ref.at(*self.line.cell(0)[1:]))))
+        return bool(re.search(r"\b(years|yrs)\b", label, re.I))
+
     def value_of(self, setting: Part) -> float:
         (ref,) = refs(setting.term)
         return float(self.grid.values[ref.sheet][ref.at(0, 0)].real)
@@ -353,6 +371,8 @@ class Operands:
         made += [x for part, value in settings[:40] for x in as_factors(part, value)]
         for (a, x), (b, y) in permutations([each for each in settings[:8] if each[1]], 2):
             made += [(joined("*", 3, a, b), x * y), (joined("/", 3, a, b), x / y)]
+        made += [(joined("*", 0, part, 12), 12 * x) for part, x in settings[:12] if self.is_in_years(part)]
+        made += [(joined("*", 4, part, k), k * x) for part, x in settings[:4] for k in (1.5, 2) if x > 12]
         made.append((Part(call("PI"), 7), math.pi))
         return [part for part, _ in made], np.array([value for _, value in made])
 
@@ -403,8 +423,9 @@ class Operands:
                 ref, others = next(iter(refs(setting.term)), None), refs(setting.term)[1:]
                 label = " ".join(self.layout.labels((ref.sheet, *ref.at(0, 0)))) if ref else ""
                 is_meant = self.related(label) or "per " in label.casefold()
+                is_meant |= bool(ref and setting.term != ref and self.is_in_years(Part(ref, 0)))
                 is_telling = (
-                    term.value not in _UNITS
+                    term.value not in (*_UNITS, *self.stated)
                     and (len(self.line) > 1 or setting.price < 9)
                     and setting.price < 15 - 4 * (term.value % 1 == 0 and term.value < 100)
                 )
@@ -455,9 +476,10 @@ class Operands:
             price = min(price, 5 if value <= 0.3 else 8)
         if value in self.layout.stated[self.line.sheet]:
             price = min(price, 5)
-        price -= 3 * (value == 100 and Hint.RATIO in self.target.hints)
+        price -= 3 * (value == 100 and self.target.is_percentage)
         price -= 2 * (value == 12 and not self._words.isdisjoint(_CALENDAR))
-        price += 2 * (len(self.line) == 1 and value not in (1, 12, 100))
+        if len(self.line) == 1 and value not in (1, 12, 100):
+            price += 3 + 3 * (round(value * 100, 9) % 1 > 0)
         return Part(Const(value), (3 if value in self.stated else price) + (value < 0))
 
 

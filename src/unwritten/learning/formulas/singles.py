@@ -1,14 +1,17 @@
 """The cells that may have a formula of their own. One among many typed cells like it is unlikely to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
 from unwritten.ground.rows import Ints, Mask
+from unwritten.learning.formulas.direction import Direction, direction
 from unwritten.learning.formulas.evidence import HINT, SURE
 from unwritten.learning.formulas.layout import ALIKE, Layout, View
 from unwritten.learning.formulas.selection import Selection
-from unwritten.sheets.terms import Line
+from unwritten.learning.formulas.target import Fit
+from unwritten.sheets.terms import Cell, Const, Line, Ref, name_of, parts, refs
 from unwritten.sheets.words import hints
 
 _MOST_BESIDE = 30  # free cells in its strip, unless it has endless digits
@@ -56,5 +59,46 @@ def _company(view: View, selection: Selection) -> Ints:
 
 def _is_answer(view: View) -> Mask:
     """Text that follows a label, and is neither a label nor a title itself."""
-    heads = np.roll(view.is_number, -1, 0) | np.roll(view.is_number, -1, 1) | view.is_title
+    heads = np.roll(view.is_number, -1, 0) & ~np.roll(view.is_number, 1, 0)
+    heads |= np.roll(view.is_number, -1, 1) | view.is_title
     return np.asarray(view.is_text & np.roll(view.content > 0, 1, 1) & ~heads)
+
+
+def is_slight(fit: Fit, rivals: Sequence[Fit]) -> bool:
+    """Whether it is the one plain formula that gives a round figure, and does not quite pay for itself."""
+    target, term, cell = fit.target, fit.formula.term, fit.formula.line.cell(0)
+    is_plain = not isinstance(term, Ref) and not any(
+        (isinstance(x, Const) and not isinstance(x.value, str) and x.value not in target.usual)
+        or name_of(x) in ("ROUND", "ROUNDUP", "COUNT", "COUNTA")
+        for x in parts(term)
+    )
+    if len(target) > 1 or target.is_entry or not is_plain or not -1.5 * HINT < fit.gain <= 0:
+        return False
+    if any(x.size == 1 and (x.sheet, *x.at(*cell[1:])) > cell for x in refs(term)):
+        return False
+    return direction(fit) is Direction.FORWARD and all(
+        x.loss > fit.loss + 1 or _read(x) == _read(fit) or isinstance(x.formula.term, Ref) for x in rivals
+    )
+
+
+def _read(fit: Fit) -> set[Cell]:
+    """The cells that a formula of one cell reads. A long range counts by its start."""
+    return {
+        (ref.sheet, row + i, column + j)
+        for ref in refs(fit.formula.term)
+        for row, column in [ref.at(*fit.formula.line.cell(0)[1:])]
+        for i, j in product(range(min(ref.height, 9)), range(min(ref.width, 9)))
+    }
+
+
+def support(fit: Fit, selection: Selection, is_read: Sequence[Mask]) -> float:
+    """The bits that speak for a cell's formula. Results stand together, and a model uses all its inputs."""
+    sheet, row, column = cell = fit.formula.line.cell(0)
+    layout = selection.layout
+    above = np.flatnonzero(layout.views[sheet, False].content[:row, column])[-1:].tolist()
+    is_led = any(row - x <= 2 and selection.owner((sheet, x, column)) >= 0 for x in above)
+    is_used = bool(is_read[sheet][row, column])
+    inputs = {x for x, price in layout.settings if not price and x[::2] == cell[::2]}
+    unused = sum(x in inputs and not is_read[sheet][x[1:]] and bool(layout.labels(x)[0]) for x in _read(fit))
+    is_asked = name_of(fit.formula.term).endswith("IFS") and fit.price < HINT and len(_read(fit)) > 7
+    return 4.5 * (is_led or is_asked) + 4.5 * min(2, unused) * (is_led or is_used)

@@ -1,6 +1,5 @@
 """The functions of numbers, dates and money. Each is tried on every choice of arguments of the right sort."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations, product
 
@@ -67,16 +66,6 @@ def of_numbers(operands: Operands) -> list[Part]:
     return found
 
 
-def in_months(operands: Operands, some: Sequence[Part]) -> Iterator[Part]:
-    """Twelve times each cell that is labelled as a number of years."""
-    first = operands.line.cell(0)[1:]
-    for part in some:
-        if isinstance(ref := part.term, Ref):
-            label = " ".join(operands.layout.labels((ref.sheet, *ref.at(*first))))
-            if re.search(r"\b(years|yrs)\b", label, re.I):
-                yield joined("*", 3, part, 12)
-
-
 def days_in(term: Term, target: Target) -> float:
     """How many dates it adds up: 1 for a date, 0 for an amount, and NaN if a date is multiplied."""
     if isinstance(term, Ref):
@@ -139,7 +128,9 @@ def of_dates(operands: Operands) -> Iterator[Part]:
             for name in ("WEEKDAY", "WEEKNUM", "QUARTER", "HOUR", "MINUTE")
         )
         yield from (joined(name, 6, part, 2) for name in ("WEEKDAY", "WEEKNUM"))
-    for part in _within(operands, operands.numbers[:3], 0, 1):
+    for part in (
+        _within(operands, operands.numbers[:3], 0, 1) if len(operands.line) > 1 else _clocks(operands)[:3]
+    ):
         yield from (joined(name, 6, part) for name in ("HOUR", "MINUTE", "SECOND"))
     pairs = [*permutations(own[:4], 2), *(pair for a in own[:3] for b in fixed for pair in ((a, b), (b, a)))]
     for a, b in pairs:
@@ -153,12 +144,17 @@ def of_dates(operands: Operands) -> Iterator[Part]:
         yield from (joined("/", 5, joined("-", 0, b, a), length) for length in (365, 365.25))
 
 
-def of_clocks(operands: Operands) -> Iterator[Part]:
-    """The time between two times, or between four with a break, in days and in hours."""
+def _clocks(operands: Operands) -> list[Part]:
+    """The nearest four times, in the order of the sheet."""
     fields = [
         x for x in operands.fields[:10] if operands.grid.clocks[x.line.sheet][x.line.places].mean() > 0.5
     ]
-    times = [x.part for x in sorted(fields[:4], key=lambda x: x.line.position)]
+    return [x.part for x in sorted(fields[:4], key=lambda x: x.line.position)]
+
+
+def of_clocks(operands: Operands) -> Iterator[Part]:
+    """The time between two times, or between four with a break, in days and in hours."""
+    times = _clocks(operands)
     spells = [joined("-", 0, b, a) for a, b in combinations(times, 2)]
     spells += [joined("MOD", 3, x, 1) for x in spells]
     if len(times) == 4:

@@ -225,7 +225,7 @@ class _List:
         title = operands.target.title
         for text, mask in self._classes.items():
             if text.casefold() in title.casefold() and re.search(
-                rf"(?<!\w){re.escape(text)}s?(?!\w)", title, re.I if len(text) > 1 else 0
+                rf"(?<!\w){re.escape(text)}(e?s|e?d|ing)?(?!\w)", title, re.I if len(text) > 1 else 0
             ):
                 yield Part(literally(Const(text), [text]), _NAMED), mask
         if self.strip.content is Content.TEXT:

@@ -17,13 +17,15 @@ from unwritten.sheets.evaluation import COMPARISONS, evaluate
 from unwritten.sheets.functions import NUMERIC
 from unwritten.sheets.grid import BLANK, Values, figures
 from unwritten.sheets.terms import Call, Const, Formula, Line, Ref, Term, call, name_of, parts, refs
-from unwritten.sheets.words import Hint, hints
+from unwritten.sheets.words import Hint, hints, stated
 
 _SAMPLE = 40  # cells
 _DUST = 2e-11  # relative. Files keep 15 digits, and a difference of large numbers loses some
 _MILLISECOND = 2e-8  # of a day: times are read to no more than this
+_FINEST = 5e-7  # nobody rounds to more than six decimals
 _LARGE = 100  # whole numbers this large, in a text file, may be amounts shown without their cents
 _FALLBACK = re.compile(r"^\W*$|\b(n/?a|not?|none|unknown|missing|error|invalid|check)\b", re.I)
+_OPENING = re.compile(r"\b(open|begin|start|b/?f\b|brought)", re.I)
 _NAMED = {"SUM": Hint.TOTAL, "+": Hint.TOTAL, "AVERAGE": Hint.MEAN, "MAX": Hint.MAX, "MIN": Hint.MIN}
 _NAMED |= {"COUNT": Hint.COUNT, "COUNTA": Hint.COUNT, "RANK": Hint.RANK, "-": Hint.REMAINDER}
 _NAMED |= {
@@ -33,6 +35,13 @@ _NAMED |= {
     "LARGE": Hint.MAX,
     "SMALL": Hint.MIN,
 }
+_CALLED = {
+    "NETWORKDAYS": r"(work|business|week)\w* ?days",
+    "YEARS": r"\bage\b",
+    "*": "multipl",
+    "/": r"divi(de|sion)\b",
+}
+_CALLED |= {"-": "subtract|minus", "+": r"\b(add|addition|plus)\b", "^": "power|expon"}
 _NAMED |= dict.fromkeys(["MEDIAN", "STDEV", "STDEVP", "VAR"], Hint.SPREAD)
 
 
@@ -68,11 +77,32 @@ class Fit:
     @property
     def gain(self) -> float:
         # There are more long terms than their prices allow for, so each must save more than its price.
-        return self.evidence + self.backing - self.price - max(0, self.price - 12) / 4 - self.target.doubt
+        length = self.price - self.target.vocabulary * (name_of(self.formula.term) == "IF")
+        return self.evidence + self.backing - self.price - max(0, length - 12) / 4 - self.target.doubt
+
+    @cached_property
+    def loss(self) -> float:
+        return self.price + self.unexplained + HINT * self._is_stand_in
 
     @property
-    def loss(self) -> float:
-        return self.price + self.unexplained
+    def _is_stand_in(self) -> bool:
+        """Whether it may only stand for a formula on labelled cells, as 1.5 does for (1 - 40%) / 40%.
+
+        So may a line's own growth, which every share of a growing line has too.
+        """
+        line, term = self.target.line, self.formula.term
+        factors = [
+            x
+            for part in parts(term)
+            if isinstance(part, Call) and part.name in ("*", "/")
+            for x in part.arguments
+        ]
+        return any(
+            (isinstance(x, Const) and x.value not in self.target.usual)
+            or name_of(x) in ("COUNTIFS", "COUNT", "MIN", "MAX", "SUM")
+            or x == line.beside(line.position, -1)
+            for x in factors
+        )
 
 
 @dataclass(eq=False)
@@ -81,6 +111,7 @@ class Target:
     line: Line
     doubt: float = MARGIN  # the bits against its having a formula at all
     is_entry: bool = False  # one cell within a table, for which only the plainest formulas are credible
+    is_led: bool = False  # the column before it is known to have a formula
 
     def __post_init__(self) -> None:
         self.grid, self.view = self.layout.grid, self.layout.view(self.line)
@@ -108,7 +139,7 @@ class Target:
     def follows_formula(self) -> bool:
         """People type a record's inputs first, so what comes after a formula is mostly one too."""
         line = self.line
-        return (
+        return self.is_led or (
             len(line) > 3
             and line.position > 0
             and bool(
@@ -118,7 +149,7 @@ class Target:
         )
 
     def part(self, which: Any) -> "Target":
-        return Target(self.layout, self.line[which], self.doubt, self.is_entry)
+        return Target(self.layout, self.line[which], self.doubt, self.is_entry, self.is_led)
 
     @cached_property
     def title(self) -> str:
@@ -132,9 +163,28 @@ class Target:
         return hints(left) | hints(above) & SUMMARIES if len(self) == 1 and left else hints(self.title)
 
     @cached_property
+    def is_percentage(self) -> bool:
+        return bool(re.search("%|perc|pct|ratio|share|margin", self.title, re.I))
+
+    @cached_property
+    def usual(self) -> set[float]:
+        """The factors that nobody would put in a cell: the calendar's, and those that the title states."""
+        said = {round(x, 8) for k in stated(self.title) for x in (k, 1 + k, 1 - k)}
+        return {1, 12, 24, 52, 360, 365, 365.25, *said, *[100] * (self.is_percentage or len(self) > 1)}
+
+    @cached_property
     def budget(self) -> float:
         """No dearer formula can pay for itself."""
         return float(self.bits.sum()) - self.doubt + HINT
+
+    @cached_property
+    def vocabulary(self) -> float:
+        """The bits of a few values that recur, which an IF has to spell out just as the cells do."""
+        firsts = np.unique(self.wanted, return_index=True)[1]
+        is_few = len(firsts) <= min(8, len(self) / 2) and (
+            self.content is Content.TEXT or self.is_led or Hint.VERDICT in self.hints
+        )
+        return float(self.bits[firsts].sum()) * is_few
 
     @cached_property
     def step(self) -> float:
@@ -254,7 +304,7 @@ class Target:
             return found
         digits = decimals(self.wanted.real)
         for row in self.values([Part(x, 0) for x in refs(term) if x.moves and x.size == 1], slice(None)).real:
-            found |= (decimals(row) == UNROUNDED) & (np.abs(row) < 1)
+            found |= (decimals(row) == UNROUNDED) & (np.abs(row) < np.maximum(1, np.abs(self.wanted) / 10))
         past = np.logical_and.accumulate(np.append(found[:2].any(), found[1:]) & (digits <= 2))
         future = np.logical_and.accumulate(digits[::-1] <= 3)[::-1]
         is_ratio = future.sum() > 2 and (digits[~future] == UNROUNDED).all() and not future[0]
@@ -282,6 +332,12 @@ class Target:
             return 0
         if len(name) > 2 and name.casefold() in re.findall(r"\w+", self.title.casefold()):
             return HINT
+        if isinstance(term, Ref) and self.lags(term) and term != self.line.beside(self.line.position, -1):
+            return HINT * bool(_OPENING.search(self.title))
+        if name in _CALLED and len(self) == 1 and re.search(_CALLED[name], self.title, re.I):
+            return HINT
+        if isinstance(term, Call) and term.name == "/" and term.arguments[1] == Const(100):
+            return 0
         if (
             name == "/" and self.bits.max() < 9 and (len(self) == 1 or self.step >= 1)
         ):  # "Payments per year" is no quotient
@@ -329,10 +385,9 @@ class Target:
                 capped, price = call(name, term, limit), 1 if is_field else 4 + float(literals(limit))
                 yield capped, price, held, 0
                 yield call("ROUND", capped, 2), price + 2, NUMERIC["ROUND"](held, 2), 0
-        if (
-            not (step := self.step)
-            or np.mean(np.abs(results - self.wanted) <= 2 * step + 0.02 * np.abs(results)) < 0.4
-        ):
+        if (step := self.step) < _FINEST or np.mean(
+            np.abs(results - self.wanted) <= 2 * step + 0.02 * np.abs(results)
+        ) < 0.4:
             return
         digits = -math.floor(math.log10(step) + 1e-9)
         # A figure such as 12.5 is likelier to have been rounded to cents than to tenths.
@@ -452,6 +507,8 @@ class Target:
             name_of(x) in COMPARISONS for x in parts(formula.term)
         )
         repeated = min(2.5 * HINT, (bits.sum() - bits[firsts].sum()) / 2) * (is_verdict and len(firsts) > 3)
+        if self.is_led and name_of(formula.term) == "IF":
+            repeated = min(4 * HINT, bits.sum() - bits[firsts].sum())
         return float(
             bits[firsts].sum() + max(repeated, min(HINT, 1.5 * math.log2(1 + len(bits) - len(firsts))))
         )

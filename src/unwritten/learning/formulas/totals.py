@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -56,6 +57,8 @@ class Side:
         is_new = ((strips[1:] != strips[:-1]) & (strips[1:] >= 0) & (strips[:-1] >= 0)).mean(1) > 0.5
         is_new |= (np.abs(np.diff(self.positions)) > 1) & (len(steps) > 2)
         is_new |= self.is_total[1:] | self.is_total[:-1]
+        if strip := other.strip(int(self.positions[0]), int(steps[0])) if len(self.positions) else None:
+            is_new |= np.diff(self.positions < strip.body.steps[0])  # a figure that heads the list
         near = self.positions[:100].tolist()
         self.titles = [view.title(int(steps[0]), position) for position in near]
         stems = [re.sub(r"\d+", "", title) for title in self.titles]
@@ -281,3 +284,27 @@ def consolidated(aligned: list[Part]) -> Iterator[Part]:
         some.sort(key=lambda ref: ref.sheet)
         yield Part(reduce(lambda a, b: call("+", a, b), some[1:], some[0]), 3 + math.log2(len(alike)))  # type: ignore[arg-type,return-value]
         yield Part(call("AVERAGE", *some), 5 + math.log2(len(alike)))
+
+
+def carried(operands: Operands) -> Iterator[Part]:
+    """A forecast that keeps one figure of the past: its mean, or the yearly growth of another line."""
+    target, line = operands.target, operands.line
+    strip = target.view.strip(int(line.steps[-1]), line.position)
+    if len(line) < 2 or not line.across or not strip or target.wanted[-1] != target.wanted[-2]:
+        return
+    is_same = operands.grid.along(strip.line) == target.wanted[-1]
+    if target.bits[target.wanted == target.wanted[-1]].max() < 15 and is_same[0]:
+        return
+    last = int(line.steps[-1])
+    while target.view.values[last, line.position] == target.wanted[-1] and last:
+        last -= 1
+    for first in range(max(0, last - 6), last):
+        past = replace(line, steps=np.arange(first, last + 1))
+        if target.view.is_number[first, line.position]:
+            yield joined("AVERAGE", 3 + 2 * (first > strip.line.steps[0]), past.whole())
+        for field in [x for x in operands.fields if x.content is Content.NUMBER][:40]:
+            if field.line.across and target.view.is_number[first, field.line.position]:
+                ends = (past[which].whole(field.line.position) for which in ([-1], [0]))
+                yield joined(
+                    "-", 3, joined("^", field.part.price, call("/", *ends), call("/", 1, last - first)), 1
+                )
