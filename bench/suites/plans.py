@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.case import Bench, Case, Result
 from bench.problems.folders import read_rows
-from bench.problems.plans import amounts, fleets, libraries, orders, published, schedules
+from bench.problems.plans import amounts, fleets, layouts, libraries, orders, published, schedules
 from bench.problems.plans.plan import Plan, write_plans
 from bench.product import Learned
 from bench.scoring import Target, extended, judge_folder, read_answers
@@ -24,7 +24,7 @@ SHARED = {
 }
 KINDS = [
     kind
-    for module in (schedules, amounts, orders, fleets, libraries, published)
+    for module in (schedules, amounts, orders, fleets, libraries, published, layouts)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and issubclass(kind, Plan) and kind.__module__ == module.__name__
     if not name.startswith("_")
