@@ -90,6 +90,8 @@ def test_a_message_counts_the_days_that_the_rule_counts():
         ("for works(d, _): works(d mod size(day) + 1, _)", True),
         ("for k in 1..3: works(k, _)", True),
         (REST, False),
+        ("for day in day: works(day, _)", False),
+        ("for k in 1..3, k in k..4: works(k, _)", True),
         ("for works(a, _), works(b, _) if a < b: b - a >= 2", False),
         (f"{WEEKLY} <= 3", False),
     ],

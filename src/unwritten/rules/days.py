@@ -26,16 +26,16 @@ def _counts(rule: s.Rule, day: str, places: dict[str, list[bool]]) -> bool:
             return is_day(term.left) and not is_day(term.right)
         return term in days
 
-    def is_number(term: s.Node) -> bool:
+    def is_number(term: s.Node, followed: frozenset[str] = frozenset()) -> bool:
+        """`followed` has the variables met so far: one may share the name of the set that it ranges over."""
         match term:
             case s.Range() | s.Listed():
-                return any(map(is_number, children(term)))
+                return any(is_number(child, followed) for child in children(term))
             case s.Arithmetic(_, left):
-                return is_number(left)
-            case s.Name(name):
-                return any(
-                    isinstance(p, s.Each) and p.variable == name and is_number(p.collection) for p in parts
-                )
+                return is_number(left, followed)
+            case s.Name(name) if name not in followed:
+                sources = [p.collection for p in parts if isinstance(p, s.Each) and p.variable == name]
+                return any(is_number(source, followed | {name}) for source in sources)
         return isinstance(term, s.Number) or term == s.Call("size", (s.Name(day),))
 
     def mixes(part: s.Node) -> bool:
