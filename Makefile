@@ -22,7 +22,7 @@ test: lint
 lowest: .venv/.uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
 	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python build/lowest pytest hypothesis
+	$(BIN)/uv pip install --quiet --python build/lowest pytest hypothesis cpmpy python-sat
 	build/lowest/bin/pytest --quiet $(LEANING)
 
 lint: .venv/.test
