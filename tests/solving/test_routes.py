@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.data.instance import Column, Instance, Kind, Objects
 from unwritten.rules.parser import parse_model
-from unwritten.solving import rerouting
+from unwritten.solving import portfolio, rerouting
 from unwritten.solving.breaches import closest
 from unwritten.solving.grounded import Grounded
 from unwritten.solving.limit import Limit
@@ -171,3 +172,20 @@ def test_the_routing_library_knows_the_windows_of_optional_stops(monkeypatch):
     values, is_valid = rerouting.routed(Grounded(instance, model.rules), [], BRIEF, 0)
     assert is_valid
     assert values[: 3 * 14].sum() >= 6
+
+
+def test_a_limit_on_lengths_that_the_best_routes_keep_does_not_change_the_optimum():
+    costs = []
+    for further in ("", FURTHER["a length"].replace("<= 35", "<= 90")):
+        grounded = plan(6, 4, further, room=9)
+        found = Problem.of(grounded).solve(Limit())
+        costs.append(judged(grounded, [found.values])[1][0])
+    assert costs[1] == pytest.approx(costs[0])
+
+
+def test_a_plan_in_hand_outweighs_the_solvers_word_that_there_is_none(monkeypatch):
+    problem = Problem.of(plan(4, 2))
+    problem.formula.minimise(problem.cost)
+    best = replace(portfolio.search(problem.formula, Limit(), 0), bound=0)
+    monkeypatch.setattr(portfolio, "results", lambda *_: (answer for answer in [Impossible()]))
+    assert portfolio.search(problem.formula, BRIEF, 0, best=best) is best

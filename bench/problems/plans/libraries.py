@@ -329,7 +329,7 @@ class Programme(Plan):
             lengths = random.choice([(25, 25, 50), (15,), (20, 30, 40, 60), (50,), (5, 10, 25, 30, 120)])
             is_shared, closes = random.random() < 0.3, random.choice([1020, 1080, 1140])
             while now < closes:
-                event, length = f"e{random.randrange(10**6)}", random.choice(lengths)
+                event, length = f"e{random.randrange(10**9)}", random.choice(lengths)
                 track = f"track {number}{'b' * (is_shared and now > 800)}"
                 self.tables["event"].append(
                     {

@@ -73,7 +73,7 @@ def search(
         with closing(results(bounded, seeded, now)) as found:
             for result in found:
                 if isinstance(result, Impossible):
-                    return result
+                    return best or result
                 if isinstance(result, Assignment):
                     best = _better(best, result)
                 if best and best.optimal:

@@ -79,6 +79,9 @@ def _solver(strategy: Strategy, limit: Limit) -> Any:
         "num_workers": 1,
         "absolute_gap_limit": 0,  # it is measured in floats, which cannot tell large objectives apart
         "catch_sigint_signal": False,
+        # With this step of its presolve, CP-SAT 9.15 loses solutions where weights are large, and then says
+        # "optimal" or "infeasible" wrongly.
+        "presolve_inclusion_work_limit": 0,
         "max_deterministic_time": limit.work,
         "max_time_in_seconds": limit.seconds_left,
     }
