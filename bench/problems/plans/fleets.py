@@ -48,7 +48,9 @@ class _Fleet(Sequence):
             waiting = [unit for unit in units if id(unit[0]) not in placed]
             for unit in random.sample(waiting, min(len(waiting), 9) if turn else len(waiting)):
                 self._insert(unit, lines, random.choice([1, 1, 4]) if turn else 10)
-            if (cost := self._total(lines)) < lowest:
+            # To take a stop out can break a rule too: the next may then wait longer.
+            kept = (all(self.allows(self.fleet[name], x).values()) for name, x in lines.items() if x)
+            if (cost := self._total(lines)) < lowest and all(kept):
                 best, lowest = lines, cost
         self.rows = [
             {self.choice: name, "stop": at, self.thing: x[self.thing]}

@@ -168,13 +168,20 @@ class Rides(fleets.Requests):
         tasks = self.tables["task"]
         self.tables["task"] = [{c: x[c] for c in x if c != "pickup"} for x in tasks]
         self.tables["request"] = [
-            {"origin": x["pickup"], "destination": x["task"], "max_ride": 150} for x in tasks if x["pickup"]
+            {"origin": x["pickup"], "destination": x["task"], "max_ride": self._longest(x)}
+            for x in tasks
+            if x["pickup"]
         ]
+
+    def _longest(self, delivery: Row) -> int:
+        """No ride is allowed less than it takes alone."""
+        first, last = self.starts(self.fleet["v1"], [self.stops[delivery["pickup"]], delivery])
+        return max(150, last - first + 10)
 
     def allows(self, vehicle: Row, line: list[Row]) -> dict[str, bool]:
         starts = [x["start"] for x in line] if "start" in line[0] else self.starts(vehicle, line)
         at = {x["task"]: start for x, start in zip(line, starts, strict=True)}
-        is_short = all(at[x["task"]] - at[x["pickup"]] <= 150 for x in line if x["pickup"] in at)
+        is_short = all(at[x["task"]] - at[x["pickup"]] <= self._longest(x) for x in line if x["pickup"] in at)
         return super().allows(vehicle, line) | {"ride": is_short}
 
 

@@ -1,8 +1,10 @@
 """Rules and costs that small changes to the values cannot show."""
 
 import math
-from itertools import accumulate, pairwise, permutations
+from itertools import accumulate, pairwise, permutations, product
 from random import Random
+
+import pytest
 
 import unwritten
 
@@ -101,3 +103,31 @@ def test_each_trip_leaves_from_where_the_last_arrived():
     assert any(
         rule.endswith((".destination = j.origin", ".destination = b.origin")) for rule in learned(draw, 5)
     )
+
+
+@pytest.mark.parametrize(("off", "on", "label"), [(0, 1, "1"), ("idle", "running", '"running"')])
+def test_a_flag_is_tied_to_its_amount(off, on, label):
+    def draw(random):
+        rows = [
+            {"press": press, "week": week, "kg": random.choice([0, random.randint(20, 90)])}
+            for press, week in product("abcd", range(1, 7))
+        ]
+        return {"solutions": [x | {"state": on if x["kg"] else off} for x in rows]}
+
+    assert f"for p in press, w in week: assigned(p, w, {label}) <-> kg(p, w) > 0" in learned(draw)
+
+
+def test_ends_that_mostly_meet_the_deadline_of_the_starts_are_no_rule():
+    def draw(random):
+        jobs = [{"job": f"j{i}", "release": random.randrange(900), "minutes": 60} for i in range(40)]
+        jobs = [x | {"deadline": x["release"] + 500} for x in jobs]
+        return {
+            "job": jobs,
+            "solutions": [
+                {"job": x["job"], "start": x["release"] + int(random.triangular(0, 500, 0))} for x in jobs
+            ],
+        }
+
+    assert [x for x in learned(draw, 16) if "deadline" in x] == [
+        "for j in job: j.release <= start(j) <= j.deadline"
+    ]

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
 from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
 from unwritten.grammar.values.study import Study
 from unwritten.io.history import without_history
-from unwritten.learning.values import companions
+from unwritten.learning.values import companions, flags
 from unwritten.learning.values.objective import Objectives
 from unwritten.learning.values.rows import doubted, row_rules
 from unwritten.learning.values.search import Search
@@ -41,13 +42,14 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         implied = [x for x in companions.of_values(search) if x.rule not in _switched_on(stated)]
         rest = replace(examples, items=(*valid, *unexplained))
         known = [*stated, *(x.rule for x in shape), *(x.rule for x in implied if search.is_on_rows(x.rule))]
-        shape += implied
+        linked = [x for x in flags.links(study) if not amounts([x.rule], valid).any()]
+        shape += (*implied, *(x for x in linked if x.rule not in _switched_on(stated)))
         rows = row_rules(rest, known, search, effort.part(0.7, done=0.3, of_whole=0.5))
         kept = doubted(
             [x for x in rows.found if x.rule not in known], study, [x.rule for x in search.accepted]
         )
 
-        kept = companions.of_rows(search, kept)
+        kept = companions.of_rows(search, flags.without_echoes(kept, linked))
 
         effort.progress("Looking for what was optimised", 0.8)
         aims: list[Finding] = []

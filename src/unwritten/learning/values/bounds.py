@@ -22,6 +22,7 @@ from unwritten.rules.walk import descendants
 
 ROUNDING = 0.002  # amounts that were rounded may miss a limit by this share of it
 _MOST_BROKEN = 0.03  # of a rule's cases
+_SHARP = 4  # times as many cases just keep a rule as break it
 _PLAIN = 6.0  # the price of a value, or its end, against a fact
 _TIGHTEST = 3  # of the facts that bound a measure on one side, only so many are weighed
 _FEWEST_AT_BOUND = 4  # examples; fewer show only where these plans happened to end
@@ -76,6 +77,13 @@ class Candidate:
     @cached_property
     def excepted(self) -> Mask:
         return self.slack < -TOLERANCE
+
+    @cached_property
+    def is_blurred(self) -> bool:
+        """Its exceptions are not much rarer than the cases that keep it by as little."""
+        missed = -self.slack[self.excepted]
+        near = ~self.excepted & (self.slack <= missed.max(initial=0))
+        return bool(_SHARP * len(missed) > near.sum())
 
     def broken(self, values: Floats, plans: Plans) -> Mask:
         return (_slack(values, self.side, self.bound.at(plans)) < -TOLERANCE) & ~self.excepted

@@ -169,6 +169,11 @@ class Search:
         others = (x.titles for x in self.accepted if x is not candidate)
         return bool(candidate.limit) and not any(candidate.limit in some for some in others)
 
+    def _is_shadow(self, one: Candidate) -> bool:
+        """Where a start is by a deadline without fail, most ends are too."""
+        clean = (x for x in self.accepted if x.limit and not x.excepted.any())
+        return one.is_blurred and any((x.limit, x.side) == (one.limit, one.side) for x in clean)
+
     def _threshold(self, candidate: Candidate, has_kin: bool = False) -> float:
         """Once rows are known to be intervals, that two of them cannot share something is no surprise."""
         measure = candidate.measure
@@ -176,7 +181,7 @@ class Search:
             return _ANY_EVIDENCE
         has_kin = has_kin or any(x.measure.kin == measure.kin and x is not candidate for x in self.accepted)
         if candidate.excepted.any():  # among so many candidates, some are nearly kept by chance
-            return 2 * (candidate.price + MARGIN)
+            return math.inf if self._is_shadow(candidate) else 2 * (candidate.price + MARGIN)
         if not (has_kin and measure.kin):
             if not self._is_spare(candidate):
                 return candidate.price + MARGIN
