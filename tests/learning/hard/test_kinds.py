@@ -180,3 +180,8 @@ def test_neighbours_in_a_row_and_a_balance_of_two_sides_are_found(kind, tmp_path
 @pytest.mark.parametrize("kind", [sixth.expedition, sixth.newspaper], ids=lambda kind: kind.name)
 def test_one_of_several_friends_and_a_load_on_top_of_another_are_found(kind, tmp_path):
     assert misjudged(unwritten.learn(kind.make(tmp_path) / "train"), tmp_path) == []
+
+
+def test_a_least_total_is_found_beside_its_most(shared):
+    rules = unwritten.learn([shared / "shift-benchmark" / f"{number:02}" for number in range(4, 10)])
+    assert any(rule.text.startswith("for ") and "st.min_minutes" in rule.text for rule in rules)

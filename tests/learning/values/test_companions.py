@@ -7,6 +7,8 @@ from random import Random
 import pytest
 
 import unwritten
+from bench.problems.plans import layouts
+from bench.problems.plans.plan import write_plans
 
 
 def learned(draw, examples=10):
@@ -131,3 +133,16 @@ def test_ends_that_mostly_meet_the_deadline_of_the_starts_are_no_rule():
     assert [x for x in learned(draw, 16) if "deadline" in x] == [
         "for j in job: j.release <= start(j) <= j.deadline"
     ]
+
+
+def test_jobs_that_never_wait_still_take_turns_on_a_machine(tmp_path):
+    write_plans(layouts.NoWait, tmp_path, 0)
+    rule = "for s in stage: no_overlap(interval(start(j, s), times(j, s).time) for j in job)"
+    assert rule in [x.text for x in unwritten.learn(tmp_path / "train")]
+
+
+def test_a_table_of_requests_is_no_table_of_distances_and_a_capacity_is_no_constant(tmp_path):
+    write_plans(layouts.Rides, tmp_path, 0)
+    *rules, objective = (x.text for x in unwritten.learn(tmp_path / "train"))
+    assert objective.startswith("minimise 1: sum(distance(")
+    assert any(x.endswith("<= v.capacity") for x in rules)

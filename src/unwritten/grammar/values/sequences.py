@@ -266,7 +266,10 @@ def _costs(value: Value, link: Link, groups: Groups) -> Iterator[Term]:
     yield from (_legs(link, change, groups, is_count=True) for change in link.comparisons("!="))
     own = table.dimensions[table.key[0]]
     a, b = (link.roles.of(side, own).name for side in (0, 1))
-    for cost in (*link.distances, *link.costs):
+    is_leg = np.ravel(link.second(table.study.plans)) >= 0
+    # A table that lists few of the legs travelled is about something else, such as who is taken where.
+    listed = [x for x in link.costs if np.isnan(np.ravel(x.at(table.study.plans))[is_leg]).mean() < 1 / 2]
+    for cost in (*link.distances, *listed):
         legs = _legs(link, cost, groups)
         yield legs
         yield legs + _legs(closing, closing.fact(cost.syntax), groups)

@@ -25,6 +25,8 @@ _KINSHIP = 2.0
 _LEAST_PRICE = 4.0
 # A column that limits one quantity seldom limits another too, though by chance it often seems to.
 _REUSED = 5.0
+# A table that has a quantity's most often has its least too.
+_OTHER_END = 3.0
 # A rule that is broken more often than this, beside what chance would give, starts out as a tendency.
 TENDENCY = 0.1
 # Slips may break one rule this many times as often as is usual. More takes so many bits to show, less
@@ -122,11 +124,24 @@ class Selection:
             for c in self.hard
         ):
             rebate -= _REUSED
+        elif self._is_other_end(candidate):
+            rebate += _OTHER_END
         if candidate.exceptions and sum(bool(c.exceptions) for c in self.hard if c is not candidate) > 2:
             rebate += HAS_EXCEPTIONS  # these are people who slip
         # Where one half of a plan repeats the other, each value at a bound is there twice.
         bits = evidence.bits / (1 + (nature.is_fitted and any(other.kind == "symmetry" for other in kin)))
         return bits - candidate.price + rebate - MARGIN - self._doubt(candidate)
+
+    def _is_other_end(self, candidate: Candidate) -> bool:
+        """A column that no rule uses bounds a quantity that another column bounds from the other side."""
+        if candidate.exceptions or not (candidate.nature.stem and candidate.limits):
+            return False
+        others = [c for c in self.hard if c is not candidate and c.limits]
+        is_floor = np.isinf(candidate.demands[0].high).all()
+        return not any(candidate.limits & c.limits for c in others) and any(
+            c.nature.stem == candidate.nature.stem and np.isinf(c.demands[0].high).all() != is_floor
+            for c in others
+        )
 
     def _doubt(self, candidate: Candidate) -> float:
         """Chance is never quite as the walk has it, and among elaborate forms many would profit from that.

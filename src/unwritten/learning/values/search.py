@@ -32,6 +32,7 @@ _TRIAL_CHANGES = 100
 # for each bit of its price.
 _NOISE = 0.02
 _ANY_EVIDENCE = 0.01
+_OFTEN = 0.25  # of the cases
 _MOST_HUNCHES = 3
 _MOST_BROKEN = 0.5  # of the examples, which may have exceptions to one rule
 
@@ -136,7 +137,8 @@ class Search:
 
         Not if it would forbid nearly every change for a reason of its own: times would follow a new order,
         later rows would give way to one that nears its deadline, the objective presses a plan against some
-        limits, and a fixed total hides an amount's sign and its cap.
+        limits, a fixed total hides an amount's sign and its cap, and rows that follow each other without a
+        wait could only move together.
         """
         is_order = one.calls & self.lines <= self.positions
         is_deadline = one.side == "<=" and one.bound in one.measure.moments
@@ -145,6 +147,7 @@ class Search:
         return tuple(
             other is not one
             and not (is_cap and other.measure.is_total and other.side == "=")
+            and not (one.measure.kin and other.side == "=" and other.measure.is_timed)
             and not (is_order and other.calls & self.lines - self.positions)
             and not (is_deadline and other.measure.member is not one.measure.member)
             and (one.is_pressed or not other.is_pressed)
@@ -249,9 +252,11 @@ class Search:
             theirs = forbidden(other)
             # That two rows do not overlap may forbid the same small changes as their order, but says less.
             is_weaker = other.measure.kin and not candidate.measure.kin
+            # So does a fact whose lowest value the constant is, if no example needed the others.
+            is_its_value = other in facts and np.mean(other.slack == candidate.slack) > _OFTEN
             is_alike = (
                 own.any()
-                and (theirs >= own).all()
+                and ((theirs >= own).all() or (is_its_value and other.side == candidate.side))
                 and not (is_weaker or other.is_fitted > candidate.is_fitted)
             )
             if is_alike and other.excepted.sum() <= candidate.excepted.sum() and self._is_kept(other):
