@@ -33,7 +33,8 @@ BORDERLINE = (LOCAL, COUNTING, CLAUSES, _THOROUGH)
 _FIRST_ROUND = 0.25
 _WORK_PER_VARIABLE = 4e-5
 _NEIGHBOURHOOD_PARTS = 3  # times the others' work: it does most of the improving
-_CHOOSING, _LEVELLING = 20.0, 1.0  # work on any choice of rooms or machines, and on a more even one
+_CHOOSING = 20.0  # work on any choice of rooms or machines
+_LEVELLING = 1.0, 2.0, 6.0  # and on a more even one, each time that the times do not fit
 _FAR = 10**4
 _LARGE = 2_000  # variables; from here on, local search finds a roster many times sooner than clause learning
 
@@ -89,11 +90,14 @@ def _first_schedule(formula: Formula, limit: Limit, seed: int) -> Result:
     in_turn = {**CLAUSES, "permute_variable_randomly": False}
     if choice := levelled(formula):
         relaxed, variables = choice
-        chosen = search(relaxed, replace(limit.part(1 / 2).at_most(_CHOOSING), patience=_LEVELLING), seed)
-        if isinstance(chosen, Impossible):
-            return chosen
-        if isinstance(chosen, Assignment):
-            fixed = formula.copy()
+        best: Assignment | None = None
+        for patience in _LEVELLING:
+            share = replace(limit.part(1 / 2).at_most(_CHOOSING), patience=patience)
+            if isinstance(chosen := search(relaxed, share, seed, best=best), Impossible):
+                return chosen
+            if not isinstance(chosen, Assignment):
+                break
+            best, fixed = chosen, formula.copy()
             fixed.settle({variable: int(chosen.values[variable]) for variable in variables})
             if isinstance(found := dispatched(fixed, in_turn, limit), Assignment):
                 return replace(found, bound=formula.span(formula.objective)[0])
