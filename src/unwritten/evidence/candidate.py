@@ -150,6 +150,16 @@ class Candidate:
         return sum(int((d.values if d.is_ban else d.broken).sum()) for d in self.demands)
 
     @cached_property
+    def is_floor(self) -> bool:
+        """It has no upper bound."""
+        return bool(np.isinf(self.demands[0].high).all())
+
+    @cached_property
+    def is_ceiling(self) -> bool:
+        """It has no lower bound."""
+        return bool(np.isinf(self.demands[0].low).all())
+
+    @cached_property
     def limits(self) -> set[str]:
         """The columns that bound its quantity."""
         body = self.rules[0].body

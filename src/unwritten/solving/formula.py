@@ -265,11 +265,10 @@ class Formula:
             terms = [_in_units(first, units[0]), _in_units(second, units[1])]
             corners = [a * b for a in self._range(terms[0]) for b in self._range(terms[1])]
             target = self.variable(min(corners), max(corners), units[0] * units[1])
-            switch = next((at for at, literal in enumerate(literals) if literal is not None), None)
-            if switch is None or (on := literals[switch]) is None:
+            on, term = (literals[0], terms[1]) if literals[0] is not None else (literals[1], terms[0])
+            if on is None:
                 self._define("int_prod", terms, target)
             else:  # for a product, CP-SAT's presolve would list each value of a sum, in any amount of memory
-                term = terms[1 - switch]
                 self._among(
                     Linear([*term.variables, target], [*term.weights, -1]), (-int(term.offset),) * 2, [on]
                 )

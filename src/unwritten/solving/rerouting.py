@@ -59,25 +59,25 @@ def routed(
     costs = [(rule.weight, grounded.rows[rule]) for rule in grounded.soft if rule.force is Force.MINIMISE]
     network = Network(routes, required, costs, *implied(low, high, required, passes=1))
     steps = {line.name: float(d.unit) for line, d in zip(grounded.layout.decisions, sought, strict=True)}
-    mender, plans = _Mender(grounded, pins, limit, seed), list[Floats]()
+    mender = _Mender(grounded, pins, limit, seed)
     # A quick proposal shows whether the library knows all the rules. If not, the time is needed for mending.
-    for share in (limit.settled().at_most(_QUICK).part(1 / 2), limit.settled().part(3 / 4)):
-        if (tours := proposal(network, steps, share, seed)) is None:
-            break
-        values = routes.travelled(tours)
-        if (timed := mender.timed(values)) is not None and not mender.faults(timed):
-            plans.append(timed)
-            if grounded.soft and limit.settled().work > _QUICK:
-                continue
-        elif not plans:
-            plain = np.where(np.isnan(values), np.clip(0, network.low, network.high), values)
-            mended = mender.mended(grounded.as_written(plain) if timed is None else timed)
-            if mender.faults(mended):
-                return mended, False
-            timed = mender.timed(routes.travelled(routes.tours(mended)))
-            plans.append(mended if timed is None else timed)
-        break
-    return min(plans, key=mender.cost, default=None), bool(plans)
+    quick, thorough = limit.settled().at_most(_QUICK).part(1 / 2), limit.settled().part(3 / 4)
+    if (tours := proposal(network, steps, quick, seed)) is None:
+        return None, False
+    values = routes.travelled(tours)
+    if (timed := mender.timed(values)) is None or mender.faults(timed):
+        plain = np.where(np.isnan(values), np.clip(0, network.low, network.high), values)
+        mended = mender.mended(grounded.as_written(plain) if timed is None else timed)
+        if mender.faults(mended):
+            return mended, False
+        timed = mender.timed(routes.travelled(routes.tours(mended)))
+        return mended if timed is None else timed, True
+    has_time = grounded.soft and limit.settled().work > _QUICK
+    if has_time and (tours := proposal(network, steps, thorough, seed)) is not None:
+        other = mender.timed(routes.travelled(tours))
+        if other is not None and not mender.faults(other):
+            return min(timed, other, key=mender.cost), True
+    return timed, True
 
 
 def rerouted(

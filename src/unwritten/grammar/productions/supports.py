@@ -27,12 +27,13 @@ def of_groups(groups: Groups) -> Iterator[Claim]:
 
 
 def _supported(groups: Groups, link: Link, row: s.Call) -> Iterator[Claim]:
+    matrix = csr_array((np.ones(len(link.first)), (link.first, link.second)), (len(groups), len(groups)))
+    cases = np.unique(link.first)
+    listed = s.Aggregate(s.Fold.ANY, None, s.Scope((call(row.name, row.arguments[0], ANY),)))
     for state in groups.states(-math.inf):
-        matrix = csr_array((np.ones(len(link.first)), (link.first, link.second)), (len(groups), len(groups)))
-        cases, later = np.unique(link.first), link.later(state.condition)
+        later = link.later(state.condition)
         is_joined = isinstance(later, s.Call) and len(groups.keys) > 1
         scope = s.Scope((row, later)) if is_joined else s.Scope((row,), later)  # type: ignore[arg-type]
-        listed = s.Aggregate(s.Fold.ANY, None, s.Scope((call(row.name, row.arguments[0], ANY),)))
         premises = [(state.condition, state.signal, 0.0)]
         premises += [(negate(state.condition), absent(state.signal), 1.0)] * (len(groups.keys) == 1)
         for premise, on, extra in premises:

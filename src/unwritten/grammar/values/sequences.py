@@ -112,7 +112,7 @@ def _successions(link: Link) -> Iterator[Measure]:
 
 def _turnarounds(link: Link) -> Iterator[Measure]:
     """Rows with fixed times, such as a timetable's trips: from one's end to the next one's start."""
-    table = link.roles.table
+    table, at_least = link.roles.table, partial(Measure, fitted=(">=",), is_timed=True, is_gap=True)
     numbers = [x for x in table.numbers if is_moment(title_of(x.syntax))]
     for times, scale in ((table.facts_of(Kind.TIME), 60), (table.facts_of(Kind.DATE), 1440), (numbers, 1)):
         for start, end in permutations(filter(table.is_own, times), 2):
@@ -121,30 +121,10 @@ def _turnarounds(link: Link) -> Iterator[Measure]:
                 gap = after - before
                 gap = gap if scale == 1 else (literal(scale) * gap).mapped(lambda x: x.round(3))
                 write = link.writer(gap.syntax)
-                yield Measure(
-                    gap.at,
-                    link.member,
-                    gap.price,
-                    write,
-                    [ZERO, *link.costs],
-                    (">=",),
-                    (">=",),
-                    is_timed=True,
-                    is_gap=True,
-                )
+                yield at_least(gap.at, link.member, gap.price, write, [ZERO, *link.costs], (">=",))
                 for cost in link.costs:
                     write = link.writer(gap.syntax, cost.syntax)
-                    yield Measure(
-                        (gap - cost).at,
-                        link.member,
-                        gap.price + cost.price,
-                        write,
-                        (),
-                        (),
-                        (">=",),
-                        is_timed=True,
-                        is_gap=True,
-                    )
+                    yield at_least((gap - cost).at, link.member, gap.price + cost.price, write, (), ())
 
 
 class _Line:

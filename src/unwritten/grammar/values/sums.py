@@ -44,10 +44,10 @@ def measures(table: Table) -> Iterator[Measure]:
             yield from _balances(value, groups)
 
 
-def used(value: Value) -> Term:
+def used(amount: Term) -> Term:
     """1 where there is any of it."""
-    some = compare(value.term.syntax, ">", s.Number(0))
-    return value.term.mapped(lambda x: np.where(np.isnan(x), np.nan, x > 0), some, prices.PREMISE)
+    some = compare(amount.syntax, ">", s.Number(0))
+    return amount.mapped(lambda x: np.where(np.isnan(x), np.nan, x > 0), some, prices.PREMISE)
 
 
 def _weighted(groups: Groups, term: Term, weight: Term = ONE) -> Term:
@@ -69,7 +69,7 @@ def _totals(value: Value, groups: Groups) -> Iterator[Measure]:
     whole, parts = groups.total(term), [groups.total(term, test) for test in tests]
     weighted = {groups.total(weight * term): weight for weight in groups.weights}
     has_zeros = not (value.is_derived or (value.seen > 0).all())
-    setups = {_weighted(groups, used(value), x): x for x in (*groups.weights, ONE) if has_zeros}
+    setups = {_weighted(groups, used(value.term), x): x for x in (*groups.weights, ONE) if has_zeros}
     both = [a + b for a, b in product((whole, *weighted), setups) if setups[b] not in (weighted.get(a), ONE)]
     # Two amounts may use one resource, each at its own rate.
     others = [
@@ -191,12 +191,12 @@ def rates(whole: Groups, part: Term, kind: Words, may_maximise: bool = False) ->
 
 def _openings(value: Value, groups: Groups) -> Iterator[Aim]:
     """A cost for each warehouse or plant that is used at all."""
-    total, examples = groups.total(value.term), len(value.table.study.examples)
+    fixed = [x for x in groups.limits if title_of(x.syntax) in MONEY and title_of(x.syntax) in BY_THE_BATCH]
+    if not fixed:
+        return
+    is_open, examples = used(groups.total(value.term)), len(value.table.study.examples)
     owners = sparse.csr_array(np.equal.outer(np.arange(examples), groups.member) * 1.0)
-    for rate in (
-        x for x in groups.limits if title_of(x.syntax) in MONEY and title_of(x.syntax) in BY_THE_BATCH
-    ):
-        is_open = total.mapped(lambda x: (x > 0).astype(float), compare(total.syntax, ">", s.Number(0)))
+    for rate in fixed:
         syntax = s.Aggregate(s.Fold.SUM, rate.syntax, narrowed(groups.scope(), is_open.syntax))
         paid = (rate * is_open).mapped(partial(_applied, owners), syntax)
         yield Aim(paid.dearer(-paid.price), Goal.COST, part=is_open.syntax, rate=rate.syntax)
@@ -210,6 +210,6 @@ def aims(table: Table) -> Iterator[Aim]:
             whole, value.term, IN_STOCK if is_stock else Words(""), may_maximise=not value.is_derived
         )
         if not (value.is_derived or is_stock or (value.seen > 0).all()):
-            yield from rates(whole, used(value), BY_THE_BATCH)
+            yield from rates(whole, used(value.term), BY_THE_BATCH)
             for groups in (x for x in table.groupings if len(x.keys) == 1 and not x.links):
                 yield from _openings(value, groups)

@@ -177,7 +177,7 @@ def _windows(value: Value, line: Timeline) -> Iterator[Measure]:
 
 def _runs(value: Value, line: Timeline) -> Iterator[Measure]:
     """Once it is on, or off, it stays so for a while; or not for long."""
-    on = used(value)
+    on = used(value.term)
     off = on.mapped(lambda x: 1 - x, compare(value.term.syntax, "=", s.Number(0)), prices.NEGATED)
     for state, is_least in product((on, off), (True, False)):
         run = line.runs(state, is_least)
@@ -206,6 +206,6 @@ def aims(table: Table) -> Iterator[Aim]:
                 yield from rates(whole, held, IN_STOCK)
         if (value.seen == 0).any():
             was_off = line.before(value.term)
-            test = s.And((used(value).syntax, compare(was_off.syntax, "=", s.Number(0))))
-            starts = used(value) * was_off.mapped(lambda x: 1.0 * (x == 0))
+            test = s.And((used(value.term).syntax, compare(was_off.syntax, "=", s.Number(0))))
+            starts = used(value.term) * was_off.mapped(lambda x: 1.0 * (x == 0))
             yield from rates(whole, replace(starts, syntax=test, price=prices.PREMISE + 1), BY_THE_START)

@@ -35,14 +35,16 @@ _NAMED |= {
     "LARGE": Hint.MAX,
     "SMALL": Hint.MIN,
 }
+_NAMED |= dict.fromkeys(["MEDIAN", "STDEV", "STDEVP", "VAR"], Hint.SPREAD)
 _CALLED = {
     "NETWORKDAYS": r"(work|business|week)\w* ?days",
     "YEARS": r"\bage\b",
     "*": "multipl",
     "/": r"divi(de|sion)\b",
+    "-": "subtract|minus",
+    "+": r"\b(add|addition|plus)\b",
+    "^": "power|expon",
 }
-_CALLED |= {"-": "subtract|minus", "+": r"\b(add|addition|plus)\b", "^": "power|expon"}
-_NAMED |= dict.fromkeys(["MEDIAN", "STDEV", "STDEVP", "VAR"], Hint.SPREAD)
 
 
 class Part(NamedTuple):
@@ -149,7 +151,7 @@ class Target:
         )
 
     def part(self, which: Any) -> "Target":
-        return Target(self.layout, self.line[which], self.doubt, self.is_entry, self.is_led)
+        return replace(self, line=self.line[which])
 
     @cached_property
     def title(self) -> str:

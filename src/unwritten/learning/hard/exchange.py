@@ -203,16 +203,13 @@ def _exchanged(selection: Selection, candidate: Candidate, rules: Sequence[Candi
 
 def restate(selection: Selection, candidates: Sequence[Candidate]) -> None:
     """Say "at least one senior", not "at most two others", which a shift that is left short also keeps."""
-
-    def is_bound(candidate: Candidate, side: str) -> bool:
-        demand = candidate.demands[0]
-        is_open = bool(np.isinf(demand.low if side == "above" else demand.high).all())
-        return candidate.nature.kind == "some" and is_open and not candidate.era
-
-    for rule in [c for c in selection.hard if is_bound(c, "above")] if selection.is_slippery else ():
+    if not selection.is_slippery:
+        return
+    floors = [c for c in candidates if c.nature.kind == "some" and c.is_floor and not c.era]
+    for rule in [c for c in selection.hard if c.nature.kind == "some" and c.is_ceiling and not c.era]:
         alternatives = selection.alternatives(without=rule)
         ours, cases = rule.forbids(alternatives.trial), len(rule.demands[0].cases)
-        rivals = [c for c in candidates if is_bound(c, "below") and len(c.demands[0].cases) == cases]
+        rivals = [c for c in floors if len(c.demands[0].cases) == cases]
         for rival in sorted(rivals, key=lambda c: c.price):
             theirs = rival.forbids(alternatives.trial)
             if rival.price > rule.price + _LEEWAY or np.sum(ours & ~theirs) >= _UNLIKE * ours.sum():

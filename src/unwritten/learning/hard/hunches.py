@@ -5,8 +5,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example
 from unwritten.evidence.candidate import Candidate
@@ -119,7 +117,7 @@ def _is_workload(limit: Candidate, schema: Schema) -> bool:
     """On how much every person of a roster works, in all or running."""
     scope = limit.rules[0].scope
     is_simple = limit.nature.is_plain or (limit.nature.is_run and limit.price <= prices.ODD)
-    is_simple &= bool(np.isneginf(limit.demands[0].low).all())
+    is_simple &= limit.is_ceiling
     return (
         schema.is_history
         and is_simple

@@ -110,7 +110,8 @@ class Selection:
         )
 
     def gain(self, candidate: Candidate, evidence: Evidence) -> float:
-        nature, kin = candidate.nature, [c.nature for c in self.hard if c is not candidate]
+        others = [c for c in self.hard if c is not candidate]
+        nature, kin = candidate.nature, [c.nature for c in others]
         rebate = _KINSHIP * any(other.kind == nature.kind for other in kin)
         same = [other for other in kin if nature.stem and other.stem == nature.stem]
         if same and not (
@@ -121,27 +122,16 @@ class Selection:
             rebate = min(rebate, max(candidate.price - _LEAST_PRICE, _KINSHIP))
         if candidate.limits and any(
             candidate.limits & c.limits and c.price < candidate.price and c.nature.stem != nature.stem
-            for c in self.hard
+            for c in others
         ):
             rebate -= _REUSED
-        elif self._is_other_end(candidate):
+        elif _is_other_end(candidate, others):
             rebate += _OTHER_END
-        if candidate.exceptions and sum(bool(c.exceptions) for c in self.hard if c is not candidate) > 2:
+        if candidate.exceptions and sum(bool(c.exceptions) for c in others) > 2:
             rebate += HAS_EXCEPTIONS  # these are people who slip
         # Where one half of a plan repeats the other, each value at a bound is there twice.
         bits = evidence.bits / (1 + (nature.is_fitted and any(other.kind == "symmetry" for other in kin)))
         return bits - candidate.price + rebate - MARGIN - self._doubt(candidate)
-
-    def _is_other_end(self, candidate: Candidate) -> bool:
-        """A column that no rule uses bounds a quantity that another column bounds from the other side."""
-        if candidate.exceptions or not (candidate.nature.stem and candidate.limits):
-            return False
-        others = [c for c in self.hard if c is not candidate and c.limits]
-        is_floor = np.isinf(candidate.demands[0].high).all()
-        return not any(candidate.limits & c.limits for c in others) and any(
-            c.nature.stem == candidate.nature.stem and np.isinf(c.demands[0].high).all() != is_floor
-            for c in others
-        )
 
     def _doubt(self, candidate: Candidate) -> float:
         """Chance is never quite as the walk has it, and among elaborate forms many would profit from that.
@@ -293,3 +283,13 @@ class Selection:
             for r in candidate.rules
         )
         return any(isinstance(outcome, Found) for outcome in outcomes)
+
+
+def _is_other_end(candidate: Candidate, rules: Sequence[Candidate]) -> bool:
+    """A column that no rule uses bounds a quantity that another column bounds from the other side."""
+    if candidate.exceptions or not (candidate.nature.stem and candidate.limits):
+        return False
+    return not any(candidate.limits & c.limits for c in rules) and any(
+        c.limits and c.nature.stem == candidate.nature.stem and c.is_floor != candidate.is_floor
+        for c in rules
+    )

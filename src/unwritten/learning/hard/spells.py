@@ -58,7 +58,9 @@ def spells(vocabulary: Vocabulary, slips: int, at_stake: Callable[[s.Rule], floa
             found = limited(state.condition, longest, bits=max(bits, _EVIDENT))
             if bits >= _EVIDENT and at_stake(found.rule) >= _AT_STAKE:
                 yield found
-            elif (longest := limit) > 1 and at_stake(limited(state.condition, limit, bits=1).rule):
+                continue
+            longest = limit  # the runs of one code are limited only if they are shorter
+            if limit > 1 and at_stake(limited(state.condition, limit, bits=1).rule):
                 yield limited(state.condition, limit)
         elif state.test.label and 2 < limit < longest - 1:
             codes[limit, next(iter(state.test.axes))].append((state.test.label, state.condition))

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from unwritten.checking.verdict import amounts
 from unwritten.data.examples import Example, Examples
 from unwritten.errors import InputError
 from unwritten.findings import Effort, Finding, Findings
@@ -39,16 +38,15 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         hunches, is_complete = search.hunches(), not first.expired
 
         shape = list(structure(study, valid, _hard(stated, [])))
-        implied = [x for x in companions.of_values(search) if x.rule not in _switched_on(stated)]
+        implied = [x for x in companions.of_values(search) if x.rule not in search.known]
         rest = replace(examples, items=(*valid, *unexplained))
         known = [*stated, *(x.rule for x in shape), *(x.rule for x in implied if search.is_on_rows(x.rule))]
-        linked = [x for x in flags.links(study) if not amounts([x.rule], valid).any()]
-        shape += (*implied, *(x for x in linked if x.rule not in _switched_on(stated)))
+        linked = search.upheld(flags.links(study))
+        shape += (*implied, *(x for x in linked if x.rule not in search.known))
         rows = row_rules(rest, known, search, effort.part(0.7, done=0.3, of_whole=0.5))
         kept = doubted(
             [x for x in rows.found if x.rule not in known], study, [x.rule for x in search.accepted]
         )
-
         kept = companions.of_rows(search, flags.without_echoes(kept, linked))
 
         effort.progress("Looking for what was optimised", 0.8)
@@ -68,10 +66,6 @@ def learn(examples: Examples, given: Model | None, effort: Effort) -> Findings:
         decisions=(examples.decisions[0], *lines),
         complete=is_complete and rows.complete and not effort.expired,
     )
-
-
-def _switched_on(rules: Sequence[Rule]) -> set[Rule]:
-    return {replace(rule, status=Status.ON) for rule in rules}
 
 
 def _hard(stated: Sequence[Rule], found: Sequence[Finding]) -> list[Rule]:

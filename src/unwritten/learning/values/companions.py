@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from unwritten.checking.verdict import amounts
 from unwritten.findings import Finding
 from unwritten.grammar.values.links import Roles, related
 from unwritten.grammar.values.rows import distances
@@ -25,20 +24,16 @@ _NEAR = 0.8  # of its limit, which a total must reach somewhere
 
 def of_values(search: Search) -> list[Finding]:
     study = search.study
-    return _kept(search, [*_listed(search), *_together(study), *_budgets(search), *_setting_out(search)])
+    return search.upheld([*_listed(search), *_together(study), *_budgets(search), *_setting_out(search)])
 
 
 def of_rows(search: Search, found: Sequence[Finding]) -> list[Finding]:
     """The rules on rows, where a cap on the total of one category is one on the total of each."""
     kept = []
     for one in found:
-        wider = _kept(search, list(_for_each(one, search.study))) if one.rule.status is s.Status.ON else []
+        wider = search.upheld(_for_each(one, search.study)) if one.rule.status is s.Status.ON else []
         kept.append(wider[0] if wider else one)
     return list({x.rule: x for x in reversed(kept)}.values())[::-1]
-
-
-def _kept(search: Search, found: Sequence[Finding]) -> list[Finding]:
-    return [x for x in found if search.is_sound(x.rule) and not amounts([x.rule], search.valid).any()]
 
 
 def _listed(search: Search) -> Iterator[Finding]:
@@ -46,7 +41,7 @@ def _listed(search: Search) -> Iterator[Finding]:
     study = search.study
     used = {part for x in search.accepted for part in descendants(nameless(x.rule))}
     every = [each(name.name, dimension.set) for dimension, name in study.variables.items()]
-    for row in {row: 0 for x in study.tables for row, is_single in x.tabled() if is_single}:
+    for row in dict.fromkeys(row for x in study.tables for row, is_single in x.tabled() if is_single):
         if nameless(row) in used and len(row.arguments) == len(every) > 1:
             share = np.mean(
                 [

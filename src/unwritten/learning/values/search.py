@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -67,9 +67,9 @@ class Search:
                     has = value.slots >= 0
                     self.plans.values[:, value.slots[has]] = one.measure.at(Plans(self.plans.values))[:, has]
         self.given = self._kept_by([x for x in stated if x.status is Status.ON and x.force is Force.MUST])
-        known = {replace(x, status=Status.ON) for x in stated}
-        self.pool = dict(self._weighed([x for x in hopeful if x.rule not in known]))
-        self.definitions = {x: bits for x, bits in self.definitions.items() if x.rule not in known}
+        self.known = {replace(x, status=Status.ON) for x in stated}  # not to be proposed again
+        self.pool = dict(self._weighed([x for x in hopeful if x.rule not in self.known]))
+        self.definitions = {x: bits for x, bits in self.definitions.items() if x.rule not in self.known}
 
     def _hopeful(self) -> list[Candidate]:
         """The candidates that the examples keep, cheapest first."""
@@ -209,10 +209,12 @@ class Search:
     def _round_alike(self) -> None:
         """A planner rounds all distances in one way: that of the rule which shows it best."""
         bits = self._bits([x for x in self.accepted if "distance" in x.calls and not x.is_fitted])
-        usual = max(bits, key=bits.__getitem__, default=None)
-        for one in (x for x in bits if usual and x.rounding != usual.rounding):
+        if not bits:
+            return
+        usual = max(bits, key=bits.__getitem__).rounding
+        for one in (x for x in bits if x.rounding != usual):
             twins = (x for x in self.pool if x.titles == one.titles and x.side == one.side and x not in bits)
-            twins = (x for x in twins if usual and x.rounding == usual.rounding and x.price <= one.price)
+            twins = (x for x in twins if x.rounding == usual and x.price <= one.price)
             if twin := next((x for x in twins if not x.excepted.any() and self._is_kept(x)), None):
                 self.accepted[self.accepted.index(one)] = twin
 
@@ -270,6 +272,10 @@ class Search:
         except InputError:
             return False
         return True
+
+    def upheld(self, found: Iterable[Finding]) -> list[Finding]:
+        """Those that all the examples keep."""
+        return [x for x in found if self.is_sound(x.rule) and not amounts([x.rule], self.valid).any()]
 
     def _is_kept(self, candidate: Candidate) -> bool:
         """The grounder has the last word, on all the examples."""
