@@ -98,3 +98,12 @@ def test_the_smokers_are_weighed_and_queried(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(ROOT / "examples" / "smokers", tmp_path / "smokers"))
     follow("markov.md", capsys)
     assert "prefer 1: for p in person: smokes(p) -> cancer(p)" not in Path("weighed.rules").read_text()
+
+
+def test_the_readmes_commands_run_and_give_the_rules_that_it_shows(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples" / "care-home", tmp_path / "examples" / "care-home")
+    monkeypatch.chdir(tmp_path)
+    follow("../README.md", capsys)
+    shown = re.findall(r"^for .*", (ROOT / "README.md").read_text(), re.M)
+    assert len(shown) == 2
+    assert set(shown) <= set(Path("home.rules").read_text().splitlines())
