@@ -288,3 +288,9 @@ def test_years_that_head_two_sheets_stay_typed(recover):
     assert [x.range for x in recover(rows, Ratios=[[None, *years], ["Margin", *margins]]).formulas] == [
         "B2:D2"
     ]
+
+
+def test_a_flag_is_no_rounded_function_of_a_number_that_it_happens_to_follow(recover):
+    sizes = [7, 14, 5, 12, 18, 2, 17, 9, 4, 6, 15, 11]
+    rows = [[name, size, int(size > 9)] for name, size in zip(NAMES, sizes, strict=False)]
+    assert not any("LOG10" in text for text in texts(recover([["Name", "a", "b"], *rows])).values())

@@ -403,7 +403,10 @@ class Target:
             ]
         if len(self) > 2 and step != 10.0**-digits:
             ways += [(5, name, (step,)) for name in ("MROUND", "CEILING", "FLOOR")]
+        # To round to one of two values is to test a threshold, of which some will fit a flag by chance.
+        is_flag = len(self) > 2 and len(np.unique(self.wanted)) == 2
         for price, name, arguments in sorted(ways):
+            price += HINT * is_flag
             # Only a text file hides digits, so elsewhere one cell that comes near is mostly chance.
             price += 3 * (len(self) == 1 and not self._is_shown) + 8 * (
                 name.startswith("ROUND") and arguments[0] < 0
