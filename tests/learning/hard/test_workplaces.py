@@ -67,3 +67,11 @@ def test_whole_weekends_are_found_despite_slips(tmp_path):
 
     texts = musts(tmp_path, lambda day: {"A": 3, "B": 2}, chance, sick=3)
     assert any("weekend: assigned(p, d, _) " in text and "> assigned(p, d + 1, _)" in text for text in texts)
+
+
+def test_rest_rules_that_were_judged_hard_stay_so(tmp_path):
+    def chance(rows, who, day, shift):
+        return 0.17 if (rows.get((who, day - DAY)), shift) in (("L", "E"), ("N", "E"), ("N", "L")) else 1
+
+    texts = musts(tmp_path, lambda day: {"E": 3, "L": 2, "N": 1}, chance)
+    assert any('{"L", "N"}) -> not assigned(p, d + 1, "E")' in text for text in texts)

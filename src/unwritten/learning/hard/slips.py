@@ -22,6 +22,9 @@ from unwritten.learning.hard.study import Study
 # No rule is broken more often than the first figure, beside what chance would give. One that is the only
 # rule with exceptions stays below the second, and those that bear each other out below the third.
 _MOST_OF_CHANCE, _ALONE, _TELLING = 0.35, 0.07, 0.2
+# Rules that are taken as hard leave chance fewer ways to break each other, so that share rises. Without this
+# allowance they would turn from hard to soft and back in each round.
+_ONCE_HARD = 1.3
 # Outside a roster's history, slips strike some examples only, and a rule stays below this.
 _OFTEN = 0.3
 # "Exactly one" and "at most one" are rules below this, even alone.
@@ -60,7 +63,7 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
         for c, e in suspects.items()
         if _is_basic(c) and _share_broken(c) <= _SHORT and e.of_chance <= _PLAIN
     }
-    telling = [c for c, e in suspects.items() if e.of_chance <= _TELLING and not _falls_short(c, _SHORT)]
+    telling = [c for c, e in suspects.items() if _is_telling(c, e, selection) and not _falls_short(c, _SHORT)]
     telling = [c for c in telling if c.price <= prices.SIMPLE or c.era or c.nature.is_structural]
     seldom = [c for c in telling if _share_broken(c) <= _SELDOM[len(selection.study.sample) < RECURRING]]
     # One swap breaks two rules, which then do not bear each other out.
@@ -78,6 +81,10 @@ def slipped_on(selection: Selection, is_noisy: bool) -> set[Candidate]:
         | plain
         | {c for c, e in suspects.items() if e.of_chance <= (_ALONE if c.nature.is_fitted else _OFTEN)}
     )
+
+
+def _is_telling(rule: Candidate, evidence: Evidence, selection: Selection) -> bool:
+    return evidence.of_chance <= _TELLING * (1 if rule in selection.soft else _ONCE_HARD)
 
 
 def _suspects(selection: Selection) -> dict[Candidate, Evidence]:
